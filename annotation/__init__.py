@@ -1,0 +1,1 @@
+"""What people verify: proposals, votes, verdicts, studies and releases."""

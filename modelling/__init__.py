@@ -1,0 +1,1 @@
+"""What the model predicts: runs, vector spaces and the explorer."""

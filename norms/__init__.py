@@ -1,0 +1,1 @@
+"""What is known: people, projects, concepts, features and entries."""

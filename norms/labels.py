@@ -1,0 +1,46 @@
+"""The field's conventions for labels: `bat_(animal)` is a word with a sense, `beh_-_flies` means "flies"."""
+
+import re
+import unicodedata
+
+MAX_LABEL_LENGTH = 300
+
+_SENSE = re.compile(r"(?P<word>.+?)[\s_]*\((?P<sense>[^()]+)\)")
+_BEHAVIOUR_PREFIX = re.compile(r"^(?:in)?beh - ", re.IGNORECASE)
+_EXAMPLE_PREFIX = re.compile(r"^eg - ", re.IGNORECASE)
+# McRae's labels leave the verb out before these words: `a_bird`, `made_of_wood`.
+_NEEDS_IS = re.compile(
+    r"(?:an?|used|worn|made|found|eaten|associated|like|different|part|hunted|bought/sold|owned|launched|killed"
+    r"|herded|dropped|clothing|furniture)(?: |$)",
+    re.IGNORECASE,
+)
+
+
+def spaced(label: str) -> str:
+    return " ".join(label.replace("_", " ").split())
+
+
+def label_key(label: str) -> str:
+    """What two labels share when they differ only in case, spacing or Unicode form."""
+    return spaced(unicodedata.normalize("NFKC", label).lower().replace("(", " ("))
+
+
+def split_label(label: str) -> tuple[str, str]:
+    """The word and the sense (or "") in a concept's label."""
+    if match := _SENSE.fullmatch(label.strip()):
+        return spaced(match["word"]), spaced(match["sense"])
+    return spaced(label), ""
+
+
+def make_label(word: str, sense: str = "") -> str:
+    return "_".join((f"{word} ({sense})" if sense else word).split())
+
+
+def wording_of(label: str) -> str:
+    """A feature's label in plain words, to follow the word that it describes: "(A wolf) has fur"."""
+    # A label that already has spaces uses the underscore for "or", as in CSLB's `is big_large`.
+    words = " ".join(label.replace("_", " / ").split()) if " " in label.strip() else spaced(label)
+    words = _EXAMPLE_PREFIX.sub("has the example: ", _BEHAVIOUR_PREFIX.sub("", words))
+    if words.lower().startswith("symbol of"):
+        return f"is a {words}"
+    return f"is {words}" if _NEEDS_IS.match(words) else words or label

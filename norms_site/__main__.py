@@ -1,0 +1,3 @@
+from norms_site.cli import main
+
+main(prog_name="normsmith")
