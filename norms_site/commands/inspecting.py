@@ -1,0 +1,37 @@
+"""`normsmith inspect`: what a file reads as, with no database."""
+
+import csv
+import sys
+from pathlib import Path
+
+import click
+
+from norms.formats import NormTable, ReadOptions, read_norms
+from norms.formats.cells import number_text
+from norms_site.commands.read_options import read_options
+from norms_site.console import json_option, print_json, warn
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@read_options
+@json_option
+@click.option("--rows", is_flag=True, help="Print every pair as CSV: concept, feature, frequency.")
+def inspect(file: Path, options: ReadOptions, as_json: bool, rows: bool) -> None:
+    """Show what a file of norms reads as. Nothing is stored."""
+    table = read_norms(file, options)
+    counts = {"concepts": len(table.concepts), "features": len(table.features), "pairs": len(table.pairs)}
+    if as_json:
+        print_json({**counts, "warnings": table.warnings})
+        return
+    if rows:
+        _print_rows(table)
+    else:
+        click.echo(", ".join(f"{count:,} {name}" for name, count in counts.items()))
+    warn(table.warnings)
+
+
+def _print_rows(table: NormTable) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["concept", "feature", "frequency"])
+    writer.writerows(sorted((pair.concept, pair.feature, number_text(pair.frequency)) for pair in table.pairs))
