@@ -1,0 +1,92 @@
+"""The interface that every model keeps."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, astuple
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from modelling.predictors import model_file
+from modelling.predictors.arrays import row_blocks, row_counts, unit
+from modelling.predictors.confidence import Calibration
+from modelling.predictors.settings import ModelSettings
+from norms.errors import UserError
+from norms.matrix import ConceptInfo, FeatureInfo, NormMatrix
+from norms.progress import Progress, silent
+
+Weights = dict[str, np.ndarray]
+
+
+class Predictor(ABC):
+    """Ranks features for any word. All that a model learns is in `weights`, so that one routine stores them all."""
+
+    name: ClassVar[str]
+    #: What to call a score on a page. Only a calibrated number is ever called confidence.
+    score_name: ClassVar[str] = "score"
+    scores_are_probabilities: ClassVar[bool] = False
+
+    def __init__(self, settings: ModelSettings) -> None:
+        self.settings = settings
+        self.features: tuple[FeatureInfo, ...] = ()
+        self.weights: Weights = {}
+        self.calibration: Calibration | None = None
+
+    def fit(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress = silent) -> Self:
+        """Learn from `norms`, whose concepts have the rows of `vectors`. Concepts with no entries teach nothing."""
+        norms = norms.without_unused_features()
+        rows = np.flatnonzero(row_counts(norms.true) + row_counts(norms.false))
+        if np.count_nonzero(row_counts(norms.true)) < 2:
+            raise UserError("Training needs at least two concepts with features and a word vector: import norms first.")
+        self.features, self.calibration = norms.features, None
+        self.weights = self._learn(norms.take(rows), np.ascontiguousarray(vectors[rows], dtype=np.float32), progress)
+        return self
+
+    def score(
+        self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: sparse.csr_array | None = None
+    ) -> np.ndarray:
+        """One row a concept and one column a feature; higher is likelier.
+
+        `known` holds +1 and -1 for what is already known of these concepts, over this model's features.
+        """
+        scores = np.empty((len(concepts), len(self.features)), dtype=np.float32)
+        if not concepts:
+            return scores
+        if vectors.shape[1] != self.feature_vectors.shape[1]:
+            raise UserError("The model was trained in another vector space: train again.")
+        known = sparse.csr_array(scores.shape) if known is None else known
+        for block in row_blocks(*scores.shape):
+            scores[block] = self._score(concepts[block], vectors[block].astype(np.float32), known[block])
+        return scores
+
+    @property
+    def feature_vectors(self) -> np.ndarray:
+        """Each feature's place in the word vectors' space."""
+        return self.weights["feature_vectors"]
+
+    @property
+    def needs_text_encoder(self) -> bool:
+        """Whether scoring may load a text encoder, and so belongs in the worker."""
+        return False
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "model": self.name,
+            "settings": asdict(self.settings),
+            "features": [astuple(feature) for feature in self.features],
+            "calibration": asdict(self.calibration) if self.calibration else None,
+        }
+        return model_file.pack(header, self.weights)
+
+    @abstractmethod
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress) -> Weights: ...
+
+    @abstractmethod
+    def _score(self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: sparse.csr_array) -> np.ndarray: ...
+
+
+def feature_centroids(norms: NormMatrix, vectors: np.ndarray) -> np.ndarray:
+    """Feature vectors for a model that learns none: where a feature's concepts lie, seen from the mean concept."""
+    words = unit(vectors)
+    return unit(norms.true.T.astype(np.float32) @ (words - words.mean(axis=0)))

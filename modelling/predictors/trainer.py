@@ -1,0 +1,76 @@
+"""Feature2Vec's trainer. Only the feature table learns, so the gradient has a closed form and needs no autograd."""
+
+import warnings
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from modelling.predictors.sampling import Batch, Sampler
+from modelling.predictors.settings import ModelSettings
+from norms.errors import UserError
+from norms.matrix import NormMatrix
+from norms.progress import Progress
+
+LEARNING_RATE = 0.001
+INITIAL_RANGE = 0.05
+
+
+def closed_form_backward(table: torch.Tensor, words: torch.Tensor, batch: Batch) -> torch.Tensor:
+    """Leave the gradient of the batch's mean loss in `table.grad`, and return its summed loss."""
+    offsets = np.zeros(len(table) + 1, dtype=np.int32)
+    np.cumsum(np.bincount(batch.features, minlength=len(table)), out=offsets[1:])
+    starts, concepts, signed = (
+        torch.from_numpy(part).to(table.device) for part in (offsets, batch.concepts, batch.weights)
+    )
+    pairs = torch.sparse_csr_tensor(starts, concepts, signed, (len(table), len(words)), check_invariants=False)
+    margins = _dot_products(pairs, table, words) * signed.sign()
+    slopes = torch.sigmoid(-margins) * signed / -len(signed)
+    table.grad = functional.embedding_bag(
+        concepts, words, starts, mode="sum", per_sample_weights=slopes, include_last_offset=True
+    )
+    return functional.softplus(-margins) @ signed.abs()
+
+
+def _dot_products(pairs: torch.Tensor, table: torch.Tensor, words: torch.Tensor) -> torch.Tensor:
+    # torch keeps at most one value a cell, which a batch with repeats can outnumber when the norms are tiny.
+    if len(pairs.values()) > len(table) * len(words):
+        features = torch.repeat_interleave(pairs.crow_indices().diff())
+        return (table @ words.T)[features, pairs.col_indices()]
+    return torch.sparse.sampled_addmm(pairs, table, words.T, beta=0).values()
+
+
+def train_feature_table(
+    norms: NormMatrix,
+    vectors: np.ndarray,
+    settings: ModelSettings,
+    progress: Progress,
+    *,
+    learning_rate: float = LEARNING_RATE,
+) -> np.ndarray:
+    device = open_device(settings.device)
+    random = np.random.default_rng(settings.seed)
+    sampler = Sampler(norms, settings)
+    words = torch.tensor(vectors, device=device)
+    table = torch.tensor(initial_table(len(norms.features), vectors.shape[1], random), device=device)
+    optimiser = torch.optim.Adam([table], lr=learning_rate, fused=True)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        for epoch in range(settings.epochs):
+            loss = torch.zeros((), device=device)
+            for batch in sampler.epoch(random):
+                loss += closed_form_backward(table, words, batch)
+                optimiser.step()
+            progress("Training", epoch + 1, settings.epochs, loss.item() / len(sampler))
+    return table.cpu().numpy()
+
+
+def initial_table(features: int, dimensions: int, random: np.random.Generator) -> np.ndarray:
+    return random.uniform(-INITIAL_RANGE, INITIAL_RANGE, (features, dimensions)).astype(np.float32)
+
+
+def open_device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).cpu().to(name).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise UserError(f"torch cannot use the device “{name}” on this machine: set the device to “cpu”.") from None
