@@ -1,0 +1,74 @@
+"""Which words of a vocabulary are worth showing: one form of each, and no junk."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import regex
+
+from modelling.spaces.vocabulary import CAPITAL_ADVANTAGE
+
+_WORD = regex.compile(r"[\p{L}\p{M}]{2,30}(?:[-_][\p{L}\p{M}]{2,30}){0,2}|\p{Han}")
+_STRETCHED = re.compile(r"(.)\1\1")
+_PLURAL_ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("men", "man"))
+# In English these would take `golden` for the plural of `gold`.
+_GERMANIC_ENDINGS = (("en", ""), ("n", ""), ("e", ""))
+_IRREGULAR_PLURALS = {
+    "mice": "mouse",
+    "lice": "louse",
+    "geese": "goose",
+    "feet": "foot",
+    "teeth": "tooth",
+    "oxen": "ox",
+    "children": "child",
+}
+# An ending makes a plural only if the two words mean much the same (`news` is not `new`), and the singular is in
+# real use (`scissors` stays).
+_PLURAL_COSINE = 0.5
+_SINGULAR_RARITY = 4
+
+
+def headword_ranks(words: Sequence[str], rows: np.ndarray, vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The ranks of the words to show. `rows` gives each word's row of `vectors`, which several may share."""
+    forms = _one_case_of_each(words)
+    # A word that only borrows a commoner word's row is not a neighbour in its own right.
+    owner_of = {row: word.lower() for word, row in zip(reversed(words), rows[::-1].tolist(), strict=True)}
+    endings = _PLURAL_ENDINGS if "the" in words[:20] else _PLURAL_ENDINGS + _GERMANIC_ENDINGS
+
+    def is_plural_of(rank: int, singular: int | None) -> bool:
+        if singular is None or singular > (rank + 100) * _SINGULAR_RARITY:
+            return False
+        one, other = rows[rank], rows[singular]
+        return vectors[one] @ vectors[other] >= _PLURAL_COSINE * lengths[one] * lengths[other]
+
+    return np.array(
+        [
+            rank
+            for word, rank in forms.items()
+            if lengths[rows[rank]] > 0
+            and owner_of[rows[rank]] == word
+            and not any(is_plural_of(rank, forms.get(singular)) for singular in _singulars(word, endings))
+        ],
+        dtype=np.int32,
+    )
+
+
+def _one_case_of_each(words: Sequence[str]) -> dict[str, int]:
+    forms: dict[str, int] = {}
+    for rank, word in enumerate(words):
+        lower = word.lower()
+        if word not in (lower, word.title()) or not _WORD.fullmatch(word) or _STRETCHED.search(lower):
+            continue
+        if lower not in forms or (
+            word == lower != words[forms[lower]] and rank <= (forms[lower] + 1) * CAPITAL_ADVANTAGE
+        ):
+            forms[lower] = rank
+    return dict(sorted(forms.items(), key=lambda form: form[1]))
+
+
+def _singulars(word: str, endings: Sequence[tuple[str, str]]) -> Iterator[str]:
+    if word in _IRREGULAR_PLURALS:
+        yield _IRREGULAR_PLURALS[word]
+    for plural, singular in endings:
+        if word.endswith(plural) and len(word) - len(plural) + len(singular) > 2:
+            yield word.removesuffix(plural) + singular

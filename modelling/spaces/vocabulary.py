@@ -1,0 +1,65 @@
+"""A memory-mapped word list, commonest word first, that finds a word in whatever case it was typed."""
+
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+# A capital counts only where the capitalised form is this many times higher in the list. So `Turkey` at the start
+# of a spreadsheet's cell is still the bird, while German `Hund` is not the rare slip `hund`.
+CAPITAL_ADVANTAGE = 10
+
+
+def mapped(folder: Path, name: str) -> np.ndarray:
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+
+def folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(folded(word).encode(errors="replace"))
+
+
+def write_vocabulary(folder: Path, words: Sequence[str]) -> None:
+    encoded = [word.encode(errors="replace") for word in words]
+    hashes = np.fromiter(map(_hash, words), dtype=np.uint32, count=len(words))
+    order = np.argsort(hashes, kind="stable")
+    np.save(folder / "text.npy", np.frombuffer(b"".join(encoded), dtype=np.uint8))
+    np.save(folder / "offsets.npy", np.cumsum([0, *map(len, encoded)]))
+    np.save(folder / "hashes.npy", hashes[order])
+    np.save(folder / "hash_order.npy", order.astype(np.int32))
+
+
+class Vocabulary:
+    def __init__(self, folder: Path) -> None:
+        self._text = mapped(folder, "text").data
+        self._offsets = mapped(folder, "offsets")
+        self._hashes = mapped(folder, "hashes")
+        self._hash_order = mapped(folder, "hash_order")
+
+    def __len__(self) -> int:
+        return len(self._hashes)
+
+    def __getitem__(self, rank: int) -> str:
+        return str(self._text[self._offsets[rank] : self._offsets[rank + 1]], "utf-8")
+
+    def variants(self, word: str) -> list[int]:
+        """The ranks of the word in each of its cases, commonest first."""
+        key, wanted = np.uint32(_hash(word)), folded(word)
+        candidates = self._hash_order[self._hashes.searchsorted(key) : self._hashes.searchsorted(key, "right")]
+        return [rank for rank in candidates.tolist() if folded(self[rank]) == wanted]
+
+    def find(self, word: str) -> int | None:
+        """The rank of the form that best stands for the word."""
+        ranks = self.variants(word)
+        if not ranks:
+            return None
+        rank_of = {self[rank]: rank for rank in reversed(ranks)}
+        typed, lower = rank_of.get(word), rank_of.get(folded(word))
+        if lower is None:
+            return ranks[0] if typed is None or word.isupper() else typed
+        return typed if typed is not None and (typed + 1) * CAPITAL_ADVANTAGE < lower else lower
