@@ -12,6 +12,7 @@ from modelling.predictors import model_file
 from modelling.predictors.arrays import row_blocks, row_counts, unit
 from modelling.predictors.confidence import Calibration
 from modelling.predictors.settings import ModelSettings
+from modelling.spaces import Space
 from norms.errors import UserError
 from norms.matrix import ConceptInfo, FeatureInfo, NormMatrix
 from norms.progress import Progress, silent
@@ -26,6 +27,8 @@ class Predictor(ABC):
     #: What to call a score on a page. Only a calibrated number is ever called confidence.
     score_name: ClassVar[str] = "score"
     scores_are_probabilities: ClassVar[bool] = False
+    #: Whether the feature vectors are Feature2Vec's, which add up to a concept's word vector.
+    embeds_features: ClassVar[bool] = False
 
     def __init__(self, settings: ModelSettings) -> None:
         self.settings = settings
@@ -33,14 +36,21 @@ class Predictor(ABC):
         self.weights: Weights = {}
         self.calibration: Calibration | None = None
 
-    def fit(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress = silent) -> Self:
-        """Learn from `norms`, whose concepts have the rows of `vectors`. Concepts with no entries teach nothing."""
+    def fit(
+        self, norms: NormMatrix, vectors: np.ndarray, progress: Progress = silent, space: Space | None = None
+    ) -> Self:
+        """Learn from `norms`, whose concepts have the rows of `vectors`. Concepts with no entries teach nothing.
+
+        Given the `space` that the vectors came from, the ensemble also reads the features' wordings in it.
+        """
         norms = norms.without_unused_features()
         rows = np.flatnonzero(row_counts(norms.true) + row_counts(norms.false))
         if np.count_nonzero(row_counts(norms.true)) < 2:
             raise UserError("Training needs at least two concepts with features and a word vector: import norms first.")
         self.features, self.calibration = norms.features, None
-        self.weights = self._learn(norms.take(rows), np.ascontiguousarray(vectors[rows], dtype=np.float32), progress)
+        self.weights = self._learn(
+            norms.take(rows), np.ascontiguousarray(vectors[rows], dtype=np.float32), progress, space
+        )
         return self
 
     def score(
@@ -80,7 +90,7 @@ class Predictor(ABC):
         return model_file.pack(header, self.weights)
 
     @abstractmethod
-    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress) -> Weights: ...
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress, space: Space | None) -> Weights: ...
 
     @abstractmethod
     def _score(self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: sparse.csr_array) -> np.ndarray: ...

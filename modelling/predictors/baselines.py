@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from modelling.predictors.base import Predictor, Weights, feature_centroids
+from modelling.spaces import Space
 from norms.matrix import ConceptInfo, NormMatrix
 from norms.progress import Progress
 
@@ -19,7 +20,7 @@ class Frequency(Predictor):
     score_name = "share of concepts"
     scores_are_probabilities = True
 
-    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress) -> Weights:
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress, space: Space | None) -> Weights:
         progress("Training", 1, 1)
         shares = norms.true.sum(axis=0) / len(norms.concepts)
         return {"shares": shares, "feature_vectors": feature_centroids(norms, vectors)}
@@ -33,7 +34,7 @@ class Plsr(Predictor):
 
     components: ClassVar[int]
 
-    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress) -> Weights:
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress, space: Space | None) -> Weights:
         from sklearn.cross_decomposition import PLSRegression
 
         progress("Training", 0, 1)
@@ -41,9 +42,7 @@ class Plsr(Predictor):
         components = max(1, min(self.components, int(np.linalg.matrix_rank(vectors - centre))))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "y residual is constant|Maximum number of iterations")
-            fitted = PLSRegression(components, scale=False).fit(
-                vectors, regression_targets(norms, self.settings.verified_weight)
-            )
+            fitted = PLSRegression(components).fit(vectors, regression_targets(norms, self.settings.verified_weight))
         progress("Training", 1, 1)
         slopes = fitted.coef_.astype(np.float32)
         return {"feature_vectors": slopes, "intercepts": fitted.intercept_ - slopes @ centre}

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from modelling.predictors.arrays import unit
 from modelling.predictors.base import Predictor, Weights, feature_centroids
+from modelling.spaces import Space
 from norms.matrix import ConceptInfo, NormMatrix
 from norms.progress import Progress
 
@@ -21,7 +22,7 @@ class Mlp(Predictor):
     name = "mlp"
     scores_are_probabilities = True
 
-    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress) -> Weights:
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress, space: Space | None) -> Weights:
         import torch  # scoring must not import it
 
         from modelling.predictors.trainer import open_device

@@ -1,0 +1,26 @@
+from typing import NamedTuple
+
+import numpy as np
+
+from modelling.spaces import Space
+from norms.matrix import NormMatrix
+
+NAMED = 10
+
+
+class Embedded(NamedTuple):
+    norms: NormMatrix
+    vectors: np.ndarray
+    warnings: list[str]
+
+
+def embed_norms(norms: NormMatrix, space: Space) -> Embedded:
+    """The concepts that the space has a vector for. The others are left out, and named in a warning."""
+    vectors, found = space.embed(norms.concepts)
+    missing = [norms.concepts[row].label for row in np.flatnonzero(~found)]
+    warnings = [f"Left out for having no vector in {space.name}: {some_of(missing)}."] if missing else []
+    return Embedded(norms.take(np.flatnonzero(found)), vectors[found], warnings)
+
+
+def some_of(labels: list[str]) -> str:
+    return ", ".join(labels[:NAMED]) + (f" and {len(labels) - NAMED:,} more" if len(labels) > NAMED else "")

@@ -1,0 +1,56 @@
+"""Which concepts a model is tested on, and so never trained on."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from modelling.predictors.arrays import row_counts
+from norms.errors import UserError
+from norms.labels import label_key
+from norms.matrix import NormMatrix
+
+#: The paper holds out 141 of McRae's 541 concepts.
+TEST_SHARE = 141 / 541
+FEWEST_CONCEPTS = 5
+
+
+class Split(NamedTuple):
+    train: np.ndarray
+    test: np.ndarray
+
+
+def described_rows(norms: NormMatrix) -> np.ndarray:
+    """The concepts that have a feature, which are the ones that a model can be scored on."""
+    rows = np.flatnonzero(row_counts(norms.true))
+    if len(rows) < FEWEST_CONCEPTS:
+        raise UserError(
+            f"Only {len(rows)} concepts have both features and a word vector, and at least {FEWEST_CONCEPTS} are "
+            "needed: use larger norms, or a vector space in their language."
+        )
+    return rows
+
+
+def random_split(norms: NormMatrix, seed: int) -> Split:
+    rows = np.random.default_rng(seed).permutation(described_rows(norms))
+    test, train = np.split(rows, [round(len(rows) * TEST_SHARE)])
+    return Split(np.sort(train), np.sort(test))
+
+
+def named_split(norms: NormMatrix, test_labels: Sequence[str]) -> Split:
+    rows = described_rows(norms)
+    wanted = {label_key(label) for label in test_labels}
+    held_out = np.array([label_key(norms.concepts[row].label) in wanted for row in rows])
+    if not held_out.any():
+        raise UserError("None of the test concepts is in the norms: list one concept a line, as the norms label it.")
+    if np.count_nonzero(~held_out) < 2:
+        raise UserError("The test concepts leave fewer than two concepts to train on: list fewer.")
+    return Split(rows[~held_out], rows[held_out])
+
+
+def lasting_test_labels(norms: NormMatrix, share: float = 0.2) -> list[str]:
+    """Listed concepts to hold out, chosen by their labels alone, so that adding words and verdicts changes none."""
+    labels = [norms.concepts[row].label for row in np.flatnonzero(row_counts(norms.listed))]
+    labels.sort(key=lambda label: hashlib.sha256(label.encode()).digest())
+    return sorted(labels[: int(len(labels) * share)])
