@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 
 from modelling.spaces.base import Space
 from modelling.spaces.headwords import headword_ranks
-from modelling.spaces.subwords import Subwords
+from modelling.spaces.subwords import SCHEMES, Subwords
 from modelling.spaces.vocabulary import Vocabulary, folded, mapped, write_vocabulary
 from norms.errors import UserError
 from norms.labels import spaced
@@ -22,7 +22,7 @@ from norms.matrix import ConceptInfo
 FORMAT = 1
 MANIFEST = "space.json"
 # Further down a web vocabulary, most words are themselves misspellings.
-SPELLING_WORDS = 100_000
+SPELLING_WORDS = 400_000
 
 
 @dataclass(frozen=True)
@@ -54,8 +54,9 @@ def write_table(folder: Path, source: WordVectors, about: dict[str, object] | No
     np.save(folder / "headwords.npy", headwords)
     manifest: dict[str, object] = {"format": FORMAT, "kind": "table", "about": about or {}}
     if source.subwords:
-        np.save(folder / "subwords.npy", source.subwords.buckets)
-        manifest["subwords"] = [source.subwords.shortest, source.subwords.longest]
+        settings = vars(source.subwords).copy()
+        np.save(folder / "subwords.npy", settings.pop("buckets"))
+        manifest["subwords"] = {"scheme": source.subwords.scheme, **settings}
     (folder / MANIFEST).write_text(json.dumps(manifest))
 
 
@@ -71,7 +72,8 @@ class TableSpace(Space):
         self.dimensions = self.vectors.shape[1]
         self._lengths = mapped(folder, "lengths")
         self._headwords = mapped(folder, "headwords")
-        self._subwords = Subwords(mapped(folder, "subwords"), *manifest["subwords"]) if "subwords" in manifest else None
+        settings = manifest.get("subwords")
+        self.subwords = SCHEMES[settings.pop("scheme")](mapped(folder, "subwords"), **settings) if settings else None
 
     def embed(self, concepts: Sequence[ConceptInfo]) -> tuple[np.ndarray, np.ndarray]:
         vectors = np.full((len(concepts), self.dimensions), np.nan, dtype=np.float32)
@@ -97,7 +99,7 @@ class TableSpace(Space):
         parts = [self._stored(piece) for piece in pieces]
         if parts and all(parts):
             return [np.mean([part[0] for part in parts], axis=0)]
-        guess = self._subwords.vector(word) if self._subwords and pieces else None
+        guess = self.subwords.vector(word) if self.subwords and pieces else None
         return [] if guess is None else [guess]
 
     def _stored(self, word: str) -> list[np.ndarray]:
@@ -110,11 +112,11 @@ class TableSpace(Space):
         matches = process.extract(typed, self._spellings, scorer=OSA.distance, score_cutoff=edits, limit=None)
         # One more edit weighs as much as being a hundred times rarer.
         likeliest = sorted(matches, key=lambda match: (match[2] + 100) * 100 ** match[1])
-        return [self.vocabulary[self._headwords[place]] for _, distance, place in likeliest if distance][:limit]
+        return [spelling for spelling, distance, _ in likeliest if distance][:limit]
 
     @cached_property
     def _spellings(self) -> list[str]:
-        return [self.vocabulary[rank].lower() for rank in self._headwords[:SPELLING_WORDS].tolist()]
+        return list(dict.fromkeys(word.lower() for word in self.vocabulary.first(SPELLING_WORDS) if word.isalpha()))
 
     def nearest_words(
         self, vector: np.ndarray, limit: int = 10, exclude: Iterable[str] = ()

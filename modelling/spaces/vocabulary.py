@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,10 @@ class Vocabulary:
 
     def __getitem__(self, rank: int) -> str:
         return str(self._text[self._offsets[rank] : self._offsets[rank + 1]], "utf-8")
+
+    def first(self, count: int) -> list[str]:
+        text = self._text
+        return [str(text[start:end], "utf-8") for start, end in pairwise(self._offsets[: count + 1].tolist())]
 
     def variants(self, word: str) -> list[int]:
         """The ranks of the word in each of its cases, commonest first."""
