@@ -18,12 +18,18 @@ COMMANDS = {
     "inspect": ("inspecting:inspect", False),
     "fetch": ("importing:fetch", True),
     "import": ("importing:import_norms", True),
+    "import-judgements": ("importing:import_judgements", True),
     "add-words": ("words:add_words", True),
     "train": ("training:train", True),
     "predict": ("training:predict", True),
     "export": ("exporting:export", True),
     "evaluate": ("evaluating:evaluate", False),
     "simulate": ("simulating:simulate", False),
+    "spaces": ("spaces:spaces", False),
+    "release": ("exporting:release", True),
+    "backup": ("backups:backup", True),
+    "restore": ("backups:restore", True),
+    "doctor": ("doctor:doctor", True),
 }
 
 

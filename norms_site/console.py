@@ -26,7 +26,9 @@ def warn(messages: Iterable[str]) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     console = Console(stderr=True)
-    bars = rich.progress.Progress(console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    bars = rich.progress.Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
     with bars:
         bar = bars.add_task("", visible=False)
 

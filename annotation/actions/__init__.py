@@ -1,0 +1,1 @@
+"""Writes: atomic, keyword-only functions that record who did it."""

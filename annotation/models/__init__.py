@@ -1,0 +1,20 @@
+from annotation.models import releases  # noqa: F401
+from annotation.models.proposals import Proposal, Reason, Ruling
+from annotation.models.protocol import Protocol
+from annotation.models.raters import Rater, Study
+from annotation.models.rounds import Round
+from annotation.models.votes import Lease, Question, Vote, WriteIn
+
+__all__ = [
+    "Lease",
+    "Proposal",
+    "Protocol",
+    "Question",
+    "Rater",
+    "Reason",
+    "Round",
+    "Ruling",
+    "Study",
+    "Vote",
+    "WriteIn",
+]

@@ -1,0 +1,88 @@
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from annotation.models.protocol import between
+from norms.models import Project
+from norms.models.projects import new_token
+
+
+def new_completion_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+def new_pseudonym() -> str:
+    return f"rater-{secrets.token_hex(4)}"
+
+
+class Study(models.Model):
+    """A link that lets people answer without an account."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
+    name = models.CharField(max_length=100)
+    token = models.CharField(max_length=50, unique=True, default=new_token)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    words_each = models.PositiveSmallIntegerField(default=10, validators=between(1, 1000))
+    max_participants = models.PositiveIntegerField(default=100, validators=between(1, 100_000))
+    completion_code = models.CharField(max_length=50, default=new_completion_code)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.project.slug, self.pk])
+
+    @property
+    def prolific_url(self) -> str:
+        return f"https://app.prolific.com/submissions/complete?{urlencode({'cc': self.completion_code})}"
+
+
+class Rater(models.Model):
+    """Someone who answers in one project: a member, or a study's participant."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="raters")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    study = models.ForeignKey(Study, models.RESTRICT, null=True, related_name="participants")
+    pseudonym = models.CharField(max_length=20, default=new_pseudonym)
+    prolific_pid = models.CharField(max_length=100, blank=True)
+    prolific_study_id = models.CharField(max_length=100, blank=True)
+    prolific_session_id = models.CharField(max_length=100, blank=True)
+    consent_text = models.TextField(blank=True)
+    background = models.JSONField(default=dict)
+    practised = models.BooleanField(default=False)
+    excluded = models.BooleanField(default=False)
+    exclusion_reason = models.CharField(max_length=500, blank=True)
+    withdrawn = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user"], name="member_rates_once"),
+            models.UniqueConstraint(fields=["project", "pseudonym"], name="pseudonym_once"),
+            models.UniqueConstraint(
+                fields=["study", "prolific_pid"], condition=~Q(prolific_pid=""), name="participant_once"
+            ),
+            models.CheckConstraint(condition=Q(user=None) ^ Q(study=None), name="member_or_participant"),
+            models.CheckConstraint(condition=Q(excluded=False) | ~Q(exclusion_reason=""), name="exclusion_has_reason"),
+        ]
+
+    def __str__(self) -> str:
+        return self.user.username if self.user else self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return reverse("rater", args=[self.project.slug, self.pk])

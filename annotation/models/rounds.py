@@ -1,0 +1,40 @@
+from django.db import models
+from django.db.models import Q
+
+from modelling.models import Run
+from norms.models import Feature, Job
+from norms.models.jobs import ACTIVE_STATES
+
+
+class Round(Job):
+    """One batch of proposals, made by one run. It gets its number when it is ready."""
+
+    class Scope(models.TextChoices):
+        ADDED = "added", "New words"
+        LISTED = "listed", "Concepts already in the norms, to fill their gaps"
+        ALL = "all", "Both"
+
+    performer = "annotation.actions.proposing.propose"
+
+    run = models.ForeignKey(Run, models.RESTRICT, related_name="rounds")
+    number = models.PositiveIntegerField(null=True)
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.ADDED)
+    per_word = models.PositiveSmallIntegerField(default=12)
+    min_confidence = models.FloatField(default=0)
+    order = models.CharField(max_length=20, default="confident")
+    # Set when the round asks about this one feature, for its `per_word` likeliest words.
+    feature = models.ForeignKey(Feature, models.RESTRICT, null=True, related_name="+")
+    report = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="round_number_once"),
+            models.UniqueConstraint(fields=["project"], condition=Q(state__in=ACTIVE_STATES), name="one_active_round"),
+        ]
+
+    def __str__(self) -> str:
+        return f"round {self.number}" if self.number else "the next round"
+
+    def waits_for(self) -> Run:
+        return self.run

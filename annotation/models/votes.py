@@ -1,0 +1,108 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotation.models.proposals import Proposal
+from annotation.models.raters import Rater
+from annotation.rule import Answer
+from norms.labels import MAX_LABEL_LENGTH
+from norms.models import Concept, Feature
+
+
+class Lease(models.Model):
+    """One screen of questions, about one word or one feature, set aside for one rater for a while."""
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="leases")
+    concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="+")
+    feature = models.ForeignKey(Feature, models.CASCADE, null=True, related_name="+")
+    # Empty once the lease has run out and its unanswered questions have gone back.
+    expires_at = models.DateTimeField(null=True, db_index=True)
+    word_unknown = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"{self.concept or self.feature} for {self.rater}"
+
+
+class Question(models.Model):
+    """A proposal as one rater was shown it."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        LAPSED = "lapsed"
+
+    lease = models.ForeignKey(Lease, models.CASCADE, related_name="questions")
+    proposal = models.ForeignKey(Proposal, models.RESTRICT, related_name="questions", db_index=False)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="questions", db_index=False)
+    wording = models.TextField()
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["proposal", "rater"], condition=~Q(state="lapsed"), name="asked_once")
+        ]
+        indexes = [
+            models.Index(fields=["proposal", "rater"], name="questions_by_pair"),
+            models.Index(fields=["rater", "state"], name="questions_by_rater"),
+        ]
+
+    def __str__(self) -> str:
+        return self.wording
+
+
+class VoteQuerySet(models.QuerySet["Vote"]):
+    def standing(self) -> "VoteQuerySet":
+        """Each person's latest answer to each pair, unless they took it back."""
+        return self.filter(current=True).exclude(answer=Answer.UNDO)
+
+    def counted(self) -> "VoteQuerySet":
+        return self.standing().filter(rater__excluded=False)
+
+
+class Vote(models.Model):
+    """Append-only: a change of mind or an undo is a new vote that supersedes the last."""
+
+    proposal = models.ForeignKey(Proposal, models.RESTRICT, related_name="votes")
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="votes")
+    answer = models.CharField(max_length=10, choices=Answer)
+    wording = models.TextField()
+    milliseconds = models.PositiveIntegerField(null=True)
+    # Made by the browser for each answer, so that one sent twice is stored once.
+    token = models.UUIDField(unique=True)
+    current = models.BooleanField(default=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    objects = VoteQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["proposal", "rater"], condition=Q(current=True), name="one_current_vote")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.wording}: {self.answer}"
+
+
+class WriteIn(models.Model):
+    """A feature that a rater missed. It waits for a researcher."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        MAPPED = "mapped"
+        DECLINED = "declined"
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="write_ins")
+    concept = models.ForeignKey(Concept, models.CASCADE, related_name="write_ins")
+    text = models.CharField(max_length=MAX_LABEL_LENGTH)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    feature = models.ForeignKey(Feature, models.RESTRICT, null=True, related_name="+")
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rater", "concept", "text"], name="write_in_once")]
+
+    def __str__(self) -> str:
+        return self.text

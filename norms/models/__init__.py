@@ -1,0 +1,20 @@
+from norms.models import imports  # noqa: F401
+from norms.models.entries import Concept, Entry, Feature, Origin, Source
+from norms.models.jobs import Job, JobState, Worker
+from norms.models.projects import Event, Invitation, Membership, Project, Role
+
+__all__ = [
+    "Concept",
+    "Entry",
+    "Event",
+    "Feature",
+    "Invitation",
+    "Job",
+    "JobState",
+    "Membership",
+    "Origin",
+    "Project",
+    "Role",
+    "Source",
+    "Worker",
+]

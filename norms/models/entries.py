@@ -1,0 +1,157 @@
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils import timezone
+
+from norms.labels import MAX_LABEL_LENGTH
+from norms.matrix import ConceptInfo, FeatureInfo
+from norms.models.projects import Project
+
+
+class Source(models.Model):
+    """A file that rows came from."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    citation = models.TextField(blank=True)
+    terms = models.TextField(blank=True)
+    report = models.JSONField(default=dict)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ConceptQuerySet(models.QuerySet["Concept"]):
+    def active(self) -> "ConceptQuerySet":
+        return self.filter(withdrawn=False)
+
+
+class Concept(models.Model):
+    """A word in one sense. `key` is `label_key(label)`, so that two spellings cannot make two concepts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="concepts")
+    label = models.CharField(max_length=MAX_LABEL_LENGTH)
+    key = models.TextField()
+    word = models.CharField(max_length=MAX_LABEL_LENGTH)
+    sense = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    definition = models.TextField(blank=True)
+    stand_in = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    # True for a new word, false for a concept that came with listed features.
+    added = models.BooleanField(default=False)
+    withdrawn = models.BooleanField(default=False)
+    source = models.ForeignKey(Source, models.RESTRICT, null=True, blank=True, related_name="concepts")
+    extra = models.JSONField(default=dict, blank=True)
+
+    objects = ConceptQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key"], name="concept_once"),
+            models.CheckConstraint(condition=Q(added=True) | Q(withdrawn=False), name="only_added_words_withdraw"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.word} ({self.sense})" if self.sense else self.word
+
+    def get_absolute_url(self) -> str:
+        return reverse("concept", args=[self.project.slug, self.pk])
+
+    @property
+    def info(self) -> ConceptInfo:
+        return ConceptInfo(self.label, self.word, self.sense, self.definition, self.stand_in)
+
+
+class FeatureQuerySet(models.QuerySet["Feature"]):
+    def unmerged(self) -> "FeatureQuerySet":
+        return self.filter(merged_into=None)
+
+    def askable(self) -> "FeatureQuerySet":
+        return self.filter(merged_into=None, retired=False)
+
+
+class Feature(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="features")
+    label = models.CharField(max_length=MAX_LABEL_LENGTH)
+    key = models.TextField()
+    wording = models.TextField(max_length=2 * MAX_LABEL_LENGTH)
+    type = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    retired = models.BooleanField(default=False)
+    # A merge is only this pointer: no entry changes, so undoing it loses nothing.
+    merged_into = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="duplicates")
+
+    objects = FeatureQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key"], name="feature_once"),
+            models.CheckConstraint(condition=~Q(merged_into=models.F("id")), name="feature_not_merged_into_itself"),
+        ]
+
+    def __str__(self) -> str:
+        return self.wording
+
+    def get_absolute_url(self) -> str:
+        return reverse("feature", args=[self.project.slug, self.pk])
+
+    @property
+    def info(self) -> FeatureInfo:
+        return FeatureInfo(self.label, self.wording, self.type)
+
+
+class Origin(models.TextChoices):
+    LISTED = "listed"
+    VERIFIED = "verified"
+
+
+class EntryQuerySet(models.QuerySet["Entry"]):
+    def current(self, project: Project) -> models.QuerySet:
+        """The norms as they stand: no withdrawn words, and each pair once an origin, under `kept_feature_id`.
+
+        Where merged features share a concept, the row of the feature that was kept stands (else the oldest
+        duplicate's). Frequencies are never added, since the same people may have listed both.
+        """
+        kept = OuterRef("feature__merged_into")
+        stronger = self.model.objects.filter(
+            Q(feature=kept) | Q(feature__merged_into=kept, feature_id__lt=OuterRef("feature_id")),
+            concept=OuterRef("concept"),
+            origin=OuterRef("origin"),
+        )
+        return self.filter(
+            Q(feature__merged_into=None) | ~Exists(stronger), concept__project=project, concept__withdrawn=False
+        ).annotate(kept_feature_id=Coalesce("feature__merged_into_id", "feature_id"))
+
+
+class Entry(models.Model):
+    """What is known of one pair. One with a source came from a file and never changes; the others follow the votes."""
+
+    concept = models.ForeignKey(Concept, models.CASCADE, related_name="entries", db_index=False)
+    feature = models.ForeignKey(Feature, models.CASCADE, related_name="entries")
+    origin = models.CharField(max_length=8, choices=Origin)
+    is_true = models.BooleanField(default=True)
+    frequency = models.FloatField(null=True)
+    source = models.ForeignKey(Source, models.RESTRICT, null=True, related_name="entries", db_index=False)
+    extra = models.JSONField(null=True)
+    yes = models.PositiveIntegerField(null=True)
+    no = models.PositiveIntegerField(null=True)
+    unsure = models.PositiveIntegerField(null=True)
+    round = models.PositiveIntegerField(null=True)
+
+    objects = EntryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [
+            models.UniqueConstraint(fields=["concept", "feature", "origin"], name="entry_once"),
+            models.CheckConstraint(
+                condition=Q(origin="listed", is_true=True, source__isnull=False) | Q(origin="verified", frequency=None),
+                name="listed_is_true_and_verified_has_no_frequency",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.concept}: {self.feature}"

@@ -1,0 +1,92 @@
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones below it may."""
+
+    PARTICIPANT = 1
+    RESEARCHER = 2
+    ADMIN = 3
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=110, unique=True)
+    description = models.TextField(blank=True, max_length=5000)
+    citation = models.TextField(blank=True, max_length=5000, help_text="How others should cite these norms.")
+    terms = models.TextField(blank=True, max_length=5000, help_text="What others may do with them.")
+    is_sample = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                Lower("name"), name="project_name_once", violation_error_message="Another project has this name."
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="member_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+
+class InvitationQuerySet(models.QuerySet["Invitation"]):
+    def usable(self) -> "InvitationQuerySet":
+        return self.filter(withdrawn=False, uses_left__gt=0, expires_at__gt=timezone.now())
+
+
+class Invitation(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role)
+    token = models.CharField(max_length=50, unique=True, default=new_token)
+    uses_left = models.PositiveIntegerField(default=1)
+    expires_at = models.DateTimeField()
+    withdrawn = models.BooleanField(default=False)
+
+    objects = InvitationQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.get_role_display().lower()} invitation to {self.project}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("join", args=[self.token])
+
+
+class Event(models.Model):
+    """A line of the project's history. With no user, the command line or the site itself did it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    text = models.TextField()
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.text

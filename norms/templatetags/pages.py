@@ -1,0 +1,59 @@
+"""The tags and filters that every page may use."""
+
+from typing import Any
+
+from django import template
+from django.template import RequestContext
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+
+from norms.access import Request
+from norms.models import Job, Role, Worker
+
+register = template.Library()
+
+MENU = [
+    {"Overview": "project", "Words": "words", "Model": "rounds", "Verify": "verify", "Review": "quality"},
+    {"Concepts": "concepts", "Features": "features", "Explore": "explore"},
+    {"Import": "import", "Export": "export"},
+    {"Study": "protocol", "People": "people", "History": "history", "Settings": "project-settings"},
+]
+
+
+@register.simple_tag(takes_context=True)
+def here(context: RequestContext, name: str, *args: Any) -> str:
+    """The address of a page in the current project."""
+    try:
+        return reverse(name, args=[context["request"].project.slug, *args])
+    except NoReverseMatch:
+        return f"#missing-{name}"
+
+
+@register.inclusion_tag("parts/menu.html", takes_context=True)
+def menu(context: RequestContext, current: str) -> dict[str, Any]:
+    groups = [[(label, here(context, name)) for label, name in group.items()] for group in MENU]
+    return {"groups": groups, "current": current}
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: RequestContext, name: str, label: str) -> str:
+    current = "page" if context["request"].resolver_match.url_name == name else ""
+    link = '<a href="{}" aria-current="{}">{}</a>' if current else '<a href="{}"{}>{}</a>'
+    return format_html(link, here(context, name), current, label)
+
+
+@register.inclusion_tag("parts/job.html")
+def job_progress(job: Job) -> dict[str, Any]:
+    # A job that beats is being done by someone, if only by the command line.
+    is_being_done = job.state == "running" and not job.is_interrupted
+    return {"job": job, "no_worker": job.is_active and not is_being_done and not Worker.any_alive()}
+
+
+@register.filter
+def has_role(request: Request, role: str) -> bool:
+    return request.role >= Role[role.upper()]
+
+
+@register.filter
+def percent(share: float | None, digits: int = 0) -> str:
+    return "–" if share is None else f"{share:.{digits}%}"

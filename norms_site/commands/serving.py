@@ -1,0 +1,93 @@
+import os
+import sys
+import webbrowser
+from pathlib import Path
+
+import click
+from django.conf import settings
+from django.db import connection
+from django.urls import reverse
+
+from modelling.models import Setup
+from modelling.spaces import DEFAULT_SPACE, open_space, ready_space
+from norms.actions.accounts import ensure_site_admin, password_path
+from norms.errors import UserError
+from norms.formats import ReadOptions
+from norms.models import Project
+from norms_site import launcher
+from norms_site.commands.home import uses_home
+from norms_site.commands.importing import import_file
+from norms_site.commands.training import train_now
+from norms_site.console import progress_bar, warn
+from norms_site.worker import run_worker
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
+port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
+processes_option = click.option("--processes", default=2, type=click.IntRange(1, 64), help="Web server processes.")
+
+
+@click.command()
+@host_option
+@port_option
+@processes_option
+@click.option("--norms", type=click.Path(path_type=Path), help="Import this file, train on it, and open its project.")
+@click.option("--no-browser", is_flag=True, help="Do not open the site in a browser.")
+@uses_home
+def serve(host: str, port: int, processes: int, norms: Path | None, no_browser: bool) -> None:
+    """Start the site and its worker. Ctrl-C stops both."""
+    launcher.check_port_is_free(host, port)
+    launcher.allow_host(host)
+    path = _import_and_train(norms).get_absolute_url() if norms else reverse("home")
+    _fetch_default_vectors()
+    admin = ensure_site_admin()
+    site = settings.PUBLIC_URL or launcher.local_url(host, port)
+    link = None if admin.has_usable_password() else site + password_path(admin)
+    connection.close()
+
+    def announce() -> None:
+        click.echo(f"Normsmith is running at {site}{path} (Ctrl-C stops it). Its data is in {settings.HOME}")
+        if link:
+            click.echo(f"Set the password of “{admin}” with this link, which works once:\n{link}")
+        if not no_browser:
+            webbrowser.open(link or site + path)
+
+    sys.exit(launcher.launch(host, port, processes, announce))
+
+
+@click.command()
+@host_option
+@port_option
+@processes_option
+@uses_home
+def web(host: str, port: int, processes: int) -> None:
+    """Start the web server alone."""
+    launcher.check_port_is_free(host, port)
+    launcher.allow_host(host)
+    os.execv(sys.executable, launcher.web_command(host, port, processes))
+
+
+@click.command()
+@click.option("--jobs", default=2, type=click.IntRange(1, 64), show_default=True, help="How many to do at once.")
+@uses_home
+def worker(jobs: int) -> None:
+    """Start a worker alone."""
+    run_worker(jobs)
+
+
+def _import_and_train(file: Path) -> Project:
+    project = import_file(file, file.stem, ReadOptions())
+    if Setup.of(project).run is None:
+        train_now(project)
+    return project
+
+
+def _fetch_default_vectors() -> None:
+    """Now, with a progress bar, so that the first words added can be checked at once."""
+    if ready_space(DEFAULT_SPACE):
+        return
+    click.echo("Fetching the word vectors (310 MB). This happens once.", err=True)
+    try:
+        with progress_bar() as progress:
+            open_space(DEFAULT_SPACE, progress)
+    except UserError as error:
+        warn([str(error)])

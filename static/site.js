@@ -1,0 +1,18 @@
+// Small helps on every page. Each page works without them.
+document.querySelectorAll(".menu [aria-current], .tabs [aria-current]").forEach((link) => {
+  const strip = link.closest("nav");
+  strip.scrollLeft = link.offsetLeft - strip.clientWidth / 2 + link.clientWidth / 2;
+});
+
+document.addEventListener("click", async ({ target }) => {
+  if (!target.matches("[data-copy]")) return;
+  const field = document.getElementById(target.dataset.copy);
+  field.select();
+  await navigator.clipboard?.writeText(field.value);
+  target.textContent = navigator.clipboard ? "Copied" : "Press Ctrl-C";
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

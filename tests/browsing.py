@@ -1,0 +1,23 @@
+"""Helps for tests that drive Chromium."""
+
+from axe_playwright_python.sync_playwright import Axe
+from django.test import Client
+
+DESK = {"width": 1280, "height": 900}
+PHONE = {"width": 375, "height": 740}
+
+
+def sign_in(page, site, user):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    page.context.add_cookies([{"name": "sessionid", "value": client.cookies["sessionid"].value, "url": site}])
+
+
+def assert_accessible(page):
+    """Passes axe in light and dark, and does not scroll sideways."""
+    for scheme, options in {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}.items():
+        page.emulate_media(color_scheme=scheme)
+        results = Axe().run(page, options={"resultTypes": ["violations"], **options})
+        assert results.violations_count == 0, f"{page.url} in {scheme}:\n{results.generate_report()}"
+    page.emulate_media(color_scheme="light")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{page.url} scrolls sideways"

@@ -1,0 +1,66 @@
+"""The people and the small norms that tests share. The norms are model-written."""
+
+from django.contrib.auth.models import User
+
+from norms.actions.projects import create_project
+from norms.labels import label_key, split_label, wording_of
+from norms.models import Entry, Origin, Role
+
+NORMS = {
+    "dog": "an_animal has_fur has_a_tail beh_-_barks a_pet",
+    "cat": "an_animal has_fur has_a_tail has_whiskers a_pet",
+    "fox": "an_animal has_fur has_a_tail is_wild is_red",
+    "bear": "an_animal has_fur is_wild is_large",
+    "robin": "an_animal a_bird has_feathers beh_-_flies is_red",
+    "eagle": "an_animal a_bird has_feathers beh_-_flies is_large is_wild",
+    "apple": "a_fruit is_sweet is_red grows_on_trees",
+    "pear": "a_fruit is_sweet is_green grows_on_trees",
+    "peach": "a_fruit is_sweet is_juicy grows_on_trees",
+    "canoe": "a_boat floats made_of_wood used_with_paddles",
+    "ship": "a_boat floats is_large made_of_metal",
+    "bat_(baseball)": "made_of_wood used_for_hitting is_long",
+}
+
+
+def make_user(name, project=None, role=None):
+    user = User.objects.create_user(name)
+    if project:
+        project.memberships.create(user=user, role=role)
+    return user
+
+
+def make_concept(project, label, **details):
+    word, sense = split_label(label)
+    return project.concepts.create(label=label, key=label_key(label), word=word, sense=sense, **details)
+
+
+def make_feature(project, label):
+    details = {
+        "label": label,
+        "wording": wording_of(label),
+        "type": "taxonomic" if label[:2] in ("a_", "an") else "other",
+    }
+    return project.features.get_or_create(key=label_key(label), defaults=details)[0]
+
+
+def make_project(name="Lab norms", norms=NORMS):
+    project = create_project(name=name, by=None)
+    source = project.sources.create(name="norms.csv", sha256="0" * 64)
+    features = {label: make_feature(project, label) for label in dict.fromkeys(" ".join(norms.values()).split())}
+    entries = []
+    for label, listed in norms.items():
+        concept = make_concept(project, label, source=source)
+        entries += [
+            Entry(concept=concept, feature=features[feature], origin=Origin.LISTED, frequency=20 - place, source=source)
+            for place, feature in enumerate(listed.split())
+        ]
+    Entry.objects.bulk_create(entries)
+    return project
+
+
+class Cast:
+    def __init__(self, project):
+        self.admin = make_user("lead", project, Role.ADMIN)
+        self.researcher = make_user("researcher", project, Role.RESEARCHER)
+        self.participant = make_user("participant", project, Role.PARTICIPANT)
+        self.stranger = make_user("stranger")
