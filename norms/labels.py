@@ -6,6 +6,9 @@ import unicodedata
 MAX_LABEL_LENGTH = 300
 
 _SENSE = re.compile(r"(?P<word>.+?)[\s_]*\((?P<sense>[^()]+)\)")
+_SENSE_NUMBER = re.compile(r"(?P<word>.*[^\W\d_]{3})_?(?P<sense>[1-9])")
+# Curly apostrophes, and the invisible marks that come along with pasted text.
+_LOOK_ALIKES = str.maketrans("’‘", "''", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 _BEHAVIOUR_PREFIX = re.compile(r"^(?:in)?beh - ", re.IGNORECASE)
 _EXAMPLE_PREFIX = re.compile(r"^eg - ", re.IGNORECASE)
 # McRae's labels leave the verb out before these words: `a_bird`, `made_of_wood`.
@@ -22,7 +25,8 @@ def spaced(label: str) -> str:
 
 def label_key(label: str) -> str:
     """What two labels share when they differ only in case, spacing or Unicode form."""
-    return spaced(unicodedata.normalize("NFKC", label).lower().replace("(", " ("))
+    folded = unicodedata.normalize("NFKC", label).lower().translate(_LOOK_ALIKES).replace("(", " (")
+    return spaced(folded) or label
 
 
 def split_label(label: str) -> tuple[str, str]:
@@ -30,6 +34,12 @@ def split_label(label: str) -> tuple[str, str]:
     if match := _SENSE.fullmatch(label.strip()):
         return spaced(match["word"]), spaced(match["sense"])
     return spaced(label), ""
+
+
+def split_sense_number(word: str) -> tuple[str, str] | None:
+    """`bow2` as bow, sense 2. Names such as `mp3` and `CO2` are too short to be taken apart."""
+    match = _SENSE_NUMBER.fullmatch(word)
+    return (match["word"], match["sense"]) if match else None
 
 
 def make_label(word: str, sense: str = "") -> str:

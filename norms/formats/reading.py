@@ -1,48 +1,114 @@
 """From a file to norms."""
 
-import csv
-import zipfile
+from functools import partial
 from pathlib import Path
 
-from python_calamine import CalamineWorkbook
-
+from norms.formats import delimited, headers, long_columns
+from norms.formats.cells import number_text
+from norms.formats.choosing import read_one
+from norms.formats.files import parts_of, read_bytes
+from norms.formats.long_rows import read_pairs
+from norms.formats.matrix_cells import read_cells
+from norms.formats.matrix_shape import find_matrix
 from norms.formats.options import NO_OPTIONS, ReadOptions
+from norms.formats.report import NoTableError, ReadError, Report, counted, quoted
+from norms.formats.sheet import Sheet, cut, filled
 from norms.formats.table import NormTable, Pair
 
 
-def read_rows(path: Path | str) -> list[list[str]]:
-    path = Path(path)
-    if path.suffix == ".xlsx":
-        rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
-        return [[str(cell).lower() if isinstance(cell, bool) else str(cell) for cell in row] for row in rows]
-    if path.suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            data = archive.read(max(archive.infolist(), key=lambda member: member.file_size))
-    else:
-        data = path.read_bytes()
-    lines = data.decode("utf-8-sig").splitlines()
-    return list(csv.reader(lines, delimiter="\t" if "\t" in lines[0] else ","))
-
-
 def read_norms(path: Path | str, options: ReadOptions = NO_OPTIONS) -> NormTable:
-    header, *rows = read_rows(path)
-    names = [name.lower() for name in header]
+    """Read a long table, a table of responses or a matrix. Raises `ReadError` with the cause and the way out."""
+    return parse_norms(read_bytes(path), options)
 
-    def find(*wanted: object) -> int | None:
-        return next((names.index(str(name).lower()) for name in wanted if str(name).lower() in names), None)
 
-    concept, feature = find(options.concept, "concept", "cue") or 0, find(options.feature, "feature", "property")
-    frequency, kind = find(options.frequency, "prod_freq", "frequency", "pf"), find("br_label", "type")
-    pairs: dict[tuple[str, str], Pair] = {}
-    types: dict[str, str] = {}
-    for row in rows:
-        if feature is None:
-            cells = zip(header[1:], map(float, row[1:]), strict=True)
-            found = [Pair(row[0], name, value) for name, value in cells if value > 0]
-        else:
-            found = [Pair(row[concept], row[feature], None if frequency is None else float(row[frequency]))]
-            types.setdefault(row[feature], "" if kind is None else row[kind])
-        for pair in found:
-            pairs.setdefault(pair[:2], pair)
-    kept = [pair for pair in pairs.values() if (pair.frequency or 1) >= (options.min_frequency or 0)]
-    return NormTable(kept, feature_types=types)
+def parse_norms(data: bytes, options: ReadOptions = NO_OPTIONS) -> NormTable:
+    parts = parts_of(data, options.encoding, delimited.parse)
+    table, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "norms")
+    table.warnings, table.outline = report.warnings, report.outline
+    return table
+
+
+def read_rows(path: Path | str) -> list[list[str]]:
+    """The rows that are not empty in a file's first table, for tables that hold something other than norms."""
+    parts = parts_of(read_bytes(path), None, delimited.parse)
+    return parts[0].load(Report()).rows if parts else []
+
+
+def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> NormTable:
+    table = _read_layout(sheet, options, report)
+    report.raise_for_bad_rows()
+    table.pairs = without_repeats(_without_zeros(table.pairs, report), report)
+    if not table.pairs:
+        raise NoTableError("The table holds no pair: every frequency is zero or empty.")
+    _note_frequencies(table, report)
+    if options.min_frequency:
+        table.pairs = _frequent(table.pairs, options.min_frequency, report)
+    return table
+
+
+def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTable:
+    if grid := long_columns.find_grid(sheet, options, report):
+        if options.transpose:
+            raise ReadError("The table has a column of concepts and one of features, so leave --transpose out.")
+        return read_pairs(grid, long_columns.find_columns(grid, options, report), report)
+    counts = [choice for choice in (options.frequency, options.participant) if choice and not headers.is_none(choice)]
+    if counts or (options.concept is not None and options.feature is not None):
+        # Not a matrix, by the user's own word: this names the column that is missing.
+        widest = max(range(len(sheet.rows[:10])), key=lambda at: len(filled(sheet.rows[at])))
+        grid = cut(sheet, widest, report)
+        return read_pairs(grid, long_columns.find_columns(grid, options, report), report)
+    return read_cells(find_matrix(sheet, options, report), report)
+
+
+def _pair_text(pair: Pair) -> str:
+    return quoted(pair.concept)[:-1] + "/" + quoted(pair.feature)[1:]
+
+
+def _without_zeros(pairs: list[Pair], report: Report) -> list[Pair]:
+    zeros = (f"{_pair_text(pair)} on line {pair.line}" for pair in pairs if pair.frequency == 0)
+    report.note_any("Left out pairs with a frequency of zero", zeros)
+    return [pair for pair in pairs if pair.frequency != 0]
+
+
+def without_repeats(pairs: list[Pair], report: Report) -> list[Pair]:
+    first: dict[tuple[str, str, bool], Pair] = {}
+    for pair in pairs:
+        kept = first.setdefault((pair.concept, pair.feature, pair.verdict is None), pair)
+        if kept is pair:
+            continue
+        if kept.verdict != pair.verdict:
+            report.bad_row(pair.line, f"{_pair_text(pair)} has the opposite verdict on line {kept.line}")
+        places = " and ".join(f"line {each.line}{_count_text(each)}" for each in (kept, pair))
+        differing = " with different frequencies" if kept.frequency != pair.frequency else ""
+        report.note(f"Kept the first row of pairs that come twice{differing}", f"{_pair_text(pair)} on {places}")
+    report.raise_for_bad_rows()
+    return list(first.values())
+
+
+def _count_text(pair: Pair) -> str:
+    return f" (frequency {number_text(pair.frequency)})" if pair.frequency else ""
+
+
+def _note_frequencies(table: NormTable, report: Report) -> None:
+    listed = [pair for pair in table.pairs if pair.verdict is None]
+    values = {pair.frequency for pair in listed}
+    if values == {None}:
+        report.note("The table gives no production frequencies, so its pairs are listed without them")
+    elif None in values:
+        blanks = (f"{_pair_text(pair)} on line {pair.line}" for pair in listed if pair.frequency is None)
+        report.note_any("Listed with no frequency, as the table gives none", blanks)
+    if any(value and value % 1 for value in values):
+        report.note("Frequencies are proportions or weights rather than counts of people, and were kept as they are")
+
+
+def _frequent(pairs: list[Pair], least: float, report: Report) -> list[Pair]:
+    if not any(pair.frequency for pair in pairs):
+        raise ReadError("The table has no frequencies, so leave the minimum frequency (--min-frequency) out.")
+    kept = [pair for pair in pairs if pair.frequency is None or pair.frequency >= least]
+    if not kept:
+        raise ReadError(f"No pair has a frequency of {least:g} or more; lower the minimum (--min-frequency).")
+    if len(kept) < len(pairs):
+        report.note(f"Left out {counted(len(pairs) - len(kept), 'pair')} with a frequency below {least:g}")
+        lost = {pair.concept for pair in pairs} - {pair.concept for pair in kept}
+        report.note_any("Left out concepts that have no pair as frequent as that", map(quoted, sorted(lost)))
+    return kept

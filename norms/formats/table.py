@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from norms.formats.report import Outline
+from norms.labels import split_label, wording_of
 from norms.matrix import ConceptInfo, FeatureInfo, NormMatrix
 
 
@@ -14,6 +16,7 @@ class Pair(NamedTuple):
     feature: str
     frequency: float | None = None
     verdict: bool | None = None
+    type: str = ""
     line: int = 0
     extra: tuple[str, ...] = ()  # one cell for each of the table's `extra_columns`
 
@@ -22,8 +25,10 @@ class Pair(NamedTuple):
 class NormTable:
     pairs: list[Pair]
     warnings: list[str] = field(default_factory=list)
-    feature_types: dict[str, str] = field(default_factory=dict)
     extra_columns: tuple[str, ...] = ()
+    definitions: dict[str, str] = field(default_factory=dict)  # by concept
+    wordings: dict[str, str] = field(default_factory=dict)  # by feature
+    outline: Outline = field(default_factory=Outline)
 
     @cached_property
     def concepts(self) -> list[str]:
@@ -33,6 +38,27 @@ class NormTable:
     def features(self) -> list[str]:
         return list(dict.fromkeys(pair.feature for pair in self.pairs))
 
+    @cached_property
+    def feature_types(self) -> dict[str, str]:
+        """Each feature's type in the first row that gives one."""
+        return {pair.feature: pair.type for pair in reversed(self.pairs) if pair.type}
+
+    @cached_property
+    def true_pairs(self) -> list[Pair]:
+        """Each pair that is listed or verified as true, once."""
+        listed = (
+            {pair[:2] for pair in self.pairs if pair.verdict is None}
+            if any(pair.verdict for pair in self.pairs)
+            else ()
+        )
+        return [pair for pair in self.pairs if pair.verdict is None or (pair.verdict and pair[:2] not in listed)]
+
+    def concept_info(self, label: str) -> ConceptInfo:
+        return ConceptInfo(label, *split_label(label), self.definitions.get(label, ""))
+
+    def feature_info(self, label: str) -> FeatureInfo:
+        return FeatureInfo(label, self.wordings.get(label) or wording_of(label), self.feature_types.get(label, ""))
+
     def to_matrix(self) -> NormMatrix:
         """Concepts and features are sorted, so that the order of a file's rows changes no model."""
         rows = {label: row for row, label in enumerate(sorted(self.concepts))}
@@ -40,8 +66,8 @@ class NormTable:
         listed = (pair for pair in self.pairs if pair.verdict is None)
         verified = (pair for pair in self.pairs if pair.verdict is not None)
         return NormMatrix.build(
-            [ConceptInfo.from_label(label) for label in rows],
-            [FeatureInfo.from_label(label, self.feature_types.get(label, "")) for label in columns],
+            [self.concept_info(label) for label in rows],
+            [self.feature_info(label) for label in columns],
             ((rows[pair.concept], columns[pair.feature], pair.frequency or 1) for pair in listed),
             ((rows[pair.concept], columns[pair.feature], 1 if pair.verdict else -1) for pair in verified),
         )

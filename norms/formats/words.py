@@ -1,11 +1,24 @@
-"""Lists of new words."""
+"""Lists of new words, typed or from a file."""
 
-from dataclasses import dataclass, field
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 
+from norms.formats import limits, word_rows
+from norms.formats.choosing import read_one
+from norms.formats.files import parts_of, read_bytes
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.reading import read_rows
-from norms.labels import make_label, split_label
+from norms.formats.report import NoTableError, Report, listing, quoted
+from norms.formats.sheet import Sheet
+from norms.formats.spellings import tidy, too_long
+from norms.formats.word_rows import WordRow
+from norms.labels import MAX_LABEL_LENGTH, label_key, make_label, split_label, split_sense_number
+
+_MAX_DEFINITION_LENGTH = 5000
 
 
 @dataclass(frozen=True)
@@ -23,18 +36,82 @@ class WordList:
     warnings: list[str] = field(default_factory=list)
 
 
-def _word(text: str, definition: str = "") -> Word:
-    return Word(make_label(*split_label(text)), *split_label(text), definition.strip())
+def read_words(path: Path | str, options: ReadOptions = NO_OPTIONS) -> WordList:
+    """Read a list or a table of words. Of the options, `concept` names the column of words."""
+    return parse_word_file(read_bytes(path), options)
+
+
+def parse_word_file(data: bytes, options: ReadOptions = NO_OPTIONS) -> WordList:
+    parts = parts_of(data, options.encoding, word_rows.read_text)
+    words, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "words")
+    return WordList(words, report.warnings)
 
 
 def parse_words(text: str) -> WordList:
-    words = []
-    for line in text.splitlines():
-        head, _, definition = line.partition(":")
-        words += [_word(part, definition) for part in head.split(",") if part.strip()]
-    return WordList(list({word.label: word for word in words}.values()))
+    """Typed words: one a line or a run with commas, each as `bat`, `bat (animal)` or `bat (animal): a definition`."""
+    report = Report()
+    sheet = word_rows.read_text(text.replace("\0", "").replace("\ufeff", ""), report, typed=True)
+    return WordList(_read_sheet(sheet, report, NO_OPTIONS) if sheet.rows else [], report.warnings)
 
 
-def read_words(path: Path | str, options: ReadOptions = NO_OPTIONS) -> WordList:
-    words = [_word(*row[:2]) for row in read_rows(path) if row and row[0].lower() not in ("", "word")]
-    return WordList(list({word.label: word for word in words}.values()))
+def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Word]:
+    rows = word_rows.rows_of(sheet, options, report)
+    limits.check_count(len(rows), limits.MAX_WORDS, "words")
+    groups: dict[str, list[tuple[int, Word]]] = defaultdict(list)
+    for row in rows:
+        if word := _word(row, report):
+            groups[label_key(word.label)].append((row.line, word))
+    report.raise_for_bad_rows()
+    if not groups:
+        raise NoTableError("The list holds no words.")
+    taken = set(groups)
+    words = [each for group in groups.values() for each in _senses(group, taken, report)]
+    numbered = (quoted(word.label) for _, word in words if word.sense.isdecimal() and label_key(word.label) in groups)
+    report.note_any("A digit at the end was read as marking a sense", numbered)
+    return [word for _, word in sorted(words, key=lambda each: each[0])]
+
+
+def _word(row: WordRow, report: Report) -> Word | None:
+    text = tidy(row.text)
+    if len(text) + len(row.sense) > MAX_LABEL_LENGTH - 10:  # room for a sense mark
+        report.bad_row(row.line, too_long("word", text))
+    elif len(row.definition) > _MAX_DEFINITION_LENGTH:
+        report.bad_row(
+            row.line, f"the definition is longer than {_MAX_DEFINITION_LENGTH:,} letters, which is the limit"
+        )
+    elif not any(letter.isalnum() or unicodedata.category(letter) == "So" for letter in text):
+        report.note("Skipped, having no letters", f"line {row.line} {quoted(text)}")
+    else:
+        word, sense = split_label(text)
+        if not (sense or row.sense) and (numbered := split_sense_number(word)):
+            return Word(make_label(word), *numbered, row.definition, row.extra)
+        sense = sense or row.sense
+        return Word(make_label(word, sense), word, sense, row.definition, row.extra)
+    return None
+
+
+def _senses(group: list[tuple[int, Word]], taken: set[str], report: Report) -> list[tuple[int, Word]]:
+    """Rows with one label are one word, unless their definitions differ: then each is a homonym with its own label."""
+    defined = next((label_key(word.definition) for _, word in group if word.definition), "")
+    senses: dict[str, tuple[int, Word]] = {}
+    for line, word in group:
+        key = label_key(word.definition) or defined
+        if key in senses:
+            report.note("Kept once, though given again", f"{quoted(word.label)} on line {line}")
+        if key not in senses or (word.definition and not senses[key][1].definition):
+            senses[key] = line, word
+    if len(senses) == 1:
+        return list(senses.values())
+    numbers = count(1)
+    homonyms = [(line, _numbered(word, numbers, taken)) for line, word in senses.values()]
+    report.note("Homonyms got labels of their own", listing(word.label for _, word in homonyms))
+    return homonyms
+
+
+def _numbered(word: Word, numbers: Iterator[int], taken: set[str]) -> Word:
+    while True:
+        sense = f"{word.sense} {next(numbers)}".strip()
+        label = make_label(word.word, sense)
+        if not taken & {label_key(label), label_key(f"{word.word}{sense}")}:
+            taken.add(label_key(label))
+            return replace(word, label=label, sense=sense)

@@ -1,8 +1,10 @@
 """`normsmith inspect`: what a file reads as, with no database."""
 
 import csv
+import io
 import sys
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -20,9 +22,11 @@ from norms_site.console import json_option, print_json, warn
 def inspect(file: Path, options: ReadOptions, as_json: bool, rows: bool) -> None:
     """Show what a file of norms reads as. Nothing is stored."""
     table = read_norms(file, options)
-    counts = {"concepts": len(table.concepts), "features": len(table.features), "pairs": len(table.pairs)}
+    counts = {"concepts": len(table.concepts), "features": len(table.features), "pairs": len(table.true_pairs)}
+    if rejected := sum(pair.verdict is False for pair in table.pairs):
+        counts["rejected"] = rejected
     if as_json:
-        print_json({**counts, "warnings": table.warnings})
+        print_json({**counts, "layout": table.outline.layout, "warnings": table.warnings})
         return
     if rows:
         _print_rows(table)
@@ -32,6 +36,7 @@ def inspect(file: Path, options: ReadOptions, as_json: bool, rows: bool) -> None
 
 
 def _print_rows(table: NormTable) -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["concept", "feature", "frequency"])
-    writer.writerows(sorted((pair.concept, pair.feature, number_text(pair.frequency)) for pair in table.pairs))
+    writer.writerows(sorted((pair.concept, pair.feature, number_text(pair.frequency)) for pair in table.true_pairs))

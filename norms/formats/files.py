@@ -1,0 +1,121 @@
+"""The tables in a file: one for a text file, one a sheet for a workbook, and all of those for a zip."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from norms.formats import delimited, limits, workbooks
+from norms.formats.report import ReadError, Report
+from norms.formats.sheet import Sheet
+
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".dat", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\x1f\x8b": "gzip-compressed",
+    b"$FL2": "an SPSS file",
+    b"{\\rtf": "rich text",
+    b"<!doctype html": "a web page",
+    b"<html": "a web page",
+    b"<?xml": "XML",
+    b"PK\x05\x06": "an empty zip",
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A table that has not been read yet."""
+
+    name: str
+    load: Callable[[Report], Sheet]
+    hidden: bool = False
+
+
+def read_bytes(path: Path | str) -> bytes:
+    try:
+        limits.check_size(Path(path).stat().st_size, limits.MAX_BYTES)
+        with Path(path).open("rb") as file:
+            data = file.read(limits.MAX_BYTES + 1)  # a pipe has no size to check first
+    except OSError as error:
+        raise ReadError(f"Cannot read {path}: {str(error.strerror).lower()}.") from None
+    limits.check_size(len(data), limits.MAX_BYTES)
+    return data
+
+
+def parts_of(data: bytes, encoding: str | None, read_text: Callable[[str, Report], Sheet]) -> list[Part]:
+    if not data:
+        raise ReadError("The file is empty.")
+    return list(_Unpacker(encoding, read_text).parts("", data))
+
+
+@dataclass
+class _Unpacker:
+    encoding: str | None
+    read_text: Callable[[str, Report], Sheet]
+    unpacked: int = 0
+
+    def parts(self, name: str, data: bytes) -> Iterator[Part]:
+        """A file's kind is told from its first bytes, since labs' `.xls` files are often text."""
+        if data.startswith(_ZIP):
+            with _opened(data) as archive:
+                if _WORKBOOK_PARTS.intersection(archive.namelist()):
+                    self._allow(archive.infolist())
+                    yield from _sheets(name, data)
+                elif not name:
+                    yield from self._members(archive)
+        elif data.startswith(_OLD_WORKBOOK):
+            yield from _sheets(name, data)
+        else:
+            yield Part(name, partial(self._text, data))
+
+    def _allow(self, members: list[zipfile.ZipInfo]) -> None:
+        self.unpacked += sum(member.file_size for member in members)
+        limits.check_size(self.unpacked, limits.MAX_UNPACKED_BYTES, "unpacks to")
+
+    def _members(self, archive: zipfile.ZipFile) -> Iterator[Part]:
+        members = [member for member in archive.infolist() if _may_be_table(PurePosixPath(member.filename))]
+        if not members:
+            raise ReadError("The file is a zip or a document that holds no CSV, TSV, txt, dat, xlsx, xls or ods file.")
+        limits.check_count(len(members), limits.MAX_FILES, "files in it")
+        self._allow(members)
+        for member in members:
+            with archive.open(member) as file:
+                data = file.read(member.file_size)  # never more than it declared
+            yield from self.parts(member.filename, data)
+
+    def _text(self, data: bytes, report: Report) -> Sheet:
+        for start, kind in _OTHER_KINDS.items():
+            if data[: len(start)].lower() == start.lower():
+                raise ReadError(f"The file is {kind}, not a table; save the table as CSV or xlsx.")
+        return self.read_text(delimited.decode(data, self.encoding, report), report)
+
+
+def _may_be_table(path: PurePosixPath) -> bool:
+    return path.suffix.lower() in _TABLE_SUFFIXES and not path.name.startswith((".", "~$"))
+
+
+def _sheets(name: str, data: bytes) -> Iterator[Part]:
+    sheets = workbooks.sheet_names(data)
+    limits.check_count(len(sheets), limits.MAX_FILES, "sheets")
+    for index, sheet, hidden in sheets:
+        yield Part(f"{name}/{sheet}" if name else sheet, partial(_load_sheet, data, index), hidden)
+
+
+def _load_sheet(data: bytes, index: int, report: Report) -> Sheet:
+    return workbooks.read_sheet(data, index)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError, OverflowError):
+        raise ReadError("The zip or workbook is damaged, cut short or has a password; save it again.") from None

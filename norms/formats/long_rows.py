@@ -1,0 +1,214 @@
+"""The rows of a table with one row for each pair, or for each participant's answer."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from norms.formats import limits, vocabulary
+from norms.formats.cells import number_text, unguard
+from norms.formats.headers import plain
+from norms.formats.long_columns import Columns
+from norms.formats.numbers import doubts, is_missing, number
+from norms.formats.report import NoTableError, Report, quoted
+from norms.formats.sheet import Grid, filled, row_text
+from norms.formats.spellings import spellings, tidy
+from norms.formats.table import NormTable, Pair
+from norms.labels import make_label
+
+_VERDICTS = dict.fromkeys([*vocabulary.YES, "1"], True) | dict.fromkeys([*vocabulary.NO, "0", "rejected"], False)
+_UNDECIDED = {"open", "undecided", "unknown", "unsure", "pending", "disputed"}
+
+
+def read_pairs(grid: Grid, columns: Columns, report: Report) -> NormTable:
+    _fill_down(grid, columns.concept, report)
+    if columns.participant is not None:
+        _fill_down(grid, columns.participant, report)
+    _one_feature_a_row(grid, columns)
+    _drop_rows_without_a_pair(grid, columns, report)
+    _mark_senses(grid, columns, report)
+    concepts, features = (
+        _labels(grid, *role, report) for role in ((columns.concept, "concept"), (columns.features[0], "feature"))
+    )
+    types = [""] * len(concepts) if columns.type is None else _labels(grid, columns.type, "type", report)
+    table = NormTable([], definitions=_first_texts(grid, concepts, columns.definition))
+    table.wordings = _first_texts(grid, features, columns.wording)
+    if columns.participant is not None:
+        people = _labels(grid, columns.participant, "participant", report)
+        table.pairs = _count_answers(zip(concepts, features, types, grid.lines, people, strict=True), report)
+        _note_unkept_columns(grid, columns, report)
+        return table
+    extra = _extra_columns(grid, columns)
+    table.extra_columns = grid.distinct_names(extra)
+    frequencies = _frequencies(grid, columns, report)
+    cells = (tuple([unguard(row[index].strip()) for index in extra]) for row in grid.rows)
+    table.pairs = list(map(Pair, concepts, features, frequencies, [None] * len(concepts), types, grid.lines, cells))
+    if columns.origin is not None or columns.verdict is not None:
+        table.pairs = list(_with_verdicts(table.pairs, grid, columns, report))
+    return table
+
+
+def _labels(grid: Grid, index: int, what: str, report: Report) -> list[str]:
+    cells = grid.column(index)
+    return list(map(spellings(cells, grid.lines, what, report).__getitem__, cells))
+
+
+def _first_texts(grid: Grid, labels: list[str], index: int | None) -> dict[str, str]:
+    if index is None:
+        return {}
+    texts = {label: cell for label, cell in zip(labels[::-1], grid.column(index)[::-1], strict=True) if cell}
+    return {label: tidy(cell) for label, cell in texts.items()}
+
+
+def _extra_columns(grid: Grid, columns: Columns) -> list[int]:
+    used = {index for role, index in columns.roles.items() if role != "verdict"} | set(columns.features)
+    return [index for index in range(len(grid.names)) if index not in used and any(row[index] for row in grid.rows)]
+
+
+def _note_unkept_columns(grid: Grid, columns: Columns, report: Report) -> None:
+    names = (quoted(grid.name(index)) for index in _extra_columns(grid, columns))
+    report.note_any("Answers are stored as counts, without these columns", names)
+
+
+def _fill_down(grid: Grid, index: int, report: Report) -> None:
+    """Merged cells, and typists who name a concept once, leave it blank on the rows that follow."""
+    cells = [cell.strip() for cell in grid.column(index)]
+    if cells.count("") * 4 < len(cells) or any(above == below != "" for above, below in pairwise(cells)):
+        return
+    for above, row in pairwise(grid.rows):
+        if not row[index].strip() and not _is_total(row):
+            row[index] = above[index]
+    report.note(f"Blank cells in {quoted(grid.name(index))} were read as repeating the cell above")
+
+
+def _one_feature_a_row(grid: Grid, columns: Columns) -> None:
+    if len(columns.features) == 1:
+        return
+    first = columns.features[0]
+    answers = [(i, row[index]) for i, row in enumerate(grid.rows) for index in columns.features if row[index].strip()]
+    limits.check_shape(rows=len(answers), columns=len(grid.names))
+    grid.keep_rows([i for i, _ in answers])
+    grid.rows = [[*row[:first], cell, *row[first + 1 :]] for row, (_, cell) in zip(grid.rows, answers, strict=True)]
+
+
+def _says_total(cell: str) -> bool:
+    words = plain(cell).split()
+    return bool(words) and (words[0] in vocabulary.TOTALS or words[-1] in vocabulary.TOTALS | vocabulary.MEANS)
+
+
+def _is_total(row: list[str]) -> bool:
+    words = [cell for cell in row if not is_missing(cell) and number(cell) is None]
+    return len(words) <= 2 and all(plain(word) in vocabulary.TOTALS - {"all"} for word in words)
+
+
+def _drop_rows_without_a_pair(grid: Grid, columns: Columns, report: Report) -> None:
+    concept, feature, kept = columns.concept, columns.features[0], []
+    for index, row in enumerate(grid.rows):
+        if row[concept].strip() and row[feature].strip():
+            kept.append(index)
+        else:
+            _explain_gap(grid.lines[index], row, columns, report)
+    if len(kept) > 2 and _sums_the_rest(grid, kept, columns):
+        last = kept.pop()
+        report.note("Skipped totals", row_text(grid.lines[last], grid.rows[last]))
+    if len(kept) < len(grid.rows):
+        grid.keep_rows(kept)
+    if not kept:
+        raise NoTableError(f"No row has both a {quoted(grid.name(concept))} and a {quoted(grid.name(feature))}.")
+
+
+def _sums_the_rest(grid: Grid, kept: list[int], columns: Columns) -> bool:
+    """A last row such as `Total, all, 103`. "Total" is also a cue in real norms, so the sum has to be right."""
+    last, index = grid.rows[kept[-1]], columns.frequency
+    if index is None or not (_says_total(last[columns.concept]) or _says_total(last[columns.features[0]])):
+        return False
+    return math.isclose(
+        number(last[index]) or -1, sum(number(grid.rows[i][index]) or 0 for i in kept[:-1]), rel_tol=1e-3
+    )
+
+
+def _explain_gap(line: int, row: list[str], columns: Columns, report: Report) -> None:
+    concept, feature = row[columns.concept].strip(), row[columns.features[0]].strip()
+    has_count = columns.frequency is not None and bool(number(row[columns.frequency]))
+    if _says_total(concept or feature) or (has_count and not concept and not feature):
+        report.note("Skipped totals", row_text(line, row))
+    elif (feature and len(filled(row)) > 1) or (feature and columns.frequency is None and columns.features[0] > 0):
+        report.bad_row(line, f"the feature {quoted(feature)} has no concept")
+    elif has_count:
+        report.bad_row(line, f"the concept {quoted(concept)} has a frequency but no feature")
+    else:
+        report.note("Skipped rows that hold no pair", row_text(line, row))
+
+
+def _mark_senses(grid: Grid, columns: Columns, report: Report) -> None:
+    """Homonyms that only a column of senses tells apart must not be merged."""
+    if columns.sense is None:
+        return
+    senses = defaultdict(set)
+    for row in grid.rows:
+        senses[row[columns.concept].strip()].add(row[columns.sense].strip())
+    homonyms = {word for word, found in senses.items() if len(found - {""}) > 1}
+    for row in grid.rows:
+        if (word := row[columns.concept].strip()) in homonyms:
+            row[columns.concept] = make_label(word, row[columns.sense].strip())
+    report.note_any("Words with more than one sense got a label for each", map(quoted, sorted(homonyms)))
+
+
+def _frequencies(grid: Grid, columns: Columns, report: Report) -> list[float | None]:
+    if columns.frequency is None:
+        return [None] * len(grid.rows)
+    cells = grid.column(columns.frequency)
+    values = {cell: number(cell) for cell in set(cells)}
+    faults = doubts(values, grid.separator)
+    for cell, value in values.items():
+        if (value is None and not is_missing(cell)) or (value or 0) < 0:
+            faults[cell] = f"the frequency {quoted(cell)} is {'not a number' if value is None else 'below zero'}"
+    if faults:
+        for line, cell in zip(grid.lines, cells, strict=True):
+            if cell in faults:
+                report.bad_row(line, faults[cell])
+    return list(map(values.__getitem__, cells))
+
+
+def _with_verdicts(pairs: list[Pair], grid: Grid, columns: Columns, report: Report) -> Iterator[Pair]:
+    for pair, row in zip(pairs, grid.rows, strict=True):
+        said = "" if columns.verdict is None else row[columns.verdict].strip().lower()
+        verdict = _VERDICTS.get(said)
+        implied = "listed" if verdict is None or pair.frequency else "verified"
+        origin = implied if columns.origin is None else row[columns.origin].strip().lower()
+        if origin == "predicted":
+            raise NoTableError("The table holds a model's predictions, which enter the norms only once verified.")
+        if verdict is None and not is_missing(said) and said not in _UNDECIDED:
+            report.bad_row(pair.line, f"the verdict {quoted(said)} is neither true nor false")
+        elif origin not in ("listed", "verified"):
+            report.bad_row(pair.line, f"the origin {quoted(origin)} is neither listed nor verified")
+        elif origin == "listed":
+            yield pair
+            if verdict is False:
+                yield pair._replace(frequency=None, verdict=False)
+        elif said in _UNDECIDED:
+            report.note("Skipped pairs with no verdict yet", f"line {pair.line}")
+        else:
+            if pair.frequency:
+                report.note(
+                    "A verified pair has no frequency, so these were left out",
+                    f"{number_text(pair.frequency)} on line {pair.line}",
+                )
+            yield pair._replace(frequency=None, verdict=verdict is not False)
+
+
+def _count_answers(answers: Iterator[tuple[str, str, str, int, str]], report: Report) -> list[Pair]:
+    """A pair's frequency is the number of different people who gave it."""
+    first: dict[tuple[str, str], tuple[str, int]] = {}
+    people: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for concept, feature, kind, line, person in answers:
+        if not person:
+            report.bad_row(line, "the answer has no participant")
+        elif person in people[concept, feature]:
+            report.note(
+                "Counted once, though one participant gave it again",
+                f"{quoted(concept)} {quoted(feature)} on line {line}",
+            )
+        people[concept, feature].add(person)
+        first.setdefault((concept, feature), (kind, line))
+    return [Pair(*pair, float(len(people[pair])), None, kind, line) for pair, (kind, line) in first.items()]

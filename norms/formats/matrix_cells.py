@@ -1,0 +1,130 @@
+"""The cells of a matrix, as pairs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import repeat
+
+from norms.formats import limits, vocabulary
+from norms.formats.headers import best_fits
+from norms.formats.matrix_shape import Matrix
+from norms.formats.numbers import doubts, is_missing, number
+from norms.formats.report import Report, quoted
+from norms.formats.sheet import row_text
+from norms.formats.spellings import spellings, tidy
+from norms.formats.table import NormTable, Pair
+from norms.labels import MAX_LABEL_LENGTH
+
+# A cell's frequency and verdict, or None where it says nothing. A cell that cannot be read raises ValueError.
+Meaning = tuple[float | None, bool | None] | None
+_OWN_WORDS: dict[str, Meaning] = {"listed": (None, None), "verified": (None, True), "rejected": (None, False)}
+
+
+def as_norm(cell: str) -> Meaning:
+    word, value = cell.strip().lower(), number(cell)
+    if value is not None and value < 0:
+        raise ValueError("is below zero (if the cells are true/false judgements, use import-judgements)")
+    if value is not None:
+        return (value, None) if value else None
+    if word in _OWN_WORDS:
+        return _OWN_WORDS[word]
+    if word in vocabulary.YES:
+        return None, None
+    if word in vocabulary.NO or is_missing(cell):
+        return None
+    raise ValueError("is not a number")
+
+
+def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meaning] = as_norm) -> NormTable:
+    grid = matrix.grid
+    down, across = ("feature", "concept") if matrix.transposed else ("concept", "feature")
+    row_labels = _labels(grid.column(matrix.label), grid.lines, down, report)
+    column_labels = _labels([grid.names[i] for i in matrix.values], repeat(matrix.header_line), across, report)
+    meanings, faults = _meanings(matrix, meaning_of)
+    columns = list(zip(matrix.values, column_labels, strict=True))
+    table = NormTable([])
+    for line, row, label in zip(grid.lines, grid.rows, row_labels, strict=True):
+        found = [(index, name) for index, name in columns if row[index] in meanings or row[index] in faults]
+        if not label and not found:
+            report.note("Skipped rows that hold no pair", row_text(line, row))
+        for index, name in found:
+            if row[index] in faults:
+                report.bad_row(line, f"under {quoted(grid.name(index))}, {faults[row[index]]}")
+            elif not label:
+                report.bad_row(line, f"the row has values but no {down}")
+            elif not name:
+                report.bad_row(matrix.header_line, f"column {index + 1} has values but no {across}")
+            else:
+                concept, feature = (name, label) if matrix.transposed else (label, name)
+                table.pairs.append(Pair(concept, feature, *meanings[row[index]], "", line))
+        limits.check_count(len(table.pairs), limits.MAX_ROWS, "pairs")
+    _describe(table, matrix, row_labels)
+    _note_unused(table, {down: row_labels, across: column_labels}, report)
+    return table
+
+
+def _labels(cells: list[str], lines: Iterable[int], what: str, report: Report) -> list[str]:
+    """Two features with one name are two features: norms that were translated often have such twins."""
+    if what == "feature":
+        cells = _told_apart(cells, report)
+    repeated = (quoted(cell) for cell, times in Counter(cells).items() if times > 1 and cell.strip())
+    report.note_any(f"Merged {what}s that come twice", repeated)
+    return list(map(spellings(cells, lines, what, report).__getitem__, cells))
+
+
+def _told_apart(cells: list[str], report: Report) -> list[str]:
+    taken, seen, labels = set(cells), Counter[str](), []
+    for cell in cells:
+        seen[cell] += 1
+        label = cell
+        while cell.strip() and seen[cell] > 1 and label in taken:
+            label = f"{cell.strip()}{' ' if ' ' in cell.strip() else '_'}({seen[cell]})"
+            seen[cell] += label in taken
+        if label != cell:
+            report.note("Features that share a name were kept apart", quoted(label))
+        labels.append(label)
+    return labels
+
+
+def _meanings(
+    matrix: Matrix, meaning_of: Callable[[str], Meaning]
+) -> tuple[dict[str, tuple[float | None, bool | None]], dict[str, str]]:
+    """A matrix has few different cells, so each is read once."""
+    cells = {row[index] for row in matrix.grid.rows for index in matrix.values}
+    limits.check_count(len(cells), limits.MAX_ROWS, "pairs")
+    meanings, faults = {}, doubts(cells, matrix.grid.separator)
+    for cell in cells:
+        try:
+            if meaning := meaning_of(cell):
+                meanings[cell] = meaning
+        except ValueError as error:
+            faults[cell] = f"{quoted(cell)} {error}"
+    return meanings, faults
+
+
+def _describe(table: NormTable, matrix: Matrix, labels: list[str]) -> None:
+    """Keep the columns beside the matrix with the concept or feature that they describe."""
+    grid = matrix.grid
+    names = dict(zip(matrix.descriptions, grid.distinct_names(matrix.descriptions), strict=True))
+    found = best_fits([grid.names[index] for index in names], "type" if matrix.transposed else "definition")
+    special = matrix.descriptions[found[0]] if found else None
+    texts = {} if special is None else dict(zip(labels, map(tidy, grid.column(special)), strict=True))
+    others = [index for index in names if index != special]
+    extras = {
+        line: tuple(tidy(row[index]) for index in others) for line, row in zip(grid.lines, grid.rows, strict=True)
+    }
+    table.extra_columns = tuple(names[index] for index in others)
+    table.definitions, types = ({}, texts) if matrix.transposed else (texts, {})
+    if names:
+        table.pairs = [
+            pair._replace(type=types.get(pair.feature, "")[:MAX_LABEL_LENGTH], extra=extras[pair.line])
+            for pair in table.pairs
+        ]
+
+
+def _note_unused(table: NormTable, labels: dict[str, list[str]], report: Report) -> None:
+    for what, used in (
+        ("concept", {pair.concept for pair in table.pairs}),
+        ("feature", {pair.feature for pair in table.pairs}),
+    ):
+        unused = (quoted(label) for label in dict.fromkeys(labels[what]) if label and label not in used)
+        report.note_any(f"Left out {what}s whose cells are all zero or empty", unused)

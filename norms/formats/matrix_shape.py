@@ -1,0 +1,245 @@
+"""Finding a matrix on a sheet: its labels, its cells, and which way round it lies."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from norms.formats import headers, vocabulary
+from norms.formats.headers import HEADER_SEARCH_ROWS, LIKELY, SURE_QUALIFIED, fit, plain
+from norms.formats.long_columns import ask_for_columns
+from norms.formats.numbers import is_missing, number
+from norms.formats.options import ReadOptions
+from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
+from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
+from norms.labels import spaced, split_label
+
+_MARKS = vocabulary.YES | vocabulary.NO | {"listed", "verified", "rejected"}
+
+
+@dataclass
+class Matrix:
+    grid: Grid
+    header_line: int
+    label: int  # the column that names the rows
+    values: list[int]
+    descriptions: list[int]
+    transposed: bool = False
+
+
+@lru_cache(maxsize=65536)
+def _is_word(cell: str) -> bool:
+    return not is_missing(cell) and number(cell) is None and cell.strip().lower() not in _MARKS
+
+
+def _mostly_words(cells: Sequence[str]) -> bool:
+    words = sum(map(_is_word, cells))
+    return words > 0 and words * 2 > sum(not is_missing(cell) for cell in cells)
+
+
+def find_matrix(sheet: Sheet, options: ReadOptions, report: Report) -> Matrix:
+    at = _header_row(sheet)
+    grid = cut(sheet, at, report)
+    if not grid.rows:
+        raise NoTableError("The table has a header but no rows.")
+    _drop_subheadings(grid, report)
+    columns = [grid.column(index) for index in range(len(grid.names))]
+    label = _label_column(grid, columns, options)
+    used = [
+        index for index, cells in enumerate(columns) if index != label and (grid.names[index].strip() or any(cells))
+    ]
+    texts = [index for index in used if _is_text_column(grid.names[index], columns[index])]
+    matrix = Matrix(grid, sheet.lines[at], label, sorted(set(used) - set(texts)), texts)
+    if not _is_plausible(matrix, columns[label]):
+        raise ask_for_columns(grid)
+    _drop_total_rows(matrix, report)
+    _set_aside_edges(matrix, report)
+    if not matrix.values:
+        raise ask_for_columns(grid)
+    matrix.transposed = _concepts_run_across(matrix, options, report)
+    report.outline.layout = "transposed" if matrix.transposed else "matrix"
+    report.outline.roles = {"feature" if matrix.transposed else "concept": label}
+    return matrix
+
+
+def _header_row(sheet: Sheet) -> int:
+    """Of the rows above the numbers, the one with the most different names."""
+    best, most = 0, 0
+    for at, row in enumerate(sheet.rows[:HEADER_SEARCH_ROWS]):
+        cells = filled(row)
+        if most > 1 and len(cells) * 2 > most and not _mostly_words(cells[1:]):
+            break
+        names = len(set(cells[1:] if row[0].strip() else cells)) + 1
+        if names > most and (
+            at == 0 or _mostly_words(cells[1:]) or not row[0].strip() or fit(row[0], "concept") > LIKELY
+        ):
+            best, most = at, names
+    return best
+
+
+def _drop_subheadings(grid: Grid, report: Report) -> None:
+    """Rows of translations, categories or units below the header."""
+    sample = grid.rows[-200:]
+    numeric = [index for index in range(len(grid.names)) if not _mostly_words([row[index] for row in sample])]
+    count = 0
+    while count < min(5, len(grid.rows) - 1) and _is_subheading([grid.rows[count][index] for index in numeric]):
+        report.note("Skipped rows of text below the header", row_text(grid.lines[count], grid.rows[count]))
+        count += 1
+    grid.keep_rows(range(count, len(grid.rows)))
+
+
+def _is_subheading(cells: list[str]) -> bool:
+    return sum(map(_is_word, cells)) > 1 and _mostly_words(cells)
+
+
+def _is_text_column(name: str, cells: list[str]) -> bool:
+    """A column of marks with one slip in it is a bad row, not a description."""
+    return _mostly_words(cells) and (sum(map(_is_word, cells)) > 1 or len(cells) < 3 or not name.strip())
+
+
+def _are_distinct(cells: list[str]) -> bool:
+    labels = filled(cells)
+    return len(labels) * 2 > len(cells) and len(set(labels)) >= len(labels) * 0.9 - (len(labels) > 4)
+
+
+def _label_column(grid: Grid, columns: list[list[str]], options: ReadOptions) -> int:
+    for role in ("concept", "feature"):
+        if (choice := getattr(options, role)) is not None:
+            return headers.chosen(grid, choice, role)
+    texts = [index for index, cells in enumerate(columns) if _mostly_words(cells)]
+    corners = [index for index in {0, *texts} if _corner_role(grid.names[index]) and (index in texts or not texts)]
+    if corners:
+        top = max(_corner_fit(grid.names[index]) for index in corners)
+        found = sorted(index for index in corners if _corner_fit(grid.names[index]) == top)
+    else:
+        found = [i for i in texts if _are_distinct(columns[i]) and not fit(grid.names[i], "definition")]
+        found = found[:1] if found and not grid.names[found[0]].strip() else found
+    if not found or (len(found) > 1 and len(columns) - len(texts) < 2):
+        raise ask_for_columns(grid)
+    if len(found) > 1:
+        raise ReadError(
+            f"The matrix's rows could be named by {listing(map(grid.name, found), 'or')}; "
+            "say which (--concept, or --feature if the rows are features)."
+        )
+    return found[0]
+
+
+def _corner_name(name: str) -> str:
+    """A corner such as `feature / exemplar` names the rows first."""
+    return name.replace("\\", "/").split("/")[0]
+
+
+def _corner_fit(name: str) -> int:
+    return max(fit(_corner_name(name), "concept"), fit(_corner_name(name), "feature"))
+
+
+def _corner_role(name: str) -> str | None:
+    return max(("concept", "feature"), key=lambda role: fit(_corner_name(name), role)) if _corner_fit(name) else None
+
+
+def _is_plausible(matrix: Matrix, labels: list[str]) -> bool:
+    """Long tables with unknown names, or with none, must not pass for matrices."""
+    names = filled(matrix.grid.names[index] for index in matrix.values)
+    if not names or not _are_distinct(labels):
+        return False
+    if not matrix.descriptions and _corner_fit(matrix.grid.names[matrix.label]) >= SURE_QUALIFIED:
+        return True
+    return len(names) > 1 and sum(number(name) is None for name in names) * 2 > len(names)
+
+
+def _is_total(name: str, line: list[str], others: list[list[str]]) -> bool:
+    """Whether `line` sums up the lines across it. "Sum" and "total" are also words in real norms, so the numbers decide."""
+    if len(others[0]) < 2 or not any(map(number, line)):
+        return False
+    agreeing = 0
+    for cell, cells in zip(line, others, strict=True):
+        values = [value for value in map(number, cells) if value is not None]
+        marks = sum(cell.strip().lower() in vocabulary.YES for cell in cells) + sum(value > 0 for value in values)
+        wanted = [sum(values) / max(len(values), 1)] if plain(name) in vocabulary.MEANS else [sum(values), marks]
+        agreeing += any(math.isclose(number(cell) or 0, each, rel_tol=0.01, abs_tol=0.051) for each in wanted)
+    return agreeing >= len(line) * 0.8
+
+
+def _may_be_total(name: str) -> bool:
+    return not name.strip() or plain(name) in vocabulary.TOTALS | vocabulary.MEANS | {"n", "count"}
+
+
+def _drop_total_rows(matrix: Matrix, report: Report) -> None:
+    grid = matrix.grid
+    edges = {0, *range(len(grid.rows))[-3:]}
+    suspects = {index for index in edges if _may_be_total(grid.rows[index][matrix.label])}
+    if not suspects:
+        return
+    body = [row for index, row in enumerate(grid.rows) if index not in suspects]
+    across = [[row[column] for row in body] for column in matrix.values]
+    totals = [
+        index
+        for index in sorted(suspects)
+        if _is_total(grid.rows[index][matrix.label], [grid.rows[index][column] for column in matrix.values], across)
+    ]
+    report.note_any("Skipped totals", (row_text(grid.lines[index], grid.rows[index]) for index in totals))
+    grid.keep_rows([index for index in range(len(grid.rows)) if index not in totals])
+
+
+def _set_aside_edges(matrix: Matrix, report: Report) -> None:
+    """Row numbers, totals and measures such as familiarity stand at either edge of the cells."""
+    for edge in (0, -1):
+        for _ in range(20):
+            if not matrix.values or not _describes_rows(matrix, edge):
+                break
+            matrix.descriptions.append(matrix.values.pop(edge))
+    matrix.descriptions.sort()
+    names = (quoted(matrix.grid.name(index)) for index in matrix.descriptions)
+    report.note_any("Columns that describe the rows, and are not part of the matrix", names)
+
+
+def _describes_rows(matrix: Matrix, edge: int) -> bool:
+    grid, index = matrix.grid, matrix.values[edge]
+    name, cells = grid.names[index], grid.column(index)
+    numbers = [number(cell) for cell in cells]
+    if not name.strip() or fit(name, "frequency") >= SURE_QUALIFIED:
+        return not any(cell in _MARKS for cell in cells)
+    if index < matrix.label or (plain(name) in vocabulary.MEASURES and all(numbers) and len(set(numbers)) > 1):
+        return index > matrix.label or matrix.values[-1] > matrix.label
+    others = [each for each in matrix.values if each != index]
+    if others and _may_be_total(name):
+        return _is_total(name, cells, [[row[each] for each in others] for row in grid.rows])
+    return len(cells) > 4 and all(numbers) and _stands_out(set(numbers), matrix, others)
+
+
+def _stands_out(numbers: set[float | None], matrix: Matrix, others: list[int]) -> bool:
+    """A full column of many different numbers, beside a matrix of nothing but 0 and 1."""
+    inner = others[min(5, len(others) // 4) : len(others) - min(5, len(others) // 4)]
+    cells = {row[index] for row in matrix.grid.rows for index in inner}
+    return len(numbers) > 3 and len(inner) > 1 and {number(cell) for cell in cells} <= {0, 1, None}
+
+
+def _concepts_run_across(matrix: Matrix, options: ReadOptions, report: Report) -> bool:
+    if options.transpose or options.feature is not None:
+        return True
+    corner = matrix.grid.names[matrix.label]
+    if options.concept is not None:
+        return False
+    down = _phrase_share(matrix.grid.column(matrix.label))
+    across = _phrase_share([matrix.grid.names[index] for index in matrix.values])
+    role = _corner_role(corner)
+    if role and (down - across if role == "concept" else across - down) <= 0.5:
+        return role == "feature"
+    if role and _corner_fit(corner) >= SURE_QUALIFIED:
+        report.note(f"The rows were read as {role}s, as the corner says, though their labels suggest otherwise")
+        return role == "feature"
+    if down > across + 0.3:
+        report.note("The concepts were read across the top; if they run down the side, name their column (--concept)")
+        return True
+    if across <= down + 0.3:
+        report.note("The concepts were read down the side; if they run across the top, say so (--transpose)")
+    return False
+
+
+def _phrase_share(labels: list[str]) -> float:
+    """Features tend to be phrases ("has fur"), and concepts single words."""
+    phrases = [spaced(split_label(label[:300])[0]).lower().split() for label in filled(labels)]
+    scores = [
+        1 if words[0] in vocabulary.FEATURE_OPENERS or len(words) > 2 else 0.5 for words in phrases if len(words) > 1
+    ]
+    return sum(scores) / max(len(phrases), 1)

@@ -1,0 +1,96 @@
+"""What a reader has to say: notes on all that it left out or merged, and every row that it could not read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from norms.errors import UserError
+
+_EXAMPLES = 12
+_PROBLEMS_KEPT = 1000
+
+
+class Problem(NamedTuple):
+    line: int
+    cause: str
+
+
+@dataclass
+class Outline:
+    """How a table was understood, for a person to check and correct."""
+
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    layout: str = ""  # long, responses, matrix or transposed
+    columns: list[str] = field(default_factory=list)
+    roles: dict[str, int] = field(default_factory=dict)  # columns count from 0
+    first_rows: list[list[str]] = field(default_factory=list)
+
+
+class ReadError(UserError):
+    """The only error that a reader raises."""
+
+    def __init__(self, summary: str, problems: Iterable[Problem] = ()) -> None:
+        self.summary, self.problems, self.outline = summary, sorted(problems), Outline()
+        super().__init__("\n  ".join([summary, *(f"line {line}: {cause}" for line, cause in self.problems)]))
+
+
+class NoTableError(ReadError):
+    """This sheet is not recognisably what was asked for. Another in the same file may be."""
+
+
+class Report:
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self._notes: dict[str, list[str]] = {}
+        self._counts: dict[str, int] = {}
+        self._problems: dict[int, str] = {}
+
+    def note(self, heading: str, *cases: str) -> None:
+        """Cases with one heading make one warning, which counts them all and shows the first few."""
+        shown = self._notes.setdefault(heading, [])
+        shown.extend(cases[: _EXAMPLES - len(shown)])
+        self._counts[heading] = self._counts.get(heading, 0) + len(cases)
+
+    def note_any(self, heading: str, cases: Iterable[str]) -> None:
+        for case in cases:
+            self.note(heading, case)
+
+    def bad_row(self, line: int, cause: str) -> None:
+        self._problems.setdefault(line, cause)
+
+    def raise_for_bad_rows(self) -> None:
+        if not self._problems:
+            return
+        count = len(self._problems)
+        summary = f"{counted(count, 'row')} cannot be read; mend {'it' if count == 1 else 'them'} and try again"
+        summary += f" (these are the first {_PROBLEMS_KEPT:,})." if count > _PROBLEMS_KEPT else "."
+        raise ReadError(summary, [Problem(*item) for item in sorted(self._problems.items())[:_PROBLEMS_KEPT]])
+
+    @property
+    def warnings(self) -> list[str]:
+        return [_warning(heading, cases, self._counts[heading]) for heading, cases in self._notes.items()]
+
+
+def _warning(heading: str, cases: list[str], count: int) -> str:
+    if not cases:
+        return f"{heading}."
+    rest = f"; and {count - len(cases):,} more" if count > len(cases) else ""
+    return f"{heading}{f' ({count:,})' if count > 1 else ''}: {'; '.join(cases)}{rest}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text inside a message: short, on one line, and with nothing that a terminal would obey."""
+    shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:60])
+    return f"'{shown}{'…' if len(text) > 60 else ''}'"
+
+
+def listing(texts: Iterable[str], joiner: str = "and") -> str:
+    *first, last = [quoted(text) for text in texts]
+    if len(first) >= _EXAMPLES:
+        first, last = first[:_EXAMPLES], f"{len(first) + 1 - _EXAMPLES:,} more"
+    return f"{', '.join(first)} {joiner} {last}" if first else last

@@ -1,0 +1,111 @@
+"""One table of text, whatever kind of file it came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from norms.formats.report import Report, quoted
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 60
+
+
+@dataclass
+class Sheet:
+    """The rows that are not empty, each with its line number in the file."""
+
+    lines: list[int] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    separator: str | None = None  # None in a workbook
+
+    @classmethod
+    def of(cls, numbered_rows: Iterable[tuple[int, list[str]]], separator: str | None = None) -> Self:
+        sheet = cls(separator=separator)
+        for line, row in numbered_rows:
+            if any(map(str.strip, row)):
+                sheet.lines.append(line)
+                sheet.rows.append(row)
+        return sheet
+
+
+@dataclass
+class Grid:
+    """A sheet cut into its header and a body in which every row is as wide as the header."""
+
+    names: list[str]
+    lines: list[int]
+    rows: list[list[str]]
+    separator: str | None
+    has_header: bool = True
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+    def name(self, index: int) -> str:
+        return self.names[index].strip() or f"column {index + 1}"
+
+    def distinct_names(self, indexes: Sequence[int]) -> tuple[str, ...]:
+        names: dict[str, None] = {}
+        for index in indexes:
+            name = self.name(index).replace("\0", "")
+            names[f"{name} (column {index + 1})" if name in names else name] = None
+        return tuple(names)
+
+    def keep_rows(self, indexes: Sequence[int]) -> None:
+        self.lines, self.rows = [self.lines[i] for i in indexes], [self.rows[i] for i in indexes]
+
+    def show_in(self, report: Report) -> None:
+        report.outline.columns = [self.name(index) for index in range(len(self.names))[:_PREVIEW_COLUMNS]]
+        report.outline.first_rows = [
+            [cell[:80] for cell in row[:_PREVIEW_COLUMNS]] for row in self.rows[:_PREVIEW_ROWS]
+        ]
+
+
+def filled(row: Iterable[str]) -> list[str]:
+    return [cell for cell in row if cell.strip()]
+
+
+def row_text(line: int, row: list[str]) -> str:
+    return f"line {line} {quoted(', '.join(filled(row)[:8]))}"
+
+
+def cut(sheet: Sheet, at: int, report: Report, *, has_header: bool = True) -> Grid:
+    """The table whose header (or, without one, first row) is row `at`."""
+    report.note_any("Skipped above the table", map(row_text, sheet.lines[:at], sheet.rows[:at]))
+    start = at + has_header
+    names = list(sheet.rows[at]) if has_header else [""] * len(sheet.rows[at])
+    grid = Grid(names, sheet.lines[start:], sheet.rows[start:], sheet.separator, has_header)
+    if has_header:
+        _drop_repeated_headers(grid, report)
+    if has_header and _has_row_names(grid):
+        names.insert(0, "")
+    _even_out(grid, report)
+    grid.show_in(report)
+    return grid
+
+
+def _has_row_names(grid: Grid) -> bool:
+    """R's write.table leaves the corner out of the header, and starts each row with a name of its own."""
+    width = len(grid.names) + 1
+    return (
+        len(grid.rows) > 1
+        and all(len(row) == width and row[-1].strip() for row in grid.rows)
+        and len(set(grid.column(0))) == len(grid.rows)
+    )
+
+
+def _drop_repeated_headers(grid: Grid, report: Report) -> None:
+    if len(grid.names) > 1 and grid.names in grid.rows:
+        repeats = (line for line, row in zip(grid.lines, grid.rows, strict=True) if row == grid.names)
+        report.note_any("Skipped repeats of the header", (f"line {line}" for line in repeats))
+        grid.keep_rows([index for index, row in enumerate(grid.rows) if row != grid.names])
+
+
+def _even_out(grid: Grid, report: Report) -> None:
+    width = len(grid.names)
+    for index, row in enumerate(grid.rows):
+        if len(row) == width:
+            continue
+        if filled(row[width:]):
+            cause = f"it has more cells than the table's {width} columns; put text that holds a separator in quotes"
+            report.bad_row(grid.lines[index], cause)
+        grid.rows[index] = row[:width] + [""] * (width - len(row))

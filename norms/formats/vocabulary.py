@@ -1,0 +1,102 @@
+"""The names that labs give their columns, in the languages that feature norms have been collected in.
+
+Names are written here as `headers.plain` leaves them: lower case, with no accents or punctuation.
+A `sure` name settles a column's role. A `likely` name does so only if no column has a sure one.
+"""
+
+from typing import NamedTuple
+
+
+class Names(NamedTuple):
+    sure: frozenset[str]
+    likely: frozenset[str] = frozenset()
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(name.strip() for name in text.split(",") if name.strip())
+
+
+ROLES = {
+    "concept": Names(
+        _names("""concept, concepts, cue, cues, exemplar, exemplars, vectors, konzept, begriff, concepto, conceptos,
+            concetto, concetti, conceito, conceitos, concepte, begrip, exemplaar, begrepp, begrep, begreb, kasite,
+            pojecie, pojem, fogalom, kavram, концепт, понятие, εννοια, 概念, 개념, מושג, مفهوم"""),
+        _names("""word, words, item, items, noun, nouns, verb, stimulus, stimuli, object, objects, target, term, lemma,
+            entity, wort, worter, objekt, woord, woorden, mot, mots, palabra, palabras, estimulo, parola, parole,
+            stimolo, palavra, palavras, ord, sana, slowo, slovo, szo, kelime, sozcuk, слово, стимул, 词, 词语, 词汇, 单词,
+            詞, 単語, 단어"""),
+    ),
+    "feature": Names(
+        _names("""feature, features, property, properties, attribute, attributes, feat, merkmal, merkmale, eigenschaft,
+            eigenschaften, attribut, kenmerk, kenmerken, eigenschap, eigenschappen, trait, traits, propriete,
+            proprietes, caracteristique, caracteristiques, rasgo, rasgos, atributo, atributos, propiedad, propiedades,
+            caracteristica, caracteristicas, tratto, tratti, proprieta, caratteristica, caratteristiche, attributo,
+            traco, propriedade, egenskap, egenskab, piirre, ominaisuus, cecha, vlastnost, rys, tulajdonsag, ozellik,
+            признак, своиство, χαρακτηριστικο, 特征, 特徵, 特徴, 属性, 语义特征, 특징, 속성, 자질"""),
+        _names("""response, responses, answer, predicate, descriptor, characteristic, antwort, antwoord, reponse,
+            respuesta, risposta, resposta, ответ"""),
+    ),
+    "frequency": Names(
+        _names("""frequency, frequencies, freq, pf, prod freq, prodfreq, prod fr, prod frequency, production freq,
+            production frequency, productionfrequency, haufigkeit, haeufigkeit, frequenz, produktionshaufigkeit,
+            produktionsfrequenz, nennhaufigkeit, nennungen, frequentie, productiefrequentie, frequence, frecuencia,
+            frec, frequenza, frequencia, frekvens, frekvenssi, frekvence, czestosc, czestotliwosc, gyakorisag, frekans,
+            sıklık, частота, частотность, συχνοτητα, 频率, 频次, 频数, 頻率, 頻度, 빈도"""),
+        _names("""count, counts, n, f, fp, weight, strength, value, dominance, proportion, prop, percent, percentage,
+            pct, %, share, mentions, participants, subjects, n participants, n subjects, number of participants,
+            number of subjects, num participants, anzahl, anteil, gewicht, aantal, nombre, effectif, cantidad,
+            conteo, peso, proporcion, porcentaje, conteggio, contagem, antal, liczba, pocet, количество, 人数, 次数"""),
+    ),
+    "participant": Names(
+        _names("""participant, subject, subj, respondent, rater, informant, pid, ppt, pp, ppn, worker, prolific pid,
+            vp, vpn, versuchsperson, proband, teilnehmer, teilnehmerin, proefpersoon, deelnemer, sujet, participante,
+            sujeto, sujeito, soggetto, partecipante, deltagare, deltaker, uczestnik, katılımcı, участник, испытуемыи,
+            被试, 参与者, 参加者, 被験者, 참가자"""),
+        _names("id, person, user, sub, s, sid, code, session, participants, subjects, responseid, response id"),
+    ),
+    "type": Names(
+        _names("""br label, feature type, featuretype, property type, feature class, feature category, merkmalstyp,
+            kenmerktype, tipo de rasgo, tipo de atributo, type de trait, tipo di tratto"""),
+        _names("type, typ, tipo, тип, 类型"),
+    ),
+    "definition": Names(
+        _names("definition, definitions, def, gloss, definitie, definicion, definizione, definicao, определение, 定义"),
+        _names("description, meaning, beschreibung, bedeutung, betekenis, omschrijving, descripcion, significado"),
+    ),
+    "sense": Names(_names("sense, word sense, lesart, sens, sentido, senso, acepcion")),
+    "wording": Names(_names("wording")),
+    "origin": Names(_names("origin")),
+    "verdict": Names(_names("verdict")),
+}
+
+# Words that may stand beside a name and leave its meaning alone: `Concept (EN)`, `feature_label`, `SubjectCode`.
+QUALIFIERS = _names("""name, names, label, text, word, semantic, target, standardized, standardised, normalized,
+    normalised, lemmatized, translated, translation, original, raw, clean, cleaned, final, en, eng, english, de, ger,
+    german, deutsch, englisch, nl, dutch, nederlands, engels, fr, french, francais, anglais, es, sp, spa, spanish,
+    espanol, ingles, it, ita, italian, italiano, inglese, pt, portuguese, portugues, zh, cn, chinese, ru, russian, ja,
+    japanese, fi, finnish, sv, swedish, pl, polish, tr, turkish, semantico, semantique, semantisches, semantisch""")
+IDENTIFIERS = _names("id, uid, code, no, nr, num, number")
+
+# A frequency with one of these in its name is of a word in a corpus, or is derived from the production frequencies.
+OTHER_FREQUENCIES = _names("""word, concept, cue, lexical, corpus, written, spoken, log, ln, lg, log10, zipf, subtlex,
+    celex, bnc, kf, sum, total, mean, rank, wort, lexica, lessicale""")
+
+ROW_NUMBERS = _names("id, no, nr, num, #, index, idx, row, rownum, row number, line, unnamed 0, x, x1, v1, lfd nr")
+
+# Columns of numbers that describe a word or a row, and are never a feature or a production frequency.
+MEASURES = ROW_NUMBERS | _names("""rank, order, position, trial, round, year, rt, familiarity, typicality, aoa,
+    age of acquisition, concreteness, imageability, word length, length letters, letters, syllables, zipf,
+    word frequency, log frequency, rang, rango, orden""")
+
+TOTALS = _names("""total, totals, grand total, subtotal, sum, sums, column total, row total, overall, all, summe,
+    gesamt, gesamtergebnis, insgesamt, totaal, eindtotaal, som, totale, totale complessivo, total general, somme, somma,
+    suma, soma, totalt, summa, razem, итого, всего, 合计, 总计, 合計, 합계""")
+MEANS = _names("mean, average, mittelwert, gemiddelde, moyenne, media, promedio")
+
+MISSING = _names("na, n/a, n.a., #n/a, nan, null, none, -, –, —, .")
+YES = _names("true, yes, y, t, x, +, ✓, ✔, ja, wahr, waar, oui, vrai, si, sí, sì, vero, verdadero, sim, да, accepted")
+NO = _names("false, no, n, f, nein, falsch, nee, onwaar, non, faux, falso, não, нет")
+
+# How a feature begins, where a concept's name seldom does.
+FEATURE_OPENERS = _names("""a, an, is, has, have, can, does, used, made, beh, inbeh, eg, lives, found, eats, ist, hat,
+    kann, ein, eine, wird, heeft, kan, een, wordt, est, peut, un, une, es, tiene, puede, se, sirve, e, è, ha, puo, tem""")

@@ -1,0 +1,170 @@
+"""The two forms that a list of words comes in, typed lines and a table, as rows of the same kind."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from norms.formats import delimited, headers, limits, vocabulary
+from norms.formats.headers import HEADER_SEARCH_ROWS, best_fits, fit, plain
+from norms.formats.numbers import mostly_numbers, number
+from norms.formats.options import ReadOptions
+from norms.formats.report import NoTableError, ReadError, Report
+from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
+from norms.formats.spellings import tidy
+
+_TYPED = "\n"  # stands as the separator of a sheet whose rows are whole typed lines
+_BULLET = re.compile(r"^(?:[-*•–]|\d{1,6}[.)])\s+")
+_DEFINITION_MARK = re.compile(r":|\s[-–—=]\s")
+_RUN_ITEM = re.compile(r"(?:\([^()]*\)|[^,;，、])+")
+_OTHER_WORD_NAMES = {"name", "label", "new word", "new words", "word list"}
+
+
+@dataclass
+class WordRow:
+    line: int
+    text: str
+    sense: str = ""
+    definition: str = ""
+    extra: dict[str, str] = field(default_factory=dict)
+
+
+def typed_lines(text: str) -> Sheet:
+    limits.check_count(max(text.count("\n"), text.count("\r")), limits.MAX_WORDS * 2, "lines")
+    return Sheet.of(((number, [line]) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1)), _TYPED)
+
+
+def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
+    """A table if it has a header or tabs or, in a file, the same number of cells on each line. Otherwise typed lines."""
+    lines = typed_lines(text)
+    separator = delimited.find_separator(text)
+    if separator is None:
+        return lines
+    table = delimited.parse(text, report, spaces_separate=False)
+    at = _header_row(table, None)
+    has_header = at is not None and len(table.rows[at]) > 1 and len(table.rows) > at + 1
+    if has_header or separator == "\t":
+        return table
+    widths = Counter(len(row) for row in table.rows)
+    defined = sum(bool(_DEFINITION_MARK.search(row[0])) or row[0].count("(") > row[0].count(")") for row in table.rows)
+    width, count = widths.most_common(1)[0]
+    is_table = not typed and width > 1 and count > max(1, len(table.rows) * 0.7) and defined * 2 < len(table.rows)
+    return table if is_table else lines
+
+
+def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]:
+    at = _header_row(sheet, options.concept)
+    if sheet.separator == _TYPED:
+        grid = cut(sheet, at or 0, report, has_header=at is not None)
+        report.outline.layout = "typed"
+        if at is not None:
+            report.note("Read as the header", row_text(sheet.lines[at], sheet.rows[at]))
+        return [row for line, (text,) in zip(grid.lines, grid.rows, strict=True) for row in _typed(line, text, report)]
+    grid = _headless(sheet, report) if at is None else cut(sheet, at, report)
+    report.outline.layout = "typed" if at is None else "words"
+    if not grid.rows:
+        raise NoTableError("The list has a header but no words.")
+    return list(_table_rows(grid, _roles(grid, options), report))
+
+
+def _typed(line: int, text: str, report: Report) -> Iterator[WordRow]:
+    text = _BULLET.sub("", text.strip())
+    if text.startswith(("# ", "```")) or text.endswith(":"):
+        report.note("Skipped headings and comments", row_text(line, [text]))
+        return
+    head, *definition = _DEFINITION_MARK.split(text, maxsplit=1)
+    if len(head) > 1 and head[0] == head[-1] == '"' and head.count('"') == 2:
+        words = [head[1:-1]]
+    else:
+        words = [word.strip().strip('"') for word in _RUN_ITEM.findall(head) if word.strip()]
+    if definition and len(words) != 1:
+        report.bad_row(line, "a definition needs one word before it, on a line of its own")
+    for word in words:
+        yield WordRow(line, word, definition=tidy("".join(definition)))
+
+
+def _word_columns(row: list[str], choice: str | int | None) -> list[int]:
+    if choice is not None and not headers.is_number(choice):
+        return headers.named(row, choice)
+    return best_fits(row, "concept") or [index for index, name in enumerate(row) if plain(name) in _OTHER_WORD_NAMES]
+
+
+def _header_row(sheet: Sheet, choice: str | int | None) -> int | None:
+    """ "Object" and "verb" are words too, so a header is the first row, or has only a title above it."""
+    top = sheet.rows[:HEADER_SEARCH_ROWS]
+    for at, row in enumerate(top):
+        names = filled(row)
+        if len(names) > 1 and _word_columns(row, choice) and not any(number(name) is not None for name in names):
+            if all(len(filled(above)) < len(names) or _is_title(above[0]) for above in top[:at]):
+                return at
+        elif (len(names) > 1 and at == 0 and any(fit(name, "definition") >= headers.SURE for name in names[1:])) or (len(names) == 1 and _is_lone_header(names[0], choice) and all(_is_title(above[0]) for above in top[:at])):
+            return at
+    return None
+
+
+def _is_title(text: str) -> bool:
+    return (
+        text.startswith(("#", "```"))
+        or len(text.split()) > 2
+        or text.rstrip().endswith(":")
+        or any(map(str.isdigit, text))
+    )
+
+
+def _is_lone_header(name: str, choice: str | int | None) -> bool:
+    ordinary = {"object", "target", "cue", "verb", "noun", "term", "name", "label", "entity", "mot", "ord", "parole"}
+    return (
+        bool(_word_columns([name], choice))
+        and (choice is not None or plain(name) not in ordinary)
+        and name.strip()[-1:] != ")"
+    )
+
+
+def _headless(sheet: Sheet, report: Report) -> Grid:
+    width = max(map(len, sheet.rows))
+    return cut(
+        Sheet(sheet.lines, [row + [""] * (width - len(row)) for row in sheet.rows], sheet.separator),
+        0,
+        report,
+        has_header=False,
+    )
+
+
+def _roles(grid: Grid, options: ReadOptions) -> dict[str, int]:
+    texts = [i for i in range(len(grid.names)) if filled(grid.column(i)) and not mostly_numbers(grid.column(i))]
+    roles = {role: found[0] for role in ("definition", "sense") if (found := best_fits(grid.names, role))}
+    free = [index for index in texts if index not in roles.values()]
+    if options.concept is not None:
+        word = headers.chosen(grid, options.concept, "concept")
+    elif named := _word_columns(grid.names, None):
+        word = headers.only(grid, named, "concept") or named[0]
+    elif len(free) == 1 or (free and grid.has_header) or (len(free) == 2 and _are_sentences(grid.column(free[1]))):
+        word = free[0]
+    else:
+        raise ReadError(
+            f"Cannot tell which column holds the words, as {headers.columns_are(grid)}; "
+            "head it 'word', give its number (--concept), or put one word on each line."
+        )
+    if not grid.has_header and (sentences := [i for i in free if i != word and _are_sentences(grid.column(i))]):
+        roles["definition"] = sentences[0]
+    return {role: index for role, index in roles.items() if index != word} | {"concept": word}
+
+
+def _are_sentences(cells: list[str]) -> bool:
+    return sum(len(cell.split()) > 1 for cell in cells) * 2 > len(filled(cells))
+
+
+def _table_rows(grid: Grid, roles: dict[str, int], report: Report) -> Iterator[WordRow]:
+    report.outline.roles = roles
+    others = [index for index in range(len(grid.names)) if index not in roles.values()]
+    names = dict(zip(others, grid.distinct_names(others), strict=True))
+    for line, row in zip(grid.lines, grid.rows, strict=True):
+        word, sense, definition = (
+            row[roles[role]] if role in roles else "" for role in ("concept", "sense", "definition")
+        )
+        is_total = line == grid.lines[-1] and plain(word) in vocabulary.TOTALS and not definition.strip()
+        if not word.strip() or (is_total and mostly_numbers(row[index] for index in others)) or word.startswith("```"):
+            report.note("Skipped rows that hold no word, such as totals", row_text(line, row))
+        else:
+            extra = {name: tidy(row[index]) for index, name in names.items() if row[index].strip()}
+            yield WordRow(line, word, tidy(sense), tidy(definition), extra)
