@@ -20,7 +20,7 @@ class Coverage:
 
     @classmethod
     def of(cls, concepts: Sequence[ConceptInfo], found: np.ndarray) -> Self:
-        return cls(len(concepts), [concepts[row].label for row in np.flatnonzero(~found)])
+        return cls(len(concepts), [concepts[row].label for row in np.flatnonzero(~found).tolist()])
 
     @property
     def covered(self) -> int:

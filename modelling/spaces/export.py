@@ -24,7 +24,7 @@ def export_space(
     if concepts is not None:
         vectors, found = space.embed(concepts)
         rows = np.flatnonzero(found)
-        words = [concepts[row].label for row in rows]
+        words = [concepts[row].label for row in rows.tolist()]
     elif isinstance(space, TableSpace):
         vectors, rows, words = space.vectors, space.rows, space.vocabulary.first(len(space.vocabulary))
     else:

@@ -94,8 +94,8 @@ def _text_row(name: str, number: int, line: str, dimensions: int) -> tuple[str, 
     *_, last = parts = _GAP.split(word.strip(" \t"))
     if len(cells) == dimensions - 1 and line[0] not in " \t" and line[0].isspace():
         return line[0], bytes(4 * dimensions)  # fastText lists the no-break space as a word; nothing looks it up
-    # A word may hold spaces (GloVe has “. . .” and “at 5.30”), but a long fraction at its end is a vector's.
-    if len(cells) < dimensions or (len(parts) > 1 and "." in last[:-3] and _NUMBER.fullmatch(last)):
+    # A word may hold spaces (GloVe has “. . .”), but a number at its end is one number too many.
+    if len(cells) < dimensions or (len(parts) > 1 and _NUMBER.fullmatch(last)):
         found = len(cells) + len(parts) - 1
         raise UserError(
             f"Line {number:,} of {name} has {found:,} numbers where {dimensions:,} belong: "
@@ -135,4 +135,6 @@ def _collect(name: str, rows: Rows, promised: int | None) -> WordVectors:
         )
     if not words:
         raise UserError(f"{name} holds no words: give {_FORMATS}.")
+    if all(map(_NUMBER.fullmatch, words)):
+        raise UserError(f"{name} has numbers but no words: begin each line with the word that it is for.")
     return WordVectors(words, np.frombuffer(values, dtype="<f4").reshape(len(words), -1))

@@ -23,8 +23,9 @@ _IRREGULAR_PLURALS = {
     "children": "child",
 }
 # An ending makes a plural only if the two words mean much the same (`news` is not `new`), and the singular is in
-# real use (`scissors` stays).
-_PLURAL_COSINE = 0.5
+# real use (`scissors` stays). Cosines differ from space to space, so the bar is a share of the typical pair's.
+_NEAR_ENOUGH = 0.65
+_TYPICAL_PLURAL_COSINE = 0.7
 _SINGULAR_RARITY = 4
 
 
@@ -33,23 +34,19 @@ def headword_ranks(words: Sequence[str], rows: np.ndarray, vectors: np.ndarray, 
     forms = _one_case_of_each(words)
     # A word that only borrows a commoner word's row is not a neighbour in its own right.
     owner_of = {row: word.lower() for word, row in zip(reversed(words), rows[::-1].tolist(), strict=True)}
+    usable = {word: rank for word, rank in forms.items() if lengths[rows[rank]] > 0}
     endings = _PLURAL_ENDINGS if "the" in words[:20] else _PLURAL_ENDINGS + _GERMANIC_ENDINGS
-
-    def is_plural_of(rank: int, singular: int | None) -> bool:
-        if singular is None or singular > (rank + 100) * _SINGULAR_RARITY:
-            return False
-        one, other = rows[rank], rows[singular]
-        return vectors[one] @ vectors[other] >= _PLURAL_COSINE * lengths[one] * lengths[other]
-
+    pairs = [
+        (rank, usable[singular])
+        for word, rank in usable.items()
+        for singular in _singulars(word, endings)
+        if usable.get(singular, np.inf) <= (rank + 100) * _SINGULAR_RARITY
+    ]
+    cosines = [vectors[a] @ vectors[b] / (lengths[a] * lengths[b]) for a, b in rows[np.array(pairs, dtype=int)]]
+    typical = np.median(cosines[:1000]) if len(cosines) >= 20 else _TYPICAL_PLURAL_COSINE
+    plurals = {rank for (rank, _), cosine in zip(pairs, cosines, strict=True) if cosine >= _NEAR_ENOUGH * typical}
     return np.array(
-        [
-            rank
-            for word, rank in forms.items()
-            if lengths[rows[rank]] > 0
-            and owner_of[rows[rank]] == word
-            and not any(is_plural_of(rank, forms.get(singular)) for singular in _singulars(word, endings))
-        ],
-        dtype=np.int32,
+        [rank for word, rank in usable.items() if rank not in plurals and owner_of[rows[rank]] == word], dtype=np.int32
     )
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ ALWAYS_ALLOWED_BYTES = 50 * 10**6
 BLOCK = 1 << 20
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of trust
 
 
 class Meter:
@@ -82,12 +84,13 @@ def as_text(stream: io.BufferedReader, encoding: str | None = None) -> io.TextIO
     while len(sample) == BLOCK or (len(sample) > BLOCK // 2 and sample[-1] > 127):
         sample = sample[:-2]  # a block may end in the middle of a character
     if encoding is None:
-        guess = charset_normalizer.from_bytes(
-            sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-        ).best()
+        guesses = charset_normalizer.from_bytes(
+            sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        guess = min(guesses, key=lambda guess: _ENCODINGS.index(guess.encoding), default=None)
         if guess is None or "\0" in str(guess):
             return None
-        encoding = "utf-8-sig" if guess.encoding in ("utf_8", "ascii") else guess.encoding
+        encoding = "utf-8-sig" if guess.encoding == "utf_8" else guess.encoding
     try:
         return io.TextIOWrapper(stream, encoding, errors="replace")
     except LookupError:

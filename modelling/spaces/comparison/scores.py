@@ -4,7 +4,6 @@ Words are looked up and skipped as gensim does it, so that the figures can stand
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy.stats import spearmanr
 
 from modelling.spaces.base import Space
 from modelling.spaces.comparison.questions import Analogy, RatedPair, SynonymQuestion
+from modelling.spaces.comparison.report import Result
 from modelling.spaces.table import TableSpace
 from modelling.spaces.vocabulary import folded
 from norms.matrix import ConceptInfo
@@ -23,26 +23,17 @@ ANALOGY_WORDS = 30_000
 _BATCH = 500
 
 
-@dataclass(frozen=True)
-class Score:
-    """`value` is over the `answered` items, those whose words the space has. It is None where it has no meaning."""
-
-    value: float | None
-    answered: int
-    total: int
-
-
-def similarity_score(space: Space, pairs: Sequence[RatedPair]) -> Score:
+def similarity_score(space: Space, pairs: Sequence[RatedPair]) -> Result:
     """Spearman's rho between people's ratings and the cosines."""
     vectors = _unit_vectors(space, (word for pair in pairs for word in pair[:2]), SIMILARITY_WORDS)
     known = [pair for pair in pairs if pair.first in vectors and pair.second in vectors]
     ratings = [pair.rating for pair in known]
     cosines = [float(vectors[pair.first] @ vectors[pair.second]) for pair in known]
     varies = len(known) > 2 and len(set(ratings)) > 1 and len(set(cosines)) > 1
-    return Score(float(spearmanr(ratings, cosines).statistic) if varies else None, len(known), len(pairs))
+    return Result(float(spearmanr(ratings, cosines).statistic) if varies else None, len(known), len(pairs))
 
 
-def synonym_score(space: Space, questions: Sequence[SynonymQuestion]) -> Score:
+def synonym_score(space: Space, questions: Sequence[SynonymQuestion]) -> Result:
     """The percentage in which the answer is nearest to the word. A tie earns its share of a point."""
     words = (word for question in questions for word in (question.word, question.answer, *question.others))
     vectors = _unit_vectors(space, words, None)
@@ -51,10 +42,10 @@ def synonym_score(space: Space, questions: Sequence[SynonymQuestion]) -> Score:
         if all(choice in vectors for choice in (word, answer, *others)):
             cosines = np.array([vectors[word] @ vectors[choice] for choice in (answer, *others)])
             points.append((cosines[0] == cosines.max()) / np.count_nonzero(cosines == cosines.max()))
-    return Score(100 * float(np.mean(points)) if points else None, len(points), len(questions))
+    return Result(100 * float(np.mean(points)) if points else None, len(points), len(questions))
 
 
-def analogy_score(space: Space, analogies: Sequence[Analogy], progress: Progress = silent) -> Score:
+def analogy_score(space: Space, analogies: Sequence[Analogy], progress: Progress = silent) -> Result:
     """The percentage in which d is the word nearest to b - a + c, leaving out those three.
 
     The candidates are the commonest words. A contextual space has no vocabulary, so its candidates are the words of
@@ -73,7 +64,7 @@ def analogy_score(space: Space, analogies: Sequence[Analogy], progress: Progress
         for given in (a, b, c):
             cosines[same_word == given[:, None]] = -np.inf
         right += int(np.count_nonzero(same_word[cosines.argmax(axis=1)] == d))
-    return Score(100 * right / len(known) if len(known) else None, len(known), len(analogies))
+    return Result(100 * right / len(known) if len(known) else None, len(known), len(analogies))
 
 
 def _candidates(space: Space, analogies: Sequence[Analogy]) -> tuple[list[str], np.ndarray]:

@@ -9,8 +9,7 @@ from scipy import sparse
 
 from norms.progress import Progress
 
-# Words that wait for their turn count as one cluster, which never merges.
-_WAITING = 0
+_WAITING = -1
 
 
 def brown_paths(bigrams: sparse.csr_array, clusters: int, progress: Progress) -> list[str]:
@@ -60,60 +59,75 @@ def _pooling(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return _xlogx(one + other) - _xlogx(one) - _xlogx(other)
 
 
+def _pairwise_pooling(counts: np.ndarray) -> np.ndarray:
+    return _pooling(counts[:, None], counts)
+
+
 class _Window:
+    """The clusters that may merge. Each word that still waits is a cluster of its own, and counts as a context."""
+
     def __init__(self, bigrams: sparse.csr_array, clusters: int) -> None:
-        self.after, self.before = bigrams.tocsr(), bigrams.T.tocsr()
-        self.slot_of = np.full(bigrams.shape[0], _WAITING)
-        size = clusters + 2
-        self.used = np.arange(size) == _WAITING
-        self.counts = np.zeros((size, size))
-        self.counts[_WAITING, _WAITING] = bigrams.sum()
-        # For each pair of clusters, the gain from pooling their counts with every cluster. Keeping it up to date
-        # makes a step quadratic in the window's size rather than cubic.
-        self.pooled = np.zeros((size, size))
+        self.words, size = bigrams.shape[0], clusters + 1
+        # A word's row: how often each word follows it, and then how often each comes before it.
+        self.contexts = sparse.hstack([bigrams, bigrams.T], format="csr")
+        self.slot_of = np.full(self.words, _WAITING)
+        self.used = np.zeros(size, dtype=bool)
+        self.totals = np.zeros((2, size))
+        self.inner = np.zeros((size, size))  # bigrams between clusters
+        self.outer = np.zeros((size, 2 * self.words))  # bigrams with waiting words, laid out as in `contexts`
+        # For each pair of clusters, the gain from pooling those counts. Keeping it up to date makes a step
+        # quadratic in the window's size rather than cubic.
+        self.inner_gains, self.outer_gains = np.zeros((2, size, size))
 
     def admit(self, word: int) -> None:
         slot = int(self.used.argmin())
-        self._account_for(_WAITING, -1)
-        followers = self._neighbours(self.after, word)
-        self.counts[_WAITING] -= followers
-        self.counts[slot] += followers
         self.slot_of[word], self.used[slot] = slot, True
-        leaders = self._neighbours(self.before, word)
-        self.counts[:, _WAITING] -= leaders
-        self.counts[:, slot] += leaders
-        self._account_for(_WAITING, +1)
+        cells = slice(*self.contexts.indptr[word : word + 2])
+        columns, counts = self.contexts.indices[cells], self.contexts.data[cells]
+        self.totals[:, slot] = np.bincount(columns // self.words, counts, minlength=2)
+        for column, inner in ((word, self.inner.T), (self.words + word, self.inner)):
+            inner[slot] = self.outer[:, column]
+            self.outer_gains -= _pairwise_pooling(self.outer[:, column])
+            self.outer[:, column] = 0
+        self.inner[slot, slot] = counts[columns == word].sum()
         self._settle(slot)
+        waiting = columns % self.words > word
+        self.outer_gains[slot] = self.outer_gains[:, slot] = 0
+        self._add_outer(slot, columns[waiting], counts[waiting])
 
     def merge(self, kept: int, gone: int) -> None:
         self._account_for(kept, -1)
         self._account_for(gone, -1)
-        for counts in (self.counts, self.counts.T):
+        for counts in (self.inner, self.inner.T, self.totals.T):
             counts[kept] += counts[gone]
             counts[gone] = 0
-        self.slot_of[self.slot_of == gone], self.used[gone] = kept, False
         self._settle(kept)
+        columns = np.flatnonzero(self.outer[gone] > 0)
+        self._add_outer(kept, columns, self.outer[gone, columns])
+        self.outer[gone, columns] = 0
+        self.slot_of[self.slot_of == gone], self.used[gone] = kept, False
 
     def cheapest_pair(self) -> tuple[int, int]:
-        counts, own = self.counts, np.diag(self.counts)[:, None]
-        # `pooled` joins the four cells between the pair two by two, where a merge joins all four.
-        inner = _xlogx(own + counts) + _xlogx(own + counts.T) - _xlogx(counts) - _xlogx(own)
-        gains = self.pooled + _xlogx(own + own.T + counts + counts.T) - inner - inner.T
-        for totals in (counts.sum(axis=0), counts.sum(axis=1)):
-            gains -= _pooling(totals[:, None], totals)
-        mergeable = self.used & (np.arange(len(counts)) != _WAITING)
-        gains[~np.triu(np.outer(mergeable, mergeable), 1)] = -np.inf
-        return divmod(int(gains.argmax()), len(counts))
+        """The larger cluster comes first, since a merge takes time in proportion to the second."""
+        counts, own = self.inner, np.diag(self.inner)[:, None]
+        # `inner_gains` pools the four cells between the pair two by two, where a merge pools all four.
+        halves = _xlogx(own + counts) + _xlogx(own + counts.T) - _xlogx(counts) - _xlogx(own)
+        gains = self.inner_gains + self.outer_gains + _xlogx(own + own.T + counts + counts.T) - halves - halves.T
+        gains -= _pairwise_pooling(self.totals[0]) + _pairwise_pooling(self.totals[1])
+        gains[~np.triu(np.outer(self.used, self.used), 1)] = -np.inf
+        one, other = divmod(int(gains.argmax()), len(counts))
+        return (one, other) if self.totals[0, one] >= self.totals[0, other] else (other, one)
 
-    def _neighbours(self, bigrams: sparse.csr_array, word: int) -> np.ndarray:
-        cells = slice(bigrams.indptr[word], bigrams.indptr[word + 1])
-        return np.bincount(self.slot_of[bigrams.indices[cells]], bigrams.data[cells], minlength=len(self.counts))
+    def _add_outer(self, slot: int, columns: np.ndarray, counts: np.ndarray) -> None:
+        others, before = self.outer[:, columns], self.outer[slot, columns]
+        self.outer_gains[slot] += (_pooling(others, before + counts) - _pooling(others, before)).sum(axis=1)
+        self.outer_gains[:, slot] = self.outer_gains[slot]
+        self.outer[slot, columns] += counts
 
     def _account_for(self, slot: int, sign: int) -> None:
-        for counts in (self.counts[slot], self.counts[:, slot]):
-            self.pooled += sign * _pooling(counts[:, None], counts)
+        self.inner_gains += sign * (_pairwise_pooling(self.inner[slot]) + _pairwise_pooling(self.inner[:, slot]))
 
     def _settle(self, slot: int) -> None:
         self._account_for(slot, +1)
-        gains = sum(_pooling(counts, counts[slot]).sum(axis=1) for counts in (self.counts, self.counts.T))
-        self.pooled[slot] = self.pooled[:, slot] = gains
+        gains = sum(_pooling(counts, counts[slot]).sum(axis=1) for counts in (self.inner, self.inner.T))
+        self.inner_gains[slot] = self.inner_gains[:, slot] = gains

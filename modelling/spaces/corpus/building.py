@@ -42,6 +42,8 @@ def build_space(corpus_path: Path, folder: Path, settings: BuildSettings, progre
         corpus = index_corpus(corpus_path, Path(scratch), settings, progress)
         if len(corpus.words) * min(dimensions, max(len(corpus.words), corpus.documents)) > MAX_CELLS:
             raise UserError(f"The space would hold over {MAX_CELLS:,} numbers: ask for fewer dimensions or words.")
+        if corpus.tokens == corpus.documents:
+            raise _too_little()
         vectors = method.make(corpus, dimensions, settings, progress)
         if not vectors.vectors.any():
             raise _too_little()
@@ -55,6 +57,10 @@ def build_space(corpus_path: Path, folder: Path, settings: BuildSettings, progre
 
 def _word_document(corpus: Corpus, dimensions: int, settings: BuildSettings, progress: Progress) -> WordVectors:
     _require_documents(corpus)
+    if corpus.documents > dimensions:
+        corpus.notes.append(
+            f"Neighbouring documents were pooled, to make {dimensions:,} dimensions of {corpus.documents:,}."
+        )
     return _dense(corpus, document_counts(corpus, progress, dimensions))
 
 

@@ -38,7 +38,15 @@ def fasttext(corpus: Corpus, dimensions: int, settings: BuildSettings, progress:
 
 
 def _new_model(kind: type, corpus: Corpus, dimensions: int, settings: BuildSettings, **more: int) -> Any:
-    model = kind(sg=settings.method != "cbow", vector_size=dimensions, window=settings.window, min_count=1, workers=settings.threads, seed=settings.seed, **more)
+    model = kind(
+        sg=settings.method != "cbow",
+        vector_size=dimensions,
+        window=settings.window,
+        min_count=1,
+        workers=settings.threads,
+        seed=settings.seed,
+        **more,
+    )
     model.build_vocab_from_freq(dict(zip(corpus.words, corpus.counts.tolist(), strict=True)))
     return model
 

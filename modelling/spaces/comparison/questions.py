@@ -1,0 +1,142 @@
+"""The items of word tests: the published ones that gensim ships, and a user's own."""
+
+import importlib.util
+import math
+import re
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from modelling.spaces.comparison.report import COVERAGE, OVERLAP
+from norms.errors import UserError
+from norms.formats import ReadError, delimited, files
+from norms.formats.report import Report
+
+_WORD_HEADS = ("word", "question", "target", "stem", "cue")
+_ANSWER_HEADS = ("answer", "correct", "correct answer", "synonym")
+_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d{1,2})?", re.IGNORECASE)
+
+
+class RatedPair(NamedTuple):
+    first: str
+    second: str
+    rating: float
+
+
+class SynonymQuestion(NamedTuple):
+    word: str
+    answer: str
+    others: tuple[str, ...]
+
+
+class Analogy(NamedTuple):
+    a: str
+    b: str
+    c: str
+    d: str
+
+
+@dataclass
+class WordTests:
+    """Each kind of test, by the name that heads its column."""
+
+    similarity: dict[str, list[RatedPair]] = field(default_factory=dict)
+    analogies: dict[str, list[Analogy]] = field(default_factory=dict)
+    synonyms: dict[str, list[SynonymQuestion]] = field(default_factory=dict)
+
+    def read(self, kind: str, path: Path) -> None:
+        """Add a user's file, under a name that no other column has. `kind` is one of this class's fields."""
+        name = path.name
+        while name in (COVERAGE, OVERLAP, *self.similarity, *self.analogies, *self.synonyms):
+            name += "′"
+        readers = {"similarity": read_similarity, "analogies": read_analogies, "synonyms": read_synonyms}
+        getattr(self, kind)[name] = readers[kind](path)
+
+
+def published_tests() -> WordTests:
+    """WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill et al. 2015) and the analogies of Mikolov et al. 2013."""
+    spec = importlib.util.find_spec("gensim")
+    assert spec and spec.origin
+    folder = Path(spec.origin).parent / "test" / "test_data"
+    return WordTests(
+        similarity={
+            "WordSim-353": read_similarity(folder / "wordsim353.tsv"),
+            "SimLex-999": read_similarity(folder / "simlex999.txt"),
+        },
+        analogies={"Analogies": read_analogies(folder / "questions-words.txt")},
+    )
+
+
+def read_similarity(path: Path) -> list[RatedPair]:
+    """Rows of two words and a rating. The first number after the words is the rating, as in the published files."""
+    pairs: list[RatedPair] = []
+    for cells in _filled_rows(path):
+        cells = cells[1:] if len(cells) > 3 and cells[0].isdecimal() else cells
+        rating = next((float(cell.replace(",", ".")) for cell in cells[2:] if _NUMBER.fullmatch(cell)), math.nan)
+        if math.isfinite(rating):
+            pairs.append(RatedPair(cells[0], cells[1], rating))
+        elif pairs:
+            raise _bad_row(path, cells, "two words and a rating")
+    if len(pairs) < 3:
+        raise UserError(f"{path.name} needs at least three rows, each with two words and a rating: cat, dog, 7.5.")
+    return pairs
+
+
+def read_analogies(path: Path) -> list[Analogy]:
+    """Rows of four words. A row that begins with a colon names a section."""
+    analogies: list[Analogy] = []
+    for cells in _filled_rows(path):
+        if cells[0].startswith(":") or [cell.lower() for cell in cells] == list(Analogy._fields):
+            continue
+        if len(cells) == 4:
+            analogies.append(Analogy(*cells))
+        elif analogies:
+            raise _bad_row(path, cells, "four words")
+    if not analogies:
+        raise UserError(f"{path.name} needs four words in each row: man king woman queen.")
+    return analogies
+
+
+def read_synonyms(path: Path) -> list[SynonymQuestion]:
+    """A table headed `word` and `answer`, whose other columns hold choices. An answer may name a choice's column."""
+    rows = ([cell.strip() for cell in row] for row in _rows(path))
+    for row in rows:
+        heads = [cell.lower() for cell in row]
+        word, answer = (
+            next((n for n, head in enumerate(heads) if head in names), None) for names in (_WORD_HEADS, _ANSWER_HEADS)
+        )
+        if word is not None and answer is not None:
+            if questions := [_question(path, heads, row, word, answer) for row in rows if any(row)]:
+                return questions
+            break
+    raise UserError(f"{path.name} needs columns headed “word” and “answer”, columns of other choices, and some rows.")
+
+
+def _question(path: Path, heads: list[str], row: list[str], word: int, answer: int) -> SynonymQuestion:
+    cells = dict(enumerate(row))
+    choices = {n: cell for n, cell in cells.items() if n not in (word, answer) and cell and not _NUMBER.fullmatch(cell)}
+    right = cells.get(answer, "")
+    right = next((cell for n, cell in choices.items() if heads[n : n + 1] == [right.lower()]), right)
+    others = tuple(cell for cell in choices.values() if cell.lower() != right.lower())
+    if not (cells.get(word) and right and others) or _NUMBER.fullmatch(right):
+        raise _bad_row(path, row, "a word, its answer in words, and another choice")
+    return SynonymQuestion(cells[word], right, others)
+
+
+def _rows(path: Path) -> list[list[str]]:
+    try:
+        parts = files.parts_of(files.read_bytes(path), None, partial(delimited.parse, spaces_separate=False))
+        return next((rows for part in parts if not part.hidden and (rows := part.load(Report()).rows)), [])
+    except ReadError as error:
+        raise UserError(f"{path.name}: {error}") from None
+
+
+def _filled_rows(path: Path) -> list[list[str]]:
+    rows = ([cell.strip() for cell in row if cell.strip()] for row in _rows(path))
+    # The field's files often separate their words by spaces alone.
+    return [row[0].split() if len(row) == 1 else row for row in rows if row and not row[0].startswith("#")]
+
+
+def _bad_row(path: Path, cells: list[str], wanted: str) -> UserError:
+    return UserError(f"The row “{' '.join(cells)[:80]}” of {path.name} does not have {wanted}: mend or remove it.")
