@@ -48,7 +48,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Outcome:
-    """Means over the seeds. Overlap is on concepts that are never asked about, before the study and after each round."""
+    """Means over the seeds. Overlap is on concepts never asked about, before the study and after each round."""
 
     accepted_per_100: float
     accepted_per_100_by_round: list[float]

@@ -4,6 +4,7 @@ from modelling.predictors import model_file
 from modelling.predictors.base import Predictor
 from modelling.predictors.baselines import Frequency, Plsr50, Plsr120
 from modelling.predictors.confidence import Calibration
+from modelling.predictors.ensemble import Ensemble
 from modelling.predictors.feature2vec import Feature2Vec
 from modelling.predictors.mlp import Mlp
 from modelling.predictors.settings import ModelSettings
@@ -18,9 +19,10 @@ _MODELS: dict[str, type[Predictor]] = {
     Plsr120.name: Plsr120,
     Mlp.name: Mlp,
     Feature2Vec.name: Feature2Vec,
+    Ensemble.name: Ensemble,
 }
 MODEL_NAMES = tuple(_MODELS)
-DEFAULT_MODEL = Feature2Vec.name
+DEFAULT_MODEL = Ensemble.name
 
 
 def create_predictor(name: str, settings: ModelSettings | None = None) -> Predictor:

@@ -76,6 +76,12 @@ class Predictor(ABC):
         return self.weights["feature_vectors"]
 
     @property
+    def twins(self) -> list[tuple[str, str]]:
+        """Pairs of labels that the model has found to say the same in other words."""
+        pairs = self.weights.get("twins", ())
+        return [(self.features[one].label, self.features[other].label) for one, other in pairs]
+
+    @property
     def needs_text_encoder(self) -> bool:
         """Whether scoring may load a text encoder, and so belongs in the worker."""
         return False

@@ -10,6 +10,7 @@ from scipy import sparse
 from modelling.predictors.arrays import columns_in, row_blocks, unit
 from modelling.predictors.base import Predictor
 from modelling.predictors.confidence import Calibration
+from modelling.predictors.duplicates import meanings
 from norms.errors import UserError
 from norms.matrix import FeatureInfo, NormMatrix
 
@@ -46,70 +47,91 @@ def choose_questions(
     """Up to `per_word` questions for each of `rows`, word by word, in the order in which to ask them.
 
     `norms` and `vectors` are the whole project as it is now. Never chosen: a pair that is known, a feature in `asked`
-    for that row, a `retired` feature, or one that the project no longer has. `calibration` replaces the model's own.
+    for that row, a near-duplicate of either, a `retired` feature, or one that the project no longer has.
+    `calibration` replaces the model's own; without either, `min_confidence` has no effect.
     """
     if order not in ORDERS:
         raise UserError(f"There is no order called “{order}”: choose one of {', '.join(ORDERS)}.")
-    calibration = calibration or predictor.calibration
-    labels = [feature.label for feature in predictor.features]
-    column_of = {label: column for column, label in enumerate(labels)}
-    in_use = np.array([label in norms.column_of for label in labels])
-    in_use[[column_of[label] for label in retired if label in column_of]] = False
-    known = known_cells(norms, predictor.features)
-    holders = (known > 0).T.tocsr()
-    words = unit(vectors)
-    questions = []
-    for row, scores, similarities in _scored(predictor, norms, vectors, words, known, np.asarray(rows, dtype=np.intp)):
-        undecided = in_use.copy()
-        undecided[columns_in(known, row)] = False
-        ranked = np.flatnonzero(undecided)[np.argsort(-scores[undecided], kind="stable")]
-        confidences = calibration(scores[ranked]) if calibration else None
-        places = _places(order, len(ranked), confidences, min_confidence, np.random.default_rng([seed, row]))
-        already = (asked or {}).get(row, ())
-        for place in islice((place for place in places if labels[ranked[place]] not in already), per_word):
-            column = ranked[place]
-            others = columns_in(holders, column)
-            nearest = others[np.argsort(-similarities[others], kind="stable")[:REASONS]]
-            because = tuple(norms.concepts[other].label for other in nearest)
-            confidence = None if confidences is None else float(confidences[place])
-            questions.append(Question(row, labels[column], int(place) + 1, float(scores[column]), confidence, because))
+    chooser = _Chooser(predictor, norms, vectors, retired, calibration or predictor.calibration)
+    questions: list[Question] = []
+    for word in chooser.ranked(np.asarray(rows, dtype=np.intp)):
+        places = word.places(order, min_confidence, seed)
+        questions += islice(chooser.questions(word, places, (asked or {}).get(word.row, ())), per_word)
     return questions
 
 
-def known_cells(norms: NormMatrix, features: Sequence[FeatureInfo]) -> sparse.csr_array:
-    """+1 for true and -1 for false, with a column for each of `features`, matched by label."""
-    return in_columns(norms.true.astype(np.float32) - norms.false.astype(np.float32), norms, features)
-
-
 def in_columns(cells: sparse.csr_array, norms: NormMatrix, features: Sequence[FeatureInfo]) -> sparse.csr_array:
+    """Cells of `norms` with a column for each of `features`, matched by label."""
     blank = sparse.csr_array((cells.shape[0], 1), dtype=cells.dtype)
     columns = [norms.column_of.get(feature.label, len(norms.features)) for feature in features]
     return sparse.hstack([cells, blank], format="csr")[:, columns]
 
 
-def _scored(
-    predictor: Predictor,
-    norms: NormMatrix,
-    vectors: np.ndarray,
-    words: np.ndarray,
-    known: sparse.csr_array,
-    rows: np.ndarray,
-) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    for block in row_blocks(len(rows), max(len(predictor.features), len(words))):
-        some = rows[block]
-        scores = predictor.score([norms.concepts[row] for row in some], vectors[some], known[some])
-        yield from zip(some.tolist(), scores, words[some] @ words.T, strict=True)
+@dataclass(frozen=True)
+class _RankedWord:
+    """A word's undecided features, best first, and its similarity to every concept."""
+
+    row: int
+    columns: np.ndarray
+    scores: np.ndarray
+    confidences: np.ndarray | None
+    similarities: np.ndarray
+
+    def places(self, order: str, min_confidence: float, seed: int) -> np.ndarray:
+        count = len(self.columns)
+        if order == "unlikely":
+            return np.random.default_rng([seed, self.row]).permutation(np.arange(count // 10, count))
+        if self.confidences is None:
+            return np.arange(count)
+        places = np.flatnonzero(self.confidences >= min_confidence)
+        if order == "informative":  # an answer tells most where the model is nearest to even odds
+            return places[np.argsort(np.abs(self.confidences[places] - 0.5), kind="stable")]
+        return places
 
 
-def _places(
-    order: str, count: int, confidences: np.ndarray | None, min_confidence: float, random: np.random.Generator
-) -> np.ndarray:
-    """Places in a word's ranking, in the order in which to ask about them."""
-    if order == "unlikely":
-        return random.permutation(np.arange(count // 10, count))
-    if confidences is None:
-        return np.arange(count)
-    places = np.flatnonzero(confidences >= min_confidence)
-    if order == "informative":  # an answer tells most where the model is nearest to even odds
-        return places[np.argsort(np.abs(confidences[places] - 0.5), kind="stable")]
-    return places
+class _Chooser:
+    def __init__(
+        self,
+        predictor: Predictor,
+        norms: NormMatrix,
+        vectors: np.ndarray,
+        retired: Collection[str],
+        calibration: Calibration | None,
+    ) -> None:
+        self.predictor, self.norms, self.vectors, self.calibration = predictor, norms, vectors, calibration
+        self.labels = [feature.label for feature in predictor.features]
+        in_use = norms.column_of.keys() - set(retired)
+        self.in_use = np.array([label in in_use for label in self.labels])
+        self.decided = norms.true.astype(np.float32) - norms.false.astype(np.float32)
+        self.known = in_columns(self.decided, norms, predictor.features)
+        self.holders = (self.known > 0).T.tocsr()
+        self.meaning_of = meanings(norms.features, predictor.twins)
+
+    def ranked(self, rows: np.ndarray) -> Iterator[_RankedWord]:
+        words = unit(self.vectors)
+        for block in row_blocks(len(rows), max(len(self.labels), len(words))):
+            some = rows[block]
+            concepts = [self.norms.concepts[row] for row in some]
+            table = self.predictor.score(concepts, self.vectors[some], self.known[some])
+            for row, scores, similarities in zip(some.tolist(), table, words[some] @ words.T, strict=True):
+                undecided = self.in_use.copy()
+                undecided[columns_in(self.known, row)] = False
+                columns = np.flatnonzero(undecided)[np.argsort(-scores[undecided], kind="stable")]
+                confidences = self.calibration(scores[columns]) if self.calibration else None
+                yield _RankedWord(row, columns, scores[columns], confidences, similarities)
+
+    def questions(self, word: _RankedWord, places: np.ndarray, asked: Collection[str]) -> Iterator[Question]:
+        decided = (self.norms.features[column].label for column in columns_in(self.decided, word.row))
+        covered = {self.meaning_of.get(label) for label in (*decided, *asked)}
+        for place in places:
+            label = self.labels[word.columns[place]]
+            if self.meaning_of[label] not in covered:
+                covered.add(self.meaning_of[label])
+                confidence = None if word.confidences is None else float(word.confidences[place])
+                because = self._nearest_holders(word, word.columns[place])
+                yield Question(word.row, label, int(place) + 1, float(word.scores[place]), confidence, because)
+
+    def _nearest_holders(self, word: _RankedWord, column: int) -> tuple[str, ...]:
+        holders = columns_in(self.holders, column)
+        nearest = holders[np.argsort(-word.similarities[holders], kind="stable")[:REASONS]]
+        return tuple(self.norms.concepts[row].label for row in nearest)

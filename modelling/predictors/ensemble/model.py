@@ -1,0 +1,138 @@
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from modelling.predictors.arrays import row_blocks, row_counts, unit
+from modelling.predictors.base import Predictor, Weights
+from modelling.predictors.confidence import Calibration
+from modelling.predictors.duplicates import find_twins
+from modelling.predictors.ensemble import texts
+from modelling.predictors.ensemble.answers import Answers
+from modelling.predictors.ensemble.memory import Examples, Memory, Views, choose_text_share
+from modelling.predictors.ensemble.ranker import log_odds, train_ranker
+from modelling.predictors.ensemble.signals import Evidence
+from modelling.predictors.ensemble.stacking import collect_lessons
+from modelling.spaces import Space
+from norms.matrix import ConceptInfo, NormMatrix
+from norms.progress import Progress, silent
+
+FEWEST_CANDIDATES, MOST_CANDIDATES = 120, 600
+#: The kernels grow with the square of the concepts, so larger norms are remembered by their best described ones.
+MOST_CONCEPTS = 5000
+CONCEPTS_TO_CHOOSE_SHARE = 1000
+#: With fewer listed concepts than this, those that have only verdicts must serve as whole examples too.
+FEWEST_LISTED = 10
+
+
+class Ensemble(Predictor):
+    name = "ensemble"
+    scores_are_probabilities = True
+    embeds_features = True
+
+    @property
+    def needs_text_encoder(self) -> bool:
+        return bool(self.settings.text_encoder)
+
+    def _learn(self, norms: NormMatrix, vectors: np.ndarray, progress: Progress, space: Space | None) -> Weights:
+        from modelling.predictors.trainer import train_feature_table  # scoring must not import torch
+
+        self.__dict__.pop("_memory", None)
+        wordings = texts.Wordings(norms.features, self._wording_views(norms, space, progress))
+        feature_vectors = train_feature_table(norms, vectors, self.settings, progress)
+        twins = find_twins(norms, wordings.views["text"]) if self.settings.text_encoder else np.empty((0, 2), int)
+        rows = np.sort(np.argsort(-row_counts(norms.true), kind="stable")[:MOST_CONCEPTS])
+        norms, vectors = norms.take(rows), vectors[rows]
+        examples = _examples(norms, self._views(norms.concepts, vectors, progress))
+        sample = np.random.default_rng(self.settings.seed).permutation(np.flatnonzero(examples.listed))
+        text_share = choose_text_share(examples.take(sample[:CONCEPTS_TO_CHOOSE_SHARE]))
+        candidates = int(np.clip(3 * norms.true.nnz / len(rows), FEWEST_CANDIDATES, MOST_CANDIDATES))
+        fresh, answered = collect_lessons(
+            norms, vectors, examples, wordings,
+            text_share=text_share, candidates=candidates, settings=self.settings, progress=progress,
+        )  # fmt: skip
+        self.calibration = Calibration("listed", slope=1.0, intercept=0.0, from_probability=True)
+        weights = {
+            "feature_vectors": feature_vectors,
+            "twins": twins,
+            "labels": np.array([concept.label for concept in norms.concepts]),
+            "listed": examples.listed,
+            "text_share": np.array(text_share),
+            "candidates": np.array(candidates),
+        }
+        groups = {
+            "views": examples.views,
+            "wordings": wordings.views,
+            "known": _sparse_parts(examples.known),
+            "strengths": _sparse_parts(examples.strengths),
+            "fresh": train_ranker(fresh, self.settings.seed),
+            "answered": train_ranker(answered, self.settings.seed) if len(answered.true) else {},
+        }
+        return weights | {f"{group}.{name}": values for group in groups for name, values in groups[group].items()}
+
+    def _score(self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: sparse.csr_array) -> np.ndarray:
+        views = self._views(concepts, vectors, silent)
+        scores = np.empty(known.shape, dtype=np.float32)
+        has_answers = (row_counts(known != 0) > 0) & bool(self._group("answered"))
+        width = max(self._memory.size, 20 * int(self.weights["candidates"]))
+        for answered in (False, True):
+            group = np.flatnonzero(has_answers == answered)
+            for rows in (group[block] for block in row_blocks(len(group), width)):
+                some = {name: view[rows] for name, view in views.items()}
+                scores[rows] = self._chances([concepts[row] for row in rows], some, known[rows] if answered else None)
+        return scores
+
+    def _chances(self, concepts: Sequence[ConceptInfo], views: Views, known: sparse.csr_array | None) -> np.ndarray:
+        # A remembered word's own row would only say that what nobody has asked is false. It speaks through `known`.
+        row_of = {} if known is None else {label: row for row, label in enumerate(self.weights["labels"].tolist())}
+        own_rows = np.array([row_of.get(concept.label, -1) for concept in concepts])
+        evidence = Evidence(self._memory, concepts, views, own_rows)
+        source = evidence if known is None else Answers(evidence, known)
+        columns = source.candidates(int(self.weights["candidates"]))
+        chances = expit(log_odds(self._group("fresh" if known is None else "answered"), source.signals(columns)))
+        # The other features follow the least likely candidate, in the order of the first guess.
+        scores = chances.min(axis=1, keepdims=True) * expit(evidence.first_guess)
+        np.put_along_axis(scores, columns, chances, axis=1)
+        return scores
+
+    def _views(self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, progress: Progress) -> Views:
+        views = {"space": unit(vectors)}
+        if self.settings.text_encoder:
+            views["text"] = texts.encode_concepts(self.settings.text_encoder, concepts, progress)
+        return views
+
+    def _wording_views(self, norms: NormMatrix, space: Space | None, progress: Progress) -> Views:
+        views = {"space": texts.embed_wordings(space, norms.features)} if space else {}
+        if self.settings.text_encoder:
+            views["text"] = texts.encode_wordings(self.settings.text_encoder, norms.features, progress)
+        return views
+
+    @cached_property
+    def _memory(self) -> Memory:
+        shape = (len(self.weights["labels"]), len(self.features))
+        known, strengths = (_from_parts(self._group(name), shape) for name in ("known", "strengths"))
+        examples = Examples(self._group("views"), known, strengths, self.weights["listed"])
+        wordings = texts.Wordings(self.features, self._group("wordings"))
+        return Memory(examples, wordings, self.feature_vectors, float(self.weights["text_share"]))
+
+    def _group(self, group: str) -> Weights:
+        return {name.partition(".")[2]: values for name, values in self.weights.items() if name.startswith(f"{group}.")}
+
+
+def _examples(norms: NormMatrix, views: Views) -> Examples:
+    true = norms.true.astype(np.float32)
+    frequencies = norms.listed / (norms.listed.data.mean() if norms.listed.nnz else 1)
+    strengths = (frequencies + (norms.true > (norms.listed > 0))).astype(np.float32)
+    listed = row_counts(norms.listed) > 0
+    whole = listed if listed.sum() >= FEWEST_LISTED else row_counts(true) > 0
+    return Examples(views, true - norms.false.astype(np.float32), strengths, whole)
+
+
+def _sparse_parts(cells: sparse.csr_array) -> Weights:
+    return {"data": cells.data, "indices": cells.indices, "indptr": cells.indptr}
+
+
+def _from_parts(parts: Weights, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((parts["data"], parts["indices"], parts["indptr"]), shape=shape)

@@ -1,0 +1,87 @@
+"""A few small nets that turn a pair's signals into the log-odds that it is listed. Scoring needs only numpy."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from modelling.predictors.base import Weights
+from modelling.predictors.confidence import Calibration
+
+MEMBERS = 4
+HIDDEN_UNITS = 32
+STEPS = 600
+BATCH_SIZE = 768
+LEARNING_RATE = 0.02
+#: Weight decay for 3,000 true pairs. Fewer examples are held more tightly.
+DECAY = 0.5
+
+
+class Lessons(NamedTuple):
+    """Pairs with their signals, their truth, and the concept that each belongs to."""
+
+    signals: np.ndarray
+    true: np.ndarray
+    concepts: np.ndarray
+
+
+def log_odds(ranker: Weights, signals: np.ndarray) -> np.ndarray:
+    members = _member_outputs(ranker, signals.reshape(-1, signals.shape[-1]))
+    slope, intercept = ranker["scaling"]
+    return (slope * members.mean(axis=0) + intercept).reshape(signals.shape[:-1])
+
+
+def train_ranker(lessons: Lessons, seed: int) -> Weights:
+    """Each member leaves out a part of the concepts, and the odds are calibrated on what the members left out."""
+    ranker = {"means": lessons.signals.mean(axis=0), "spreads": lessons.signals.std(axis=0) + 0.01}
+    left_out_by = np.unique(lessons.concepts, return_inverse=True)[1] % MEMBERS
+    ranker |= _train_members(_scaled(ranker, lessons.signals), lessons.true, left_out_by, seed)
+    unseen = _member_outputs(ranker, lessons.signals)[left_out_by, np.arange(len(left_out_by))]
+    scaling = Calibration.fit("listed", unseen, lessons.true)
+    # With a handful of concepts the check is noise, and must not erase the order.
+    return ranker | {"scaling": np.array([max(scaling.slope, 0.1), scaling.intercept], dtype=np.float32)}
+
+
+def _scaled(ranker: Weights, signals: np.ndarray) -> np.ndarray:
+    return np.clip((signals - ranker["means"]) / ranker["spreads"], -8, 8)
+
+
+def _member_outputs(ranker: Weights, signals: np.ndarray) -> np.ndarray:
+    inputs = _scaled(ranker, signals)
+    outputs = []
+    for member in range(len(ranker["hidden"])):
+        hidden = np.maximum(inputs @ ranker["hidden"][member] + ranker["hidden_bias"][member], 0)
+        outputs.append(hidden @ ranker["output"][member] + inputs @ ranker["direct"][member] + ranker["bias"][member])
+    return np.stack(outputs)[..., 0]
+
+
+def _train_members(inputs: np.ndarray, true: np.ndarray, left_out_by: np.ndarray, seed: int) -> Weights:
+    import torch  # scoring must not import it
+
+    random = np.random.default_rng(seed)
+    width = inputs.shape[1]
+    start = {
+        "hidden": random.normal(0, 0.5 / np.sqrt(width), (MEMBERS, width, HIDDEN_UNITS)),
+        "hidden_bias": np.zeros((MEMBERS, 1, HIDDEN_UNITS)),
+        "output": random.normal(0, 0.5 / np.sqrt(HIDDEN_UNITS), (MEMBERS, HIDDEN_UNITS, 1)),
+        "direct": np.zeros((MEMBERS, width, 1)),
+        "bias": np.full((MEMBERS, 1, 1), logit((true.sum() + 1) / (len(true) + 2))),
+    }
+    net = {name: torch.tensor(values, dtype=torch.float32, requires_grad=True) for name, values in start.items()}
+    decay = min(DECAY * np.sqrt(3000 / (true.sum() + 1)), 5.0)
+    groups = [{"params": [net[name] for name in net if name != "bias"]}, {"params": [net["bias"]], "weight_decay": 0}]
+    optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=decay, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, STEPS)
+    own = [np.flatnonzero(left_out_by != member) for member in range(MEMBERS)]
+    own = [rows if len(rows) else np.arange(len(true)) for rows in own]
+    targets = true.astype(np.float32)
+    for _ in range(min(STEPS, len(true))):
+        chosen = np.stack([random.choice(rows, BATCH_SIZE) for rows in own])
+        batch = torch.from_numpy(inputs[chosen])
+        hidden = torch.relu(batch @ net["hidden"] + net["hidden_bias"])
+        outputs = (hidden @ net["output"] + batch @ net["direct"] + net["bias"])[..., 0]
+        optimiser.zero_grad()
+        torch.nn.functional.binary_cross_entropy_with_logits(outputs, torch.from_numpy(targets[chosen])).backward()
+        optimiser.step()
+        schedule.step()
+    return {name: values.detach().numpy() for name, values in net.items()}

@@ -1,0 +1,98 @@
+"""What the ensemble reads in words: concepts' senses and definitions, and features' wordings."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from modelling.predictors.arrays import row_blocks, top_columns, unit
+from modelling.spaces import Space
+from modelling.spaces.encoder import encode_texts
+from norms.matrix import ConceptInfo, FeatureInfo
+from norms.progress import Progress, silent
+
+DEFINITION_WEIGHT = 1.0
+#: A word in this many wordings counts half, so that "has" and "is used for" fade without a stop list.
+COMMON_WORD = 20
+SIMILAR_WORDINGS = 20
+STEM_LENGTH = 5
+
+
+def encode_concepts(encoder: str, concepts: Sequence[ConceptInfo], progress: Progress = silent) -> np.ndarray:
+    # The article makes an encoder read `bear` or `saw` as the noun.
+    names = [f"a {concept.word} ({concept.sense})" if concept.sense else f"a {concept.word}" for concept in concepts]
+    defined = [row for row, concept in enumerate(concepts) if concept.definition]
+    definitions = [f"{names[row]}: {concepts[row].definition}" for row in defined]
+    encoded = unit(encode_texts(encoder, names + definitions, progress))
+    vectors = encoded[: len(names)]
+    vectors[defined] += DEFINITION_WEIGHT * encoded[len(names) :]
+    return unit(vectors)
+
+
+def encode_wordings(encoder: str, features: Sequence[FeatureInfo], progress: Progress) -> np.ndarray:
+    return unit(encode_texts(encoder, [feature.wording for feature in features], progress))
+
+
+def embed_wordings(space: Space, features: Sequence[FeatureInfo]) -> np.ndarray:
+    """Each wording among the word vectors. One with no known word is equally far from every concept."""
+    wordings = [words_in(feature.wording) for feature in features]
+    uses = Counter(word for words in wordings for word in words)
+    vectors, found = space.embed([ConceptInfo(word, word) for word in uses])
+    rarity = 1 / (1 + np.array(list(uses.values())) / COMMON_WORD)
+    weighted = np.where(found[:, None], unit(vectors) * rarity[:, None], 0)
+    return unit(_incidence(wordings, {word: column for column, word in enumerate(uses)}) @ weighted)
+
+
+def words_in(text: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\w+", text.lower())))
+
+
+@dataclass(frozen=True, eq=False)
+class Wordings:
+    """The features' wordings, with their unit vectors in each view that has them."""
+
+    features: Sequence[FeatureInfo]
+    views: dict[str, np.ndarray]
+
+    @cached_property
+    def similar(self) -> sparse.csr_array:
+        """For each feature, a weight from 0 to 1 on the few others that are worded most like it."""
+        size = len(self.features)
+        if not self.views:
+            return sparse.csr_array((size, size), dtype=np.float32)
+        joined = unit(np.hstack([unit(vectors - vectors.mean(axis=0)) for vectors in self.views.values()]))
+        blocks = []
+        for block in row_blocks(size, size):
+            cosines = joined[block] @ joined.T
+            np.fill_diagonal(cosines[:, block], -np.inf)
+            best = top_columns(cosines, SIMILAR_WORDINGS)
+            weights = np.exp(5 * (np.take_along_axis(cosines, best, axis=1) - 1))
+            starts = np.arange(len(best) + 1) * best.shape[1]
+            blocks.append(sparse.csr_array((weights.ravel(), best.ravel(), starts), shape=cosines.shape))
+        return sparse.vstack(blocks, format="csr")
+
+    def shared_stems(self, concepts: Sequence[ConceptInfo]) -> np.ndarray:
+        """1 where a wording repeats a word of the concept, as `has a shell` does for `shellfish`."""
+        columns, wordings = self._stems
+        names = _incidence([_stems_in(f"{concept.word} {concept.sense}") for concept in concepts], columns)
+        return np.minimum((names @ wordings.T).toarray(), 1)
+
+    @cached_property
+    def _stems(self) -> tuple[dict[str, int], sparse.csr_array]:
+        stems = [_stems_in(feature.wording) for feature in self.features]
+        columns = {stem: column for column, stem in enumerate(sorted(set().union(*stems)))}
+        return columns, _incidence(stems, columns)
+
+
+def _stems_in(text: str) -> list[str]:
+    return [word[:STEM_LENGTH] for word in words_in(text)]
+
+
+def _incidence(texts: Sequence[Sequence[str]], columns: dict[str, int]) -> sparse.csr_array:
+    cells = [(row, columns[word]) for row, words in enumerate(texts) for word in words if word in columns]
+    places = tuple(np.array(cells, dtype=np.int32).reshape(-1, 2).T)
+    return sparse.csr_array((np.ones(len(cells), dtype=np.float32), places), shape=(len(texts), len(columns)))
