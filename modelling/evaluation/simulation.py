@@ -18,6 +18,7 @@ from norms.matrix import NormMatrix
 from norms.progress import Progress, silent
 
 USUAL_CONCEPTS = 100
+MOST_ROUNDS = MOST_SEEDS = 50
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Plan:
     rater_error: float = 0.0
     seeds: int = 3
 
-    def fitted_to(self, concepts: int) -> Self:
+    def fitted_to(self, norms: NormMatrix) -> Self:
+        concepts = len(described_rows(norms))
         usable = concepts - round(concepts * TEST_SHARE)
         start = self.seed_concepts or max(2, min(USUAL_CONCEPTS, usable // (self.rounds + 1)))
         words = self.words_per_round or max(1, min(USUAL_CONCEPTS, (usable - start) // self.rounds))
@@ -76,10 +78,11 @@ def simulate_model(
     progress: Progress = silent,
     space: Space | None = None,
 ) -> Outcome:
-    plan = plan.fitted_to(len(described_rows(truth)))
+    plan = plan.fitted_to(truth)
+    settings = settings or ModelSettings()
     retrained, kept = [], []
-    for seed in range(plan.seeds):
-        report = prefixed(progress, f"{name}, seed {seed + 1} of {plan.seeds}")
+    for number, seed in enumerate(range(settings.seed, settings.seed + plan.seeds), start=1):
+        report = prefixed(progress, f"{name}, seed {number} of {plan.seeds}")
         study = _Study(truth, vectors, plan, seed, space)
         first = study.train(name, settings, report)
         kept.append(list(_Study(truth, vectors, plan, seed, space).run(first, report, retrain=False)))
@@ -105,7 +108,7 @@ class _Study:
         verdicts = ((*pair, verdict) for pair, verdict in self.verdicts.items())
         return NormMatrix.build(self.truth.concepts, self.truth.features, self.listed, verdicts)
 
-    def train(self, name: str, settings: ModelSettings | None, progress: Progress) -> Predictor:
+    def train(self, name: str, settings: ModelSettings, progress: Progress) -> Predictor:
         return create_predictor(name, settings).fit(self.project(), self.vectors, progress, self.space)
 
     def run(self, predictor: Predictor, progress: Progress, *, retrain: bool) -> Iterator[_Round]:

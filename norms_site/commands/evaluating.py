@@ -1,0 +1,164 @@
+"""`evaluate`, and the options that it shares with `simulate`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, fields
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from modelling.evaluation.comparison import Evaluation, evaluate_model
+from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.evaluation.metrics import RETRIEVAL_DEPTHS
+from modelling.evaluation.splits import Split, named_split, random_split
+from modelling.predictors import DEFAULT_MODEL, MODEL_NAMES, ModelSettings
+from modelling.spaces import DEFAULT_SPACE, open_space
+from norms.errors import UserError
+from norms.formats import ReadOptions, read_norms
+from norms.formats.reading import read_rows
+from norms.labels import label_key
+from norms.matrix import NormMatrix
+from norms_site.commands.read_options import read_options
+from norms_site.console import json_option, print_json, progress_bar, warn
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+_DEFAULTS = ModelSettings()
+
+
+def _check_plot(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
+    """Refused before the work starts, not after it."""
+    if path and path.suffix.lower() not in PLOT_SUFFIXES:
+        raise UserError(f"A plot cannot be saved as {path.name}: end its name with {', '.join(PLOT_SUFFIXES)}.")
+    if path and not path.parent.is_dir():
+        raise UserError(f"There is no folder {path.parent} to save the plot in.")
+    return path
+
+
+_OPTIONS = (
+    click.option(
+        "--model",
+        "models",
+        multiple=True,
+        type=click.Choice(MODEL_NAMES, case_sensitive=False),
+        default=[DEFAULT_MODEL],
+        help=f"Repeat it to compare models.  [default: {DEFAULT_MODEL}]",
+    ),
+    click.option("--space", "space_name", metavar="S", default=DEFAULT_SPACE, help="A vector space's name or file."),
+    click.option("--seed", default=_DEFAULTS.seed, help="The seed of training and of the first split."),
+    click.option("--epochs", default=_DEFAULTS.epochs, show_default=True),
+    click.option("--weight-by-frequency", is_flag=True, help="Let production frequency weight Feature2Vec's loss."),
+    click.option("--verified-weight", default=_DEFAULTS.verified_weight, help="A verdict's weight beside a listing."),
+    click.option("--device", default=_DEFAULTS.device, help="Where torch trains, such as cpu or cuda."),
+    click.option("--text-encoder", default=_DEFAULTS.text_encoder, help="The ensemble's text encoder, or 'off'."),
+    click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), callback=_check_plot, help="Save a plot."),
+)
+
+
+def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that choose and set up models. The command gets `models`, `space_name`, `settings` and `plot`."""
+
+    @wraps(command)
+    def with_settings(*args: Any, models: Sequence[str], **kwargs: Any) -> Any:
+        if kwargs["text_encoder"].lower() in ("off", "none"):
+            kwargs["text_encoder"] = ""
+        settings = ModelSettings(**{field.name: kwargs.pop(field.name) for field in fields(ModelSettings)})
+        return command(*args, models=list(dict.fromkeys(models)), settings=settings, **kwargs)
+
+    for option in reversed(_OPTIONS):
+        with_settings = option(with_settings)
+    return with_settings
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(headings[0], title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right")
+    for row in rows:
+        table.add_row(*row)
+    Console(width=max(Console().width, 100)).print(table)
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@read_options
+@model_options
+@click.option("--test-concepts", type=click.Path(path_type=Path), help="A file of concepts to hold out, one a line.")
+@click.option("--splits", "split_count", metavar="N", type=click.IntRange(1, 100), help="Average N seeded splits.")
+@json_option
+def evaluate(
+    file: Path,
+    options: ReadOptions,
+    models: list[str],
+    space_name: str,
+    settings: ModelSettings,
+    plot: Path | None,
+    test_concepts: Path | None,
+    split_count: int | None,
+    as_json: bool,
+) -> None:
+    """Score models on held-out concepts, as the paper's tables do."""
+    if test_concepts and split_count:
+        raise UserError("--test-concepts names the one split to use, so leave out either it or --splits.")
+    table = read_norms(file, options)
+    with progress_bar() as progress:
+        space = open_space(space_name, progress)
+        norms, vectors, left_out = embed_norms(table.to_matrix(), space)
+        splits, unmatched = _splits(norms, test_concepts, split_count or 1, settings.seed)
+        warnings = table.warnings + left_out + unmatched
+        warn(warnings)
+        results = {name: evaluate_model(name, norms, vectors, splits, settings, progress, space) for name in models}
+    sizes = {"splits": len(splits), "train_concepts": len(splits[0].train), "test_concepts": len(splits[0].test)}
+    if as_json:
+        print_json(
+            {"models": {name: _as_json(result) for name, result in results.items()}, **sizes, "warnings": warnings}
+        )
+    else:
+        _print_tables(results, sizes)
+    if plot:
+        from modelling.evaluation.figures import plot_evaluations
+
+        plot_evaluations(results, plot)
+
+
+def _splits(norms: NormMatrix, test_concepts: Path | None, count: int, seed: int) -> tuple[list[Split], list[str]]:
+    if test_concepts is None:
+        return [random_split(norms, seed + number) for number in range(count)], []
+    rows = [cells for row in read_rows(test_concepts) if (cells := [cell for cell in row if cell.strip()])]
+    known = {label_key(concept.label) for concept in norms.concepts}
+    unknown = [cells[0] for cells in rows if known.isdisjoint(map(label_key, cells))]
+    warnings = [f"Not tested, as the norms lack them or they have no vector: {some_of(unknown)}."] if unknown else []
+    return [named_split(norms, [cell for cells in rows for cell in cells])], warnings
+
+
+def _as_json(result: Evaluation) -> dict[str, object]:
+    return asdict(result) | {"reliability": [one._asdict() for one in result.reliability]}
+
+
+def _print_tables(results: dict[str, Evaluation], sizes: dict[str, int]) -> None:
+    def with_interval(value: float, interval: tuple[float, float]) -> str:
+        return f"{value:.1f} ({interval[0]:.1f} to {interval[1]:.1f})"
+
+    click.echo(
+        "Trained on {train_concepts:,} concepts and tested on {test_concepts:,}; splits: {splits}. "
+        "Figures are percentages, with 95% intervals.\n".format(**sizes)
+    )
+    overlap_rows = (
+        [
+            name,
+            f"{result.train_overlap:.1f}",
+            with_interval(result.test_overlap, result.test_overlap_interval),
+            "" if result.calibration_error is None else f"{100 * result.calibration_error:.1f}",
+            f"{result.fit_seconds:.1f} s",
+        ]
+        for name, result in results.items()
+    )
+    print_table("Overlap", ["Model", "Train", "Test", "Calibration error", "Fit"], overlap_rows)
+    retrieval_rows = (
+        [name, *map(with_interval, result.retrieval.values(), result.retrieval_intervals.values())]
+        for name, result in results.items()
+    )
+    print_table("Retrieval", ["Model", *(f"Top {depth}" for depth in RETRIEVAL_DEPTHS)], retrieval_rows)
