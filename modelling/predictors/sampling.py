@@ -11,6 +11,7 @@ from norms.matrix import NormMatrix
 
 NEGATIVES_PER_POSITIVE = 20
 BATCH_SIZE = 6144
+REJECTION_WEIGHT = 1.0
 
 
 class Batch(NamedTuple):
@@ -39,7 +40,7 @@ class Sampler:
 
         self._known_features = np.concatenate([columns, false.col])
         self._concepts = np.concatenate([rows, false.row, drawn_rows]).astype(np.int32)
-        rejected = np.full(false.nnz, -settings.verified_weight)
+        rejected = np.full(false.nnz, -settings.verified_weight * REJECTION_WEIGHT)
         drawn = -weights[drawing] / NEGATIVES_PER_POSITIVE
         self._weights = np.concatenate([weights, rejected, drawn]).astype(np.float32)
 

@@ -15,7 +15,7 @@ from modelling.spaces.encoder import encode_texts
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.progress import Progress, silent
 
-DEFINITION_WEIGHT = 1.0
+DEFINITION_WEIGHT = 2.0
 #: A word in this many wordings counts half, so that "has" and "is used for" fade without a stop list.
 COMMON_WORD = 20
 SIMILAR_WORDINGS = 20
