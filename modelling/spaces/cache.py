@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import secrets
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,11 +12,17 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock, Timeout
 
-from norms.progress import Progress
+from norms.progress import Progress, silent
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("NORMSMITH_CACHE") or platformdirs.user_cache_dir("normsmith")).expanduser().absolute()
+
+
+def cache_identity() -> str:
+    """Equal in two processes only if they share the cache folder, whatever their machines call it."""
+    marks = make_once(cache_folder() / "identity", lambda folder: (folder / secrets.token_hex(12)).touch(), silent)
+    return min(mark.name for mark in marks.iterdir())
 
 
 def cache_entry(section: str, name: str, version: object = "") -> Path:
@@ -60,7 +67,7 @@ def _locked(path: Path, progress: Progress) -> Iterator[None]:
 def source_version(name: str) -> tuple[str, object]:
     """A name's one spelling, and for a path a value that changes whenever its contents do."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return name, ""
     files = sorted([*path.glob("*"), *path.glob("vocab/*")]) if path.is_dir() else [path]
     return str(path.resolve()), [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]

@@ -1,7 +1,6 @@
 """Writes a space in word2vec's formats."""
 
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,16 +10,13 @@ from norms.errors import UserError
 from norms.matrix import ConceptInfo
 from norms.progress import Progress, silent
 
+_ROWS_A_BLOCK = 200
 
-def export_space(
-    space: Space,
-    file: IO[bytes],
-    *,
-    concepts: Sequence[ConceptInfo] | None = None,
-    binary: bool = False,
-    progress: Progress = silent,
-) -> int:
-    """Write the whole vocabulary, or the `concepts` that have a vector, and return how many words that was."""
+
+def word2vec_file(
+    space: Space, concepts: Sequence[ConceptInfo] | None = None, *, binary: bool = False, progress: Progress = silent
+) -> tuple[int, Iterator[bytes]]:
+    """The number of words and the file's bytes, for the whole vocabulary or for the `concepts` that have a vector."""
     if concepts is not None:
         vectors, found = space.embed(concepts)
         rows = np.flatnonzero(found)
@@ -28,13 +24,21 @@ def export_space(
     elif isinstance(space, TableSpace):
         vectors, rows, words = space.vectors, space.rows, space.vocabulary.first(len(space.vocabulary))
     else:
-        raise UserError(f"{space.name} computes its vectors and has no vocabulary: name the norms to export it for.")
-    file.write(f"{len(words)} {space.dimensions}\n".encode())
+        raise UserError(
+            f"{space.name} computes its vectors and has no vocabulary: export it for the concepts of some norms."
+        )
     # Nine significant digits bring every float32 back exactly.
     numbers = b" ".join([b"%.9g"] * space.dimensions)
-    for done, (word, row) in enumerate(zip(words, rows, strict=True)):
-        if done % 2000 == 0:
-            progress("Writing vectors", done, len(words))
-        values = vectors[row].astype("<f4").tobytes() if binary else numbers % tuple(vectors[row].tolist())
-        file.write(b"%b %b\n" % (("_".join(word.split()) or "_").encode(), values))
-    return len(words)
+
+    def line(word: str, vector: np.ndarray) -> bytes:
+        values = vector.astype("<f4").tobytes() if binary else numbers % tuple(vector.tolist())
+        return b"%b %b\n" % (("_".join(word.split()) or "_").encode(), values)
+
+    def blocks() -> Iterator[bytes]:
+        yield b"%d %d\n" % (len(words), space.dimensions)
+        for start in range(0, len(words), _ROWS_A_BLOCK):
+            progress("Writing vectors", start, len(words))
+            block = slice(start, start + _ROWS_A_BLOCK)
+            yield b"".join(map(line, words[block], vectors[rows[block]]))
+
+    return len(words), blocks()

@@ -1,8 +1,8 @@
 """From a name or a path to a space."""
 
 import json
-import os
 import re
+import shutil
 from functools import lru_cache
 from pathlib import Path
 
@@ -61,31 +61,39 @@ def _folder(name: str) -> Path:
     return cache_entry(f"spaces-{FORMAT}", source, version)
 
 
-def _prepare(name: str, folder: Path, progress: Progress) -> None:
-    path = Path(source_version(name)[0])
-    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-        vectors = read_vector_file(path, progress)
-        progress(f"Converting {path.name} (once)", 0, 0)
+def is_table_path(name: str) -> bool:
+    """Whether the name is a file or folder here, other than a text encoder's."""
+    source, version = source_version(name)
+    return version != "" and not any((Path(source) / mark).exists() for mark in ("modules.json", "config.json"))
+
+
+def convert_path(source: Path, folder: Path, progress: Progress) -> None:
+    """Fill the empty `folder` with the table of a vector file, a spaCy pipeline or a built space."""
+    if source.is_file():
+        vectors = read_vector_file(source, progress)
+        progress(f"Converting {source.name} (once)", 0, 0)
         write_table(folder, vectors)
-    elif name and os.path.isdir(path):  # noqa: PTH112
-        _prepare_folder(path, folder, progress)
-    elif is_pipeline_name(name):
-        convert_named_pipeline(name, folder, progress)
-    elif _HUB_NAME.fullmatch(name) and not _FILE_NAME.fullmatch(name):
-        write_encoder(folder, name, progress)
+    elif vocab_folder(source):
+        convert_pipeline(source, folder, progress)
+    elif (source / MANIFEST).is_file():
+        load_folder(source.name, source)
+        for file in [*source.glob("*.npy"), source / MANIFEST]:
+            shutil.copyfile(file, folder / file.name)
     else:
         raise UserError(
-            f"There is no file, folder or model called “{name}”: check the path, or name one such as {DEFAULT_SPACE}."
+            f"{source} holds no spaCy pipeline, text encoder or built space: if it holds a vector file, name that file."
         )
 
 
-def _prepare_folder(source: Path, folder: Path, progress: Progress) -> None:
-    if vocab_folder(source):
-        convert_pipeline(source, folder, progress)
-    elif (source / "modules.json").is_file() or (source / "config.json").is_file():
-        write_encoder(folder, str(source), progress)
+def _prepare(name: str, folder: Path, progress: Progress) -> None:
+    source, version = source_version(name)
+    if is_table_path(name):
+        convert_path(Path(source), folder, progress)
+    elif not version and is_pipeline_name(name):
+        convert_named_pipeline(name, folder, progress)
+    elif version or (_HUB_NAME.fullmatch(name) and not _FILE_NAME.fullmatch(name)):
+        write_encoder(folder, source, progress)
     else:
         raise UserError(
-            f"The folder {source} holds no spaCy pipeline, text encoder or built space: "
-            "if it holds a vector file, name that file."
+            f"There is no file, folder or model called “{name}”: check the path, or name one such as {DEFAULT_SPACE}."
         )

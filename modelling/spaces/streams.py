@@ -76,6 +76,8 @@ def reporting_damage(path: Path) -> Iterator[None]:
         yield
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
         raise UserError(f"{path.name} is cut short or damaged, and cannot be unpacked: copy it again.") from None
+    except UnicodeError:
+        raise UserError(f"{path.name} is not text in that encoding: name another, or none.") from None
 
 
 def as_text(stream: io.BufferedReader, encoding: str | None = None) -> io.TextIOWrapper | None:

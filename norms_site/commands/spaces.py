@@ -16,7 +16,7 @@ from modelling.spaces.comparison import comparing, plot, questions
 from modelling.spaces.comparison.report import Report
 from modelling.spaces.corpus import METHODS, BuildSettings, build_space
 from modelling.spaces.corpus.settings import DOCUMENT_UNITS
-from modelling.spaces.export import export_space
+from modelling.spaces.export import word2vec_file
 from norms.errors import UserError
 from norms.formats import ReadOptions, read_norms
 from norms_site.commands.read_options import read_options
@@ -147,8 +147,9 @@ def export(space: str, output: Path, binary: bool, norms: Path | None, options: 
         raise UserError(f"There is no folder {output.parent}: make it first.")
     concepts = read_norms(norms, options).to_matrix().concepts if norms else None
     with progress_bar() as progress, tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
+        count, blocks = word2vec_file(open_space(space, progress), concepts, binary=binary, progress=progress)
         with (partial := Path(scratch) / "vectors").open("wb") as file:
-            count = export_space(open_space(space, progress), file, concepts=concepts, binary=binary, progress=progress)
+            file.writelines(blocks)
         partial.replace(output)
     click.echo(f"Wrote {count:,} vectors to {output}.")
     if concepts and count < len(concepts):

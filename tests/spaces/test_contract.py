@@ -13,7 +13,7 @@ from gensim.models.fasttext import save_facebook_model
 from modelling.predictors import create_predictor
 from modelling.spaces import NeedsWorker, open_space, ready_space
 from modelling.spaces.corpus import METHODS, BuildSettings, build_space
-from modelling.spaces.export import export_space
+from modelling.spaces.export import word2vec_file
 from norms.matrix import ConceptInfo
 from tests.spaces import planted
 from tests.spaces.planted import CLASS_OF, FEATURES, NEW_WORDS, WORDS, saved
@@ -146,8 +146,7 @@ def test_feature2vec_proposes_the_planted_features_for_new_words(space):
 
 @pytest.mark.parametrize("binary", [False, True])
 def test_gensim_reads_the_export_exactly(space, binary, tmp_path):
-    with (tmp_path / "out").open("wb") as file:
-        export_space(space, file, concepts=CONCEPTS if space.contextual else None, binary=binary)
+    saved(tmp_path / "out", b"".join(word2vec_file(space, CONCEPTS if space.contextual else None, binary=binary)[1]))
     exported = KeyedVectors.load_word2vec_format(tmp_path / "out", binary=binary)
     np.testing.assert_array_equal(exported[WORDS], space.embed(CONCEPTS)[0])
 

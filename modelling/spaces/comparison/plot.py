@@ -5,8 +5,8 @@ import textwrap
 
 from modelling.spaces.comparison.report import OVERLAP, Report
 
-FORMATS = ("svg", "png", "pdf")
-_ACCENT, _PLAIN = "#0f766e", "#94a3b8"
+FORMATS = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/pdf"}
+_ACCENT, _PLAIN = "#0f6e6a", "#94a3b8"
 
 
 def plot_report(report: Report, format: str) -> bytes:

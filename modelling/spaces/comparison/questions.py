@@ -4,15 +4,14 @@ import importlib.util
 import math
 import re
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from modelling.spaces.comparison.report import COVERAGE, OVERLAP
 from norms.errors import UserError
-from norms.formats import ReadError, delimited, files
-from norms.formats.report import Report
+from norms.formats import ReadError, read_rows
 
+MAX_ROWS = 100_000
 _WORD_HEADS = ("word", "question", "target", "stem", "cue")
 _ANSWER_HEADS = ("answer", "correct", "correct answer", "synonym")
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d{1,2})?", re.IGNORECASE)
@@ -46,12 +45,20 @@ class WordTests:
     synonyms: dict[str, list[SynonymQuestion]] = field(default_factory=dict)
 
     def read(self, kind: str, path: Path) -> None:
-        """Add a user's file, under a name that no other column has. `kind` is one of this class's fields."""
-        name = path.name
+        """Add a user's file. `kind` is one of this class's fields."""
+        readers = {"similarity": read_similarity, "analogies": read_analogies, "synonyms": read_synonyms}
+        self._add(kind, path.name, readers[kind](path))
+
+    def add_stored(self, stored: dict[str, dict[str, list[list[Any]]]]) -> None:
+        """Add tests that have been through `asdict` and JSON."""
+        for kind, item in (("similarity", RatedPair), ("analogies", Analogy), ("synonyms", SynonymQuestion)):
+            for name, rows in stored[kind].items():
+                self._add(kind, name, [item(*row) for row in rows])
+
+    def _add(self, kind: str, name: str, items: object) -> None:
         while name in (COVERAGE, OVERLAP, *self.similarity, *self.analogies, *self.synonyms):
             name += "′"
-        readers = {"similarity": read_similarity, "analogies": read_analogies, "synonyms": read_synonyms}
-        getattr(self, kind)[name] = readers[kind](path)
+        getattr(self, kind)[name] = items
 
 
 def published_tests() -> WordTests:
@@ -126,10 +133,12 @@ def _question(path: Path, heads: list[str], row: list[str], word: int, answer: i
 
 def _rows(path: Path) -> list[list[str]]:
     try:
-        parts = files.parts_of(files.read_bytes(path), None, partial(delimited.parse, spaces_separate=False))
-        return next((rows for part in parts if not part.hidden and (rows := part.load(Report()).rows)), [])
+        rows = read_rows(path)
     except ReadError as error:
         raise UserError(f"{path.name}: {error}") from None
+    if len(rows) > MAX_ROWS:
+        raise UserError(f"{path.name} has more than {MAX_ROWS:,} rows, the limit for a word test: give fewer.")
+    return rows
 
 
 def _filled_rows(path: Path) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """A comparison as plain data, which the terminal, the plot and the page all show."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 COVERAGE = "Coverage"
 OVERLAP = "Held-out overlap"
@@ -15,6 +15,15 @@ class Result:
     answered: int
     total: int
     interval: tuple[float, float] | None = None
+
+
+class Bar(NamedTuple):
+    space: str
+    text: str
+    detail: str
+    length: float
+    is_best: bool
+    interval: tuple[float, float] | None
 
 
 @dataclass
@@ -40,13 +49,36 @@ class Report:
             return "{:.1f}–{:.1f}".format(*result.interval)
         return f"{result.answered:,} of {result.total:,}" if result.answered < result.total else ""
 
+    def bars(self, measure: str) -> list[Bar]:
+        """On a scale from 0 to 100, which stands for a perfect score."""
+        values = {space: results[measure].value or 0 for space, results in self.spaces.items()}
+        scale = 1 if self.measures[measure] == "%" else 100
+        best = max(values.values()) if len(set(values.values())) > 1 else None
+        return [
+            Bar(
+                space,
+                self.text(space, measure),
+                self.detail(space, measure),
+                max(0, value * scale),
+                value == best,
+                self.spaces[space][measure].interval,
+            )
+            for space, value in values.items()
+        ]
+
     def to_json(self) -> dict[str, Any]:
-        return {"format": 1, **asdict(self)}
+        # PostgreSQL sorts the keys of a JSON object, so the order is given apart.
+        return {"format": 1, **asdict(self), "rows": list(self.spaces), "columns": list(self.measures)}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         spaces = {
-            space: {measure: Result(**result) for measure, result in results.items()}
-            for space, results in stored["spaces"].items()
+            space: {measure: Result(**result) for measure, result in stored["spaces"][space].items()}
+            for space in stored["rows"]
         }
-        return cls(stored["measures"], spaces, stored["missing"], stored["warnings"])
+        return cls(
+            {name: stored["measures"][name] for name in stored["columns"]},
+            spaces,
+            stored["missing"],
+            stored["warnings"],
+        )

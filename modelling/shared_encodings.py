@@ -1,0 +1,44 @@
+"""A contextual space whose vectors reach the web process through the database."""
+
+import hashlib
+
+import numpy as np
+
+from modelling.models.spaces import Encoding
+from modelling.spaces.contextual import ContextualSpace
+
+_BATCH = 900  # SQLite's bound on a query's parameters
+
+
+class SharedContextualSpace(ContextualSpace):
+    @classmethod
+    def for_web(cls, name: str) -> "SharedContextualSpace | None":
+        vector = Encoding.objects.filter(space=name).values_list("vector", flat=True)[:1]
+        return cls(name, len(vector[0]) // 4, None) if vector else None
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        if self._progress is None:
+            return super()._encode(texts)
+        vectors = self._kept(texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors |= dict(zip(new, super()._encode(new), strict=True))
+            rows = [
+                Encoding(space=self.name, text_sha256=_digest(text), vector=vectors[text].astype("<f4").tobytes())
+                for text in new
+            ]
+            Encoding.objects.bulk_create(rows, batch_size=_BATCH // 3, ignore_conflicts=True)
+        return np.stack([vectors[text] for text in texts])
+
+    def _kept(self, texts: list[str]) -> dict[str, np.ndarray]:
+        kept = {}
+        for start in range(0, len(texts), _BATCH):
+            text_of = {_digest(text): text for text in texts[start : start + _BATCH]}
+            rows = Encoding.objects.filter(space=self.name, text_sha256__in=text_of).values_list(
+                "text_sha256", "vector"
+            )
+            kept |= {text_of[digest]: np.frombuffer(vector, dtype="<f4") for digest, vector in rows}
+        return kept
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
