@@ -4,11 +4,12 @@ A message only says "look at this row". A conditional UPDATE claims the row, so 
 once. Every later write names the attempt, so a worker that was given up for dead cannot overwrite its successor.
 """
 
+import errno
 import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from celery import chain, signature
@@ -17,7 +18,6 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from kombu.exceptions import OperationalError as BrokerError
 
 from norms.errors import UserError
 from norms.models.jobs import ACTIVE_STATES, JOB_SILENCE, Job, JobState
@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
 HEARTBEAT_SECONDS = 2
 REPORT_SECONDS = 0.4
+RESEND_AFTER = JOB_SILENCE / 4
+DATABASE_LOST = (OperationalError, InterfaceError)
 
 J = TypeVar("J", bound=Job)
 
@@ -48,7 +50,8 @@ class Attempt(Generic[J]):
         last_stage, last_time = self._last_report
         if stage != last_stage or time.monotonic() - last_time > REPORT_SECONDS:
             self._last_report = (stage, time.monotonic())
-            self.save(stage=stage[:200], done=done, total=total, **fields)
+            with _despite_lost_database():
+                self.save(stage=stage[:200], done=done, total=total, **fields)
 
     def save(self, **fields: Any) -> None:
         if not self.row().update(heartbeat=timezone.now(), **fields):
@@ -83,15 +86,17 @@ def perform(job: Job, listener: Progress = silent) -> None:
             import_string(job.performer)(attempt)
     except Stopped:
         pass
-    except UserError as error:
-        _end(attempt.row(), JobState.FAILED, str(error))
-    except (OperationalError, InterfaceError):
-        # The database went away. The job falls silent, and `recover` queues it again.
+    except SystemExit:
+        _give_back(attempt)
+        raise
+    except DATABASE_LOST:
+        # The job falls silent, and `requeue_silent` queues it again.
         logger.exception("%s lost its database", job)
         connection.close()
     except Exception as error:
-        logger.exception("%s failed", job)
-        _end(attempt.row(), JobState.FAILED, f"{type(error).__name__}: {error}")
+        if not isinstance(error, UserError):
+            logger.exception("%s failed", job)
+        _end(attempt.row(), JobState.FAILED, _explained(error))
 
 
 def perform_now(job: Job, listener: Progress = silent) -> None:
@@ -116,14 +121,22 @@ def perform_now(job: Job, listener: Progress = silent) -> None:
         raise UserError(job.error or "The work was cancelled.")
 
 
-def recover() -> None:
-    """Queue again the jobs whose worker died, and send again the messages that never arrived."""
-    for model in apps.get_models():
-        if issubclass(model, Job) and model.objects.filter(state__in=ACTIVE_STATES).exists():
-            _requeue_silent(model.objects.all())
-            for job in model.objects.filter(state=JobState.QUEUED, heartbeat__lt=timezone.now() - JOB_SILENCE / 2):
-                _row(job).filter(state=JobState.QUEUED).update(heartbeat=timezone.now())
-                _send(job)
+def resend_queued() -> None:
+    """Send again the messages that may never have arrived."""
+    for model in job_models():
+        for job in model.objects.filter(state=JobState.QUEUED, heartbeat__lt=timezone.now() - RESEND_AFTER):
+            if _row(job).filter(heartbeat=job.heartbeat).update(heartbeat=timezone.now()) and not _send(job):
+                return
+
+
+def requeue_silent() -> None:
+    """Queue again the jobs whose worker died."""
+    for model in job_models():
+        _requeue_silent(model.objects.all())
+
+
+def job_models() -> list[type[Job]]:
+    return [model for model in apps.get_models() if issubclass(model, Job)]
 
 
 def _row(job: Job) -> QuerySet:
@@ -134,13 +147,25 @@ def _end(rows: QuerySet, state: str, error: str = "") -> bool:
     return bool(rows.update(state=state, error=error, finished_at=timezone.now()))
 
 
-def _send(job: Job) -> None:
-    steps = [step for step in (job.waits_for(), job) if step]
+def _explained(error: Exception) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The server’s disk is full, and nothing was changed: free some space, and try again."
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory, and nothing was changed: close other programs, or use a larger machine."
+    return f"{type(error).__name__}: {error}".replace("\0", "")
+
+
+def _send(job: Job) -> bool:
+    steps = [step for step in (job.waits_for(), job) if step and step.state != JobState.DONE]
     tasks = [signature("norms.tasks.perform_job", (step._meta.label, step.pk), immutable=True) for step in steps]
     try:
         chain(tasks).delay()
-    except (BrokerError, OSError) as error:
+    except Exception as error:  # each transport has its own errors, and none of them may undo what is committed
         logger.warning("%s stays queued until the broker is back: %s", job, error)
+        return False
+    return True
 
 
 def _may_start(job: Job) -> bool:
@@ -162,11 +187,38 @@ def _claim(job: Job) -> bool:
     return bool(claimed)
 
 
+def _give_back(attempt: Attempt) -> None:
+    """The worker is being stopped on purpose, which does not count against the job."""
+    with suppress(*DATABASE_LOST):
+        connection.close()
+        _requeue(attempt.row(), attempts=F("attempts") - 1)
+
+
 def _requeue_silent(jobs: QuerySet) -> None:
     silent_jobs = jobs.filter(state=JobState.RUNNING, heartbeat__lt=timezone.now() - JOB_SILENCE)
-    error = f"The worker stopped during this work {MAX_ATTEMPTS} times. It may have run out of memory."
-    _end(silent_jobs.filter(attempts__gte=MAX_ATTEMPTS), JobState.FAILED, error)
-    silent_jobs.update(state=JobState.QUEUED, stage="", done=0, total=0)
+    if not silent_jobs.exists():
+        return
+    error = f"The worker stopped during this work {MAX_ATTEMPTS} times. It may have run out of memory or disk space."
+    with transaction.atomic():
+        # A locked row belongs to a worker that is alive, and storing its results.
+        dead = jobs.filter(pk__in=list(silent_jobs.select_for_update(skip_locked=True).values_list("pk", flat=True)))
+        _end(dead.filter(attempts__gte=MAX_ATTEMPTS), JobState.FAILED, error)
+        _requeue(dead.filter(attempts__lt=MAX_ATTEMPTS))
+
+
+def _requeue(rows: QuerySet, **fields: Any) -> None:
+    rows.update(state=JobState.QUEUED, stage="", done=0, total=0, heartbeat=timezone.now() - RESEND_AFTER, **fields)
+
+
+@contextmanager
+def _despite_lost_database() -> Iterator[None]:
+    """A sign of life is not worth the work itself, which can outlast a restart of the database."""
+    try:
+        yield
+    except DATABASE_LOST:
+        if connection.in_atomic_block:
+            raise
+        connection.close()
 
 
 @contextmanager
@@ -176,10 +228,8 @@ def _beating(attempt: Attempt) -> Iterator[None]:
 
     def beat() -> None:
         while not ended.wait(HEARTBEAT_SECONDS):
-            try:
+            with _despite_lost_database():
                 attempt.row().update(heartbeat=timezone.now())
-            except (OperationalError, InterfaceError):
-                connection.close()
         connection.close()
 
     threading.Thread(target=beat, daemon=True).start()

@@ -1,10 +1,27 @@
 import os
+import shutil
+import warnings
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
+from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "norms_site.settings")
 app = Celery("normsmith")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
+app.autodiscover_tasks(["norms"])
 # Web threads look the app up, and without this would find Celery's unconfigured one.
 app.set_default()
+# Celery fears pickled messages when it runs as root, and this app accepts only JSON.
+warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+
+
+@signals.setup_logging.connect
+def keep_djangos_logging(**_: Any) -> None:
+    """Celery sets up no handlers of its own once this signal has a listener. Its own would not hide secrets."""
+
+
+@signals.worker_init.connect
+def forget_routing_table(**_: Any) -> None:
+    """The filesystem transport makes this anew, and would never get over one that a full disk had cut short."""
+    shutil.rmtree(settings.BROKER_FOLDER / "control", ignore_errors=True)

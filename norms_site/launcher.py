@@ -1,42 +1,28 @@
-"""Starts the web server and the worker together, and stops them together."""
+"""Starts the web server and the worker, alone or together."""
 
 import os
-import shlex
-import signal
 import socket
 import sys
 import threading
 import time
 import urllib.request
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from http.client import HTTPException
 
-from honcho.manager import SYSTEM_PRINTER_NAME, Manager
-from honcho.printer import Message, Printer
+from django.conf import settings
 
 from norms.errors import UserError
+from norms_site.processes import Child, child_environment, keep_alive, stop_request, stopping_together
+from norms_site.worker import keeping_house, start_celery
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-
-
-class _QuietPrinter(Printer):
-    """Passes on what the web server and the worker say, without honcho's own news of process ids."""
-
-    def write(self, message: Message) -> None:
-        if message.name != SYSTEM_PRINTER_NAME:
-            with suppress(OSError):  # the terminal has gone, and the children must still be stopped
-                super().write(message)
-
-
-def web_command(host: str, port: int, processes: int) -> list[str]:
-    # Threads, so that a long download holds up nobody else and is not taken for a hung process.
-    options = [f"--workers={processes}", "--threads=8", "--graceful-timeout=3", "--log-level=warning"]
-    options.append("--no-control-socket")
-    return [sys.executable, "-m", "gunicorn", f"--bind={_address(host, port)}", *options, "norms_site.wsgi"]
+DEFAULT_JOBS = 2
 
 
 def local_url(host: str, port: int) -> str:
-    return f"http://{_address('127.0.0.1' if host in EVERY_ADDRESS else host, port)}"
+    loopback = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+    return f"http://{_address(loopback.get(host, host), port)}"
 
 
 def check_port_is_free(host: str, port: int) -> None:
@@ -47,33 +33,60 @@ def check_port_is_free(host: str, port: int) -> None:
         raise UserError(f"Cannot listen on {_address(host, port)} ({cause}): try another --port or --host.") from None
 
 
-def allow_host(host: str) -> None:
+def run_site(host: str, port: int, processes: int, when_ready: Callable[[], None]) -> None:
+    """Web server and worker, until Ctrl-C."""
+    stop = stop_request()
+    _allow_host(host)
+    celery = start_celery(DEFAULT_JOBS)
+    children = [Child("web server", _web_command(host, port, processes), grace_seconds=4), celery]
+    with stopping_together(children), keeping_house(celery):
+        if _becomes_healthy(local_url(host, port), children, stop):
+            # In a thread, since a text browser or a slow desktop holds on to its caller.
+            threading.Thread(target=when_ready, daemon=True).start()
+        keep_alive(children, stop)
+
+
+def run_worker(jobs: int) -> None:
+    stop = stop_request()
+    celery = start_celery(jobs)
+    with stopping_together([celery]), keeping_house(celery):
+        keep_alive([celery], stop)
+
+
+def become_web_server(host: str, port: int, processes: int) -> None:
+    _allow_host(host)
+    environment = child_environment()
+    os.chdir(settings.HOME)
+    os.execve(sys.executable, _web_command(host, port, processes), environment)
+
+
+def _web_command(host: str, port: int, processes: int) -> list[str]:
+    # Threads, so that a long download holds up nobody else and is not taken for a hung process.
+    options = [f"--workers={processes}", "--threads=8", "--preload", "--graceful-timeout=3", "--log-level=warning"]
+    # By default a connection is closed after two seconds, just as a rater's next answer is sent on it.
+    options += ["--keep-alive=75", "--no-control-socket"]
+    return [sys.executable, "-m", "gunicorn", f"--bind={_address(host, port)}", *options, "norms_site.wsgi"]
+
+
+def _allow_host(host: str) -> None:
     """Lets the web server answer to the names under which `host` can be reached."""
-    names = ["*" if host in EVERY_ADDRESS else host, os.environ.get("NORMSMITH_HOSTS", "")]
-    os.environ["NORMSMITH_HOSTS"] = ",".join(filter(None, names))
-
-
-def launch(host: str, port: int, processes: int, when_ready: Callable[[], None]) -> int:
-    """Runs until Ctrl-C, or until either part ends. Returns the exit status."""
-    manager = Manager(_QuietPrinter(sys.stderr))
-    worker = [sys.executable, "-m", "norms_site", "worker"]
-    for name, command in {"web": web_command(host, port, processes), "worker": worker}.items():
-        manager.add_process(name, f"exec {shlex.join(command)}", env=dict(os.environ))
-    # honcho knows Ctrl-C and `kill`, but closing the terminal would leave its children behind.
-    signal.signal(signal.SIGHUP, lambda *_: os.kill(os.getpid(), signal.SIGTERM))
-    threading.Thread(target=_wait_until_healthy, args=(local_url(host, port), when_ready), daemon=True).start()
-    manager.loop()
-    return 0 if manager.returncode in (128 + signal.SIGINT, 128 + signal.SIGTERM) else manager.returncode or 1
+    name = f"[{host}]" if ":" in host else host
+    if host in EVERY_ADDRESS:
+        name = "" if settings.PUBLIC_URL else "*"
+    os.environ["NORMSMITH_HOSTS"] = f"{name} {os.environ.get('NORMSMITH_HOSTS', '')}"
 
 
 def _address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _wait_until_healthy(url: str, then: Callable[[], None]) -> None:
+def _becomes_healthy(url: str, children: Sequence[Child], stop: threading.Event) -> bool:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    while True:
-        with suppress(OSError), direct.open(f"{url}/healthz", timeout=5):
-            break
-        time.sleep(0.25)
-    then()
+    while not stop.is_set():
+        for child in children:
+            if not child.is_alive:
+                raise UserError(f"The {child.name} did not start: see its message above, or run `normsmith doctor`.")
+        with suppress(OSError, HTTPException), direct.open(f"{url}/healthz", timeout=2):
+            return True
+        time.sleep(0.2)
+    return False

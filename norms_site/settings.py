@@ -2,30 +2,45 @@
 
 from datetime import timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
+from django.http.request import split_domain_port
+from django.utils.text import slugify
 
+from norms_site import environment
 from norms_site.home import open_home, secret_key_of
-
-env = environ.Env()
 
 HOME = open_home()
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-DEBUG = env.bool("NORMSMITH_DEBUG", default=False)
-SECRET_KEY = env.str("NORMSMITH_SECRET_KEY", default="") or secret_key_of(HOME)
+DEBUG = environment.text("NORMSMITH_DEBUG").lower() in ("1", "true", "yes")
+SECRET_KEY = environment.text("NORMSMITH_SECRET_KEY") or secret_key_of(HOME)
 
-# The address that people type, when it is not this machine's own.
-PUBLIC_URL = env.str("NORMSMITH_URL", default="").rstrip("/")
-_public = urlsplit(PUBLIC_URL)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("NORMSMITH_HOSTS", default=[])]
-if _public.hostname:
-    ALLOWED_HOSTS.append(_public.hostname)
-    CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
+_public = environment.public_url()
+# Scheme and host alone, to go before a reversed path: that already starts with the sub-path.
+PUBLIC_URL = _public.geturl().removesuffix(_public.path)
+FORCE_SCRIPT_NAME = _public.path or None
+SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = f"{_public.path}/"
+TRUSTED_PROXIES = environment.proxies()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.names("NORMSMITH_HOSTS")]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(split_domain_port(_public.netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL.lower()]
+if _public.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"(^|/)healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Under a sub-path the host is shared, and its subdomains are not this site's to speak for.
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = not _public.path
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"] if _public.path else []
+
+MAX_UPLOAD_BYTES = environment.whole_number("NORMSMITH_MAX_UPLOAD_MB", 2048) * 2**20
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # a long word list is confirmed in one form
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -51,8 +66,10 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "norms_site.limits.RateLimitMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "norms_site.limits.SizeLimitMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -86,24 +103,21 @@ FORM_RENDERER = "norms.rendering.FormRenderer"
 DJANGO_TABLES2_TEMPLATE = "parts/table.html"
 LANGUAGE_CODE = "en"
 USE_I18N = False
-TIME_ZONE = env.str("NORMSMITH_TIME_ZONE", default="UTC")
+TIME_ZONE = environment.time_zone()
 DATETIME_FORMAT = "j M Y, H:i T"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-if env.str("DATABASE_URL", default=""):
-    _database = env.db_url("DATABASE_URL")
-else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "normsmith.sqlite3"}
-if _database["ENGINE"].endswith("sqlite3"):
-    # Immediate transactions queue for the write lock; deferred ones would fail with "database is locked".
-    _database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": "PRAGMA journal_mode=WAL"}
-DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": environment.database(HOME)}
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+CACHES["rates"] = {**CACHES["default"], "LOCATION": "rates"}
 
-MEDIA_ROOT = env.str("NORMSMITH_FILES", default="") or HOME / "files"
-STATIC_URL = "static/"
+MEDIA_ROOT = Path(environment.text("NORMSMITH_FILES") or HOME / "files").expanduser().absolute()
+STATIC_URL = f"{_public.path}/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 # Served from where they lie, so that there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+STATIC_ROOT = HOME / "static"
+STATIC_ROOT.mkdir(exist_ok=True)
 
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -132,35 +146,39 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
-REDIS_URL = env.str("REDIS_URL", default="")
-CELERY_BROKER_URL = REDIS_URL or "filesystem://"
+REDIS_URL = environment.redis_url()
+BROKER_FOLDER = HOME / "broker"
+CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
+    # A busy worker must not sit on work that another could do.
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
-    (HOME / "queue").mkdir(exist_ok=True)
+    BROKER_FOLDER.mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS = {
-        "data_folder_in": HOME / "queue",
-        "data_folder_out": HOME / "queue",
-        "control_folder": HOME / "queue-control",
+        "data_folder_in": BROKER_FOLDER,
+        "data_folder_out": BROKER_FOLDER,
+        "control_folder": BROKER_FOLDER / "control",
         "polling_interval": 0.2,
     }
+    # This transport pauses for two seconds whenever it has fetched its fill.
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0
 # Named after the database, so that two sites can share one Redis.
-CELERY_TASK_DEFAULT_QUEUE = f"normsmith-{Path(_database['NAME']).stem}"
+CELERY_TASK_DEFAULT_QUEUE = f"normsmith-{slugify(Path(DATABASES['default']['NAME']).stem)}"
 # The database is the record of what is queued, so a message that cannot be sent now is sent again later.
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 2_000_000  # KiB: hand a large model's memory back
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"class": "norms_site.logs.SecretHider", "format": "%(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "gunicorn.error": {"handlers": [], "propagate": True}},
 }

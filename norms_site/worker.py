@@ -1,68 +1,106 @@
-"""Keeps a Celery worker alive, tells the site that it is, and does the housekeeping.
+"""A Celery worker, and the housekeeping that goes with it.
 
-This is a process of its own, so that it goes on while Celery is busy or dead, and so that Celery's pool never forks
-from a process that holds a database connection in another thread.
+The housekeeping runs in the worker's parent, so that it goes on while Celery is busy, and so that Celery's pool never
+forks from a process that holds a database connection in another thread.
 """
 
 import logging
 import os
-import signal
 import socket
-import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 
-from django.db import Error as DatabaseError
+from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.utils import timezone
 
 from annotation.actions.rounds import retrain_when_due
 from norms import jobs
 from norms.models import Worker
+from norms.models.jobs import WORKER_SILENCE
+from norms_site.processes import Child
 
 logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2
+TIDY_SECONDS = 3600
 # Raters' requests go before training when they share a machine.
 NICENESS = 10
 
 
-def run_worker(concurrency: int) -> None:
-    stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
-    name = f"{socket.gethostname()}:{os.getpid()}"
-    celery = _start_celery(concurrency)
-    while not stopping.wait(BEAT_SECONDS):
-        if celery.poll() is None:
-            _keep_house(name)
-        else:
-            logger.warning("The worker stopped with status %s, and is being started again.", celery.returncode)
-            celery = _start_celery(concurrency)
-    # Work in hand is safe to drop: it is queued again at the next start.
-    celery.send_signal(signal.SIGQUIT)
-    with suppress(DatabaseError):
-        Worker.objects.filter(name=name).delete()
-    with suppress(subprocess.TimeoutExpired):
-        celery.wait(3)
-    celery.kill()
-
-
-def _start_celery(concurrency: int) -> subprocess.Popen:
+def start_celery(concurrency: int) -> Child:
     options = [f"--concurrency={concurrency}", "--without-gossip", "--without-mingle", "--without-heartbeat"]
     command = [sys.executable, "-m", "celery", "--quiet", "--app=norms_site.celery", "worker", *options]
-    # macOS kills a forked child that touches its system libraries, unless told not to.
-    environment = {**os.environ, "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES"}
-    return subprocess.Popen(["nice", "-n", str(NICENESS), *command], env=environment)
+    # Long enough to hand the work back, not to finish it: it is queued again.
+    return Child("worker", ["nice", "-n", str(NICENESS), *command], grace_seconds=2)
 
 
-def _keep_house(name: str) -> None:
+class Heartbeat:
+    """Tells the site that this worker is alive."""
+
+    def __init__(self, celery: Child) -> None:
+        self._celery = celery
+        self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self._steady_since = self._last = timezone.now()
+
+    def beat(self) -> None:
+        if self._celery.is_alive and not Worker.objects.filter(name=self._name).update(heartbeat=timezone.now()):
+            Worker.objects.create(name=self._name, heartbeat=timezone.now())
+        if timezone.now() - self._last > WORKER_SILENCE:
+            self._steady_since = timezone.now()
+        self._last = timezone.now()
+
+    def requeue_silent_jobs(self) -> None:
+        # Just after the database was away or locked, or the laptop slept, living jobs look silent too.
+        if self._last - self._steady_since > WORKER_SILENCE > timezone.now() - self._last:
+            jobs.requeue_silent()
+
+    def sign_off(self) -> None:
+        with suppress(*jobs.DATABASE_LOST):
+            Worker.objects.filter(name=self._name).delete()
+
+
+@contextmanager
+def keeping_house(celery: Child) -> Iterator[None]:
+    heartbeat, ended = Heartbeat(celery), threading.Event()
+
+    def repeat(seconds: float, *chores: Callable[[], None]) -> None:
+        while not ended.is_set():
+            for chore in chores:
+                _try(chore)
+            ended.wait(seconds)
+
+    def beat() -> None:
+        repeat(BEAT_SECONDS, heartbeat.beat)
+        heartbeat.sign_off()
+
+    # Threads of their own, so that a broker that hangs stops no heartbeat, and a locked database no Ctrl-C.
+    beating = threading.Thread(target=beat, daemon=True)
+    beating.start()
+    chores = (heartbeat.requeue_silent_jobs, jobs.resend_queued, retrain_when_due)
+    threading.Thread(target=repeat, args=(BEAT_SECONDS, *chores), daemon=True).start()
+    threading.Thread(target=repeat, args=(TIDY_SECONDS, _tidy), daemon=True).start()
     try:
-        if not Worker.objects.filter(name=name).update(heartbeat=timezone.now()):
-            Worker.objects.create(name=name, heartbeat=timezone.now())
-        jobs.recover()
-        retrain_when_due()
-    except DatabaseError as error:
-        logger.warning("The worker cannot reach the database, and will try again: %s", error)
+        yield
+    finally:
+        ended.set()
+        beating.join(1)
+
+
+def _try(chore: Callable[[], None]) -> None:
+    try:
+        chore()
+    except jobs.DATABASE_LOST as error:
+        logger.warning("The worker cannot use the database, and will try again: %s", str(error).partition("\n")[0])
         connection.close()
+    except Exception:
+        logger.exception("Housekeeping failed, and will be tried again.")
+
+
+def _tidy() -> None:
+    SessionStore.clear_expired()
+    Worker.objects.filter(heartbeat__lt=timezone.now() - timedelta(days=1)).delete()
+    connection.close()

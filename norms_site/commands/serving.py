@@ -1,5 +1,3 @@
-import os
-import sys
 import webbrowser
 from pathlib import Path
 
@@ -16,10 +14,7 @@ from norms.formats import ReadOptions
 from norms.models import Project
 from norms_site import launcher
 from norms_site.commands.home import uses_home
-from norms_site.commands.importing import import_file
-from norms_site.commands.training import train_now
 from norms_site.console import progress_bar, warn
-from norms_site.worker import run_worker
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
 port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535), show_default=True)
@@ -36,7 +31,6 @@ processes_option = click.option("--processes", default=2, type=click.IntRange(1,
 def serve(host: str, port: int, processes: int, norms: Path | None, no_browser: bool) -> None:
     """Start the site and its worker. Ctrl-C stops both."""
     launcher.check_port_is_free(host, port)
-    launcher.allow_host(host)
     path = _import_and_train(norms).get_absolute_url() if norms else reverse("home")
     _fetch_default_vectors()
     admin = ensure_site_admin()
@@ -51,7 +45,7 @@ def serve(host: str, port: int, processes: int, norms: Path | None, no_browser: 
         if not no_browser:
             webbrowser.open(link or site + path)
 
-    sys.exit(launcher.launch(host, port, processes, announce))
+    launcher.run_site(host, port, processes, announce)
 
 
 @click.command()
@@ -62,19 +56,23 @@ def serve(host: str, port: int, processes: int, norms: Path | None, no_browser: 
 def web(host: str, port: int, processes: int) -> None:
     """Start the web server alone."""
     launcher.check_port_is_free(host, port)
-    launcher.allow_host(host)
-    os.execv(sys.executable, launcher.web_command(host, port, processes))
+    launcher.become_web_server(host, port, processes)
 
 
 @click.command()
-@click.option("--jobs", default=2, type=click.IntRange(1, 64), show_default=True, help="How many to do at once.")
+@click.option("--jobs", default=launcher.DEFAULT_JOBS, type=click.IntRange(1, 64), help="How many to do at once.")
 @uses_home
 def worker(jobs: int) -> None:
     """Start a worker alone."""
-    run_worker(jobs)
+    connection.close()
+    launcher.run_worker(jobs)
 
 
 def _import_and_train(file: Path) -> Project:
+    # Loaded only now: this process lives as long as the site does, and most starts need neither.
+    from norms_site.commands.importing import import_file
+    from norms_site.commands.training import train_now
+
     project = import_file(file, file.stem, ReadOptions())
     if Setup.of(project).run is None:
         train_now(project)
