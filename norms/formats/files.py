@@ -49,6 +49,11 @@ def read_bytes(path: Path | str) -> bytes:
     return data
 
 
+def is_packed(start: bytes) -> bool:
+    """Whether a file that starts so is a workbook or a zip, whose size says little about the work of reading it."""
+    return start.startswith((_ZIP, _OLD_WORKBOOK))
+
+
 def parts_of(data: bytes, encoding: str | None, read_text: Callable[[str, Report], Sheet]) -> list[Part]:
     if not data:
         raise ReadError("The file is empty.")

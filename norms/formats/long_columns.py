@@ -122,6 +122,16 @@ def _heads_the_rest(first: list[str], body: list[list[str]], concept: int, optio
 
 
 def find_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:
+    columns = label_columns(grid, options, report)
+    _refuse_votes(grid, columns)
+    _add_counts(grid, columns, options)
+    report.outline.roles = columns.roles
+    report.outline.layout = "long" if columns.participant is None else "responses"
+    return columns
+
+
+def label_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:
+    """The columns that the user gave, and those that name or describe the pair."""
     report.outline.layout = "long"
     if not grid.rows:
         raise NoTableError("The table has a header but no rows.")
@@ -143,10 +153,6 @@ def find_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:
     columns = Columns(concept, features, given.get("frequency"), given.get("participant"))
     _add_descriptions(grid, columns)
     report.outline.roles = columns.roles
-    _refuse_votes(grid, columns)
-    _add_counts(grid, columns, options)
-    report.outline.roles = columns.roles
-    report.outline.layout = "long" if columns.participant is None else "responses"
     return columns
 
 

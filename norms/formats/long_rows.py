@@ -17,7 +17,6 @@ from norms.formats.table import NormTable, Pair
 from norms.labels import make_label
 
 _VERDICTS = dict.fromkeys([*vocabulary.YES, "1"], True) | dict.fromkeys([*vocabulary.NO, "0", "rejected"], False)
-_UNDECIDED = {"open", "undecided", "unknown", "unsure", "pending", "disputed"}
 
 
 def read_pairs(grid: Grid, columns: Columns, report: Report) -> NormTable:
@@ -178,15 +177,15 @@ def _with_verdicts(pairs: list[Pair], grid: Grid, columns: Columns, report: Repo
         origin = implied if columns.origin is None else row[columns.origin].strip().lower()
         if origin == "predicted":
             raise NoTableError("The table holds a model's predictions, which enter the norms only once verified.")
-        if verdict is None and not is_missing(said) and said not in _UNDECIDED:
+        if verdict is None and not is_missing(said) and said not in vocabulary.UNDECIDED:
             report.bad_row(pair.line, f"the verdict {quoted(said)} is neither true nor false")
         elif origin not in ("listed", "verified"):
             report.bad_row(pair.line, f"the origin {quoted(origin)} is neither listed nor verified")
         elif origin == "listed":
             yield pair
-            if verdict is False:
-                yield pair._replace(frequency=None, verdict=False)
-        elif said in _UNDECIDED:
+            if verdict is False or (verdict and columns.origin is not None):
+                yield pair._replace(frequency=None, verdict=verdict)
+        elif said in vocabulary.UNDECIDED:
             report.note("Skipped pairs with no verdict yet", f"line {pair.line}")
         else:
             if pair.frequency:

@@ -60,12 +60,8 @@ def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTabl
     return read_cells(find_matrix(sheet, options, report), report)
 
 
-def _pair_text(pair: Pair) -> str:
-    return quoted(pair.concept)[:-1] + "/" + quoted(pair.feature)[1:]
-
-
 def _without_zeros(pairs: list[Pair], report: Report) -> list[Pair]:
-    zeros = (f"{_pair_text(pair)} on line {pair.line}" for pair in pairs if pair.frequency == 0)
+    zeros = (f"{pair.text} on line {pair.line}" for pair in pairs if pair.frequency == 0)
     report.note_any("Left out pairs with a frequency of zero", zeros)
     return [pair for pair in pairs if pair.frequency != 0]
 
@@ -77,10 +73,10 @@ def without_repeats(pairs: list[Pair], report: Report) -> list[Pair]:
         if kept is pair:
             continue
         if kept.verdict != pair.verdict:
-            report.bad_row(pair.line, f"{_pair_text(pair)} has the opposite verdict on line {kept.line}")
+            report.bad_row(pair.line, f"{pair.text} has the opposite verdict on line {kept.line}")
         places = " and ".join(f"line {each.line}{_count_text(each)}" for each in (kept, pair))
         differing = " with different frequencies" if kept.frequency != pair.frequency else ""
-        report.note(f"Kept the first row of pairs that come twice{differing}", f"{_pair_text(pair)} on {places}")
+        report.note(f"Kept the first row of pairs that come twice{differing}", f"{pair.text} on {places}")
     report.raise_for_bad_rows()
     return list(first.values())
 
@@ -95,7 +91,7 @@ def _note_frequencies(table: NormTable, report: Report) -> None:
     if values == {None}:
         report.note("The table gives no production frequencies, so its pairs are listed without them")
     elif None in values:
-        blanks = (f"{_pair_text(pair)} on line {pair.line}" for pair in listed if pair.frequency is None)
+        blanks = (f"{pair.text} on line {pair.line}" for pair in listed if pair.frequency is None)
         report.note_any("Listed with no frequency, as the table gives none", blanks)
     if any(value and value % 1 for value in values):
         report.note("Frequencies are proportions or weights rather than counts of people, and were kept as they are")

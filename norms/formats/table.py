@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from norms.formats.report import Outline
+from norms.formats.report import Outline, quoted
 from norms.labels import split_label, wording_of
 from norms.matrix import ConceptInfo, FeatureInfo, NormMatrix
 
@@ -19,6 +19,10 @@ class Pair(NamedTuple):
     type: str = ""
     line: int = 0
     extra: tuple[str, ...] = ()  # one cell for each of the table's `extra_columns`
+
+    @property
+    def text(self) -> str:
+        return f"{quoted(self.concept)[:-1]}/{quoted(self.feature)[1:]}"
 
 
 @dataclass

@@ -96,6 +96,7 @@ MEANS = _names("mean, average, mittelwert, gemiddelde, moyenne, media, promedio"
 MISSING = _names("na, n/a, n.a., #n/a, nan, null, none, -, –, —, .")
 YES = _names("true, yes, y, t, x, +, ✓, ✔, ja, wahr, waar, oui, vrai, si, sí, sì, vero, verdadero, sim, да, accepted")
 NO = _names("false, no, n, f, nein, falsch, nee, onwaar, non, faux, falso, não, нет")
+UNDECIDED = _names("open, undecided, unknown, unsure, pending, disputed, ?")
 
 # How a feature begins, where a concept's name seldom does.
 FEATURE_OPENERS = _names("""a, an, is, has, have, can, does, used, made, beh, inbeh, eg, lives, found, eats, ist, hat,

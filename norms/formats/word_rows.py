@@ -97,7 +97,9 @@ def _header_row(sheet: Sheet, choice: str | int | None) -> int | None:
         if len(names) > 1 and _word_columns(row, choice) and not any(number(name) is not None for name in names):
             if all(len(filled(above)) < len(names) or _is_title(above[0]) for above in top[:at]):
                 return at
-        elif (len(names) > 1 and at == 0 and any(fit(name, "definition") >= headers.SURE for name in names[1:])) or (len(names) == 1 and _is_lone_header(names[0], choice) and all(_is_title(above[0]) for above in top[:at])):
+        elif (len(names) > 1 and at == 0 and any(fit(name, "definition") >= headers.SURE for name in names[1:])) or (
+            len(names) == 1 and _is_lone_header(names[0], choice) and all(_is_title(above[0]) for above in top[:at])
+        ):
             return at
     return None
 

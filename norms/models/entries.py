@@ -25,6 +25,11 @@ class Source(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def columns(self) -> list[str]:
+        """The names of the file's other columns, in order. They are the keys of its entries' `extra`."""
+        return self.report.get("columns", [])
+
 
 class ConceptQuerySet(models.QuerySet["Concept"]):
     def active(self) -> "ConceptQuerySet":
@@ -135,6 +140,9 @@ class Entry(models.Model):
     is_true = models.BooleanField(default=True)
     frequency = models.FloatField(null=True)
     source = models.ForeignKey(Source, models.RESTRICT, null=True, related_name="entries", db_index=False)
+    line = models.PositiveIntegerField(null=True)
+    # The feature's type in this row, where it differs from the feature's own: six of McRae's have two.
+    type = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True, db_default="", default="")
     extra = models.JSONField(null=True)
     yes = models.PositiveIntegerField(null=True)
     no = models.PositiveIntegerField(null=True)

@@ -1,0 +1,61 @@
+from uuid import uuid4
+
+from django.db import models
+from django.urls import reverse
+
+from norms.labels import MAX_LABEL_LENGTH
+from norms.models.entries import Concept, Source
+from norms.models.jobs import Job, JobState
+from norms.models.projects import Project
+
+
+def upload_path(upload: "Upload", filename: str) -> str:
+    return f"uploads/{uuid4().hex}"
+
+
+class Upload(Job):
+    """A file on its way in. The job runs once for each preview, and once more to store what was confirmed."""
+
+    class Kind(models.TextChoices):
+        NORMS = "norms"
+        JUDGEMENTS = "judgements"
+
+    performer = "norms.actions.uploads.perform_upload"
+
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.NORMS)
+    name = models.CharField(max_length=255)
+    file = models.FileField(upload_to=upload_path, blank=True)  # deleted once its rows are stored
+    options = models.JSONField(default=dict)
+    feature_map = models.JSONField(default=dict)
+    citation = models.TextField(blank=True)
+    terms = models.TextField(blank=True)
+    made_project = models.BooleanField(default=False)
+    confirmed = models.BooleanField(default=False)
+    report = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("upload", args=[self.project.slug, self.pk])
+
+    @property
+    def is_stored(self) -> bool:
+        return self.confirmed and self.state == JobState.DONE
+
+
+class WordMatch(models.Model):
+    """A new word that is spelt like a concept of the project. It waits until someone says whether the sense is the same."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="word_matches")
+    label = models.CharField(max_length=MAX_LABEL_LENGTH)
+    word = models.CharField(max_length=MAX_LABEL_LENGTH)
+    sense = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    definition = models.TextField(blank=True)
+    extra = models.JSONField(default=dict)
+    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
+    # The concept that it turned out to be, or became. The row stays, so that the same list asks nothing twice.
+    concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.word} ({self.sense})" if self.sense else self.word

@@ -1,1 +1,14 @@
-urlpatterns: list = []
+from django.urls import path
+
+from norms.views import importing
+
+urlpatterns = [
+    path("new/file/", importing.start_from_file, name="start-from-file"),
+    path("new/mcrae/", importing.start_from_mcrae, name="start-from-mcrae"),
+    path("new/sample/", importing.start_from_sample, name="start-from-sample"),
+    path("p/<slug:slug>/import/", importing.imports, name="import"),
+    path("p/<slug:slug>/import/judgements/", importing.upload_judgements, name="upload-judgements"),
+    path("p/<slug:slug>/import/<int:pk>/", importing.upload, name="upload"),
+    path("p/<slug:slug>/import/<int:pk>/confirm/", importing.confirm_upload, name="confirm-upload"),
+    path("p/<slug:slug>/import/<int:pk>/discard/", importing.discard_upload, name="discard-upload"),
+]

@@ -1,0 +1,104 @@
+"""`import`, `import-judgements` and `fetch`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+from django.db import transaction
+
+from norms import mcrae
+from norms.actions import starting
+from norms.actions.importing import Provenance, import_to_named_project
+from norms.actions.projects import create_project, find_project
+from norms.errors import UserError
+from norms.formats import NormTable, ReadOptions
+from norms.formats.files import read_bytes
+from norms.formats.judgements import parse_feature_map, parse_judgements
+from norms.formats.reading import parse_norms
+from norms.formats.report import counted
+from norms.models import Project
+from norms_site.commands.home import project_option, uses_home
+from norms_site.commands.read_options import read_options
+from norms_site.console import json_option, print_json, progress_bar, warn
+
+file_argument = click.argument("file", type=click.Path(path_type=Path))
+
+
+def credit_options(command: Callable[..., None]) -> Callable[..., None]:
+    citation = click.option("--citation", default="", metavar="TEXT", help="Whom to cite for this file.")
+    terms = click.option("--terms", default="", metavar="TEXT", help="What may be done with it.")
+    return citation(terms(command))
+
+
+@click.command("import")
+@file_argument
+@project_option
+@read_options
+@credit_options
+@json_option
+@uses_home
+def import_norms(file: Path, project_name: str, options: ReadOptions, citation: str, terms: str, as_json: bool) -> None:
+    """Import norms into a project, which is made if it is new."""
+    import_file(file, project_name, options, citation=citation, terms=terms, as_json=as_json)
+
+
+def import_file(
+    path: Path, project_name: str, options: ReadOptions, *, citation: str = "", terms: str = "", as_json: bool = False
+) -> Project:
+    data = read_bytes(path)
+    provenance = mcrae.credited(Provenance.of(path.name, data, citation, terms, options))
+    return _store(project_name, parse_norms(data, options), provenance, as_json=as_json)
+
+
+@click.command("import-judgements")
+@file_argument
+@project_option
+@click.option(
+    "--map", "map_file", type=click.Path(path_type=Path), help="A table: the file's features, then the project's."
+)
+@read_options
+@credit_options
+@json_option
+@uses_home
+def import_judgements(
+    file: Path, project_name: str, map_file: Path | None, options: ReadOptions, citation: str, terms: str, as_json: bool
+) -> None:
+    """Import true/false judgements that were made elsewhere, as verified entries."""
+    data = read_bytes(file)
+    table = parse_judgements(data, options, parse_feature_map(read_bytes(map_file)) if map_file else None)
+    _store(project_name, table, Provenance.of(file.name, data, citation, terms, options), as_json=as_json)
+
+
+@click.command()
+@click.argument("norms", type=click.Choice(["mcrae", "sample"], case_sensitive=False))
+@click.option("--project", "project_name", metavar="NAME", help="By default, the norms' own name.")
+@json_option
+@uses_home
+def fetch(norms: str, project_name: str | None, as_json: bool) -> None:
+    """Start a project from McRae's norms, which are downloaded, or from a small model-written sample."""
+    if norms == "mcrae":
+        click.echo(f"{mcrae.CITATION}\n\nTerms of use: {mcrae.TERMS}\n", err=True)
+        _store(project_name or mcrae.PROJECT_NAME, *starting.mcrae_norms(), as_json=as_json)
+        return
+    click.echo(starting.SAMPLE_TERMS, err=True)
+    name = project_name or starting.SAMPLE_NAME
+    with transaction.atomic():
+        if not (find_project(name) or create_project(name=name, by=None, is_sample=True)).is_sample:
+            raise UserError(f"The sample is never mixed with real norms: name another project than “{name}”.")
+        _store(name, *starting.sample_norms(), as_json=as_json)
+
+
+def _store(project_name: str, table: NormTable, provenance: Provenance, *, as_json: bool) -> Project:
+    with progress_bar() as progress:
+        progress(f"Storing {len(table.pairs):,} pairs", 0, 0)
+        project, report = import_to_named_project(name=project_name, table=table, provenance=provenance, by=None)
+    if as_json:
+        print_json({"project": project.name, **report})
+        return project
+    warn(report["warnings"])
+    counts = ", ".join(counted(report[f"{noun}s"], noun) for noun in ("concept", "feature", "pair"))
+    if report["new_pairs"]:
+        click.echo(f"Read {counts}, and added {counted(report['new_pairs'], 'pair')} to “{project}”.")
+    else:
+        click.echo(f"Read {counts}. “{project}” already has them all, so nothing changed.")
+    return project
