@@ -42,6 +42,11 @@ def split_sense_number(word: str) -> tuple[str, str] | None:
     return (match["word"], match["sense"]) if match else None
 
 
+def named_sense(sense: str) -> str:
+    """A sense without the number that only tells homonyms apart: "animal" for "animal 2", and nothing for "2"."""
+    return " ".join(word for word in sense.split() if not word.isdecimal())
+
+
 def make_label(word: str, sense: str = "") -> str:
     return "_".join((f"{word} ({sense})" if sense else word).split())
 

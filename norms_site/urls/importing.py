@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotation.views import word_matches, words
 from norms.views import importing
 
 urlpatterns = [
@@ -11,4 +12,9 @@ urlpatterns = [
     path("p/<slug:slug>/import/<int:pk>/", importing.upload, name="upload"),
     path("p/<slug:slug>/import/<int:pk>/confirm/", importing.confirm_upload, name="confirm-upload"),
     path("p/<slug:slug>/import/<int:pk>/discard/", importing.discard_upload, name="discard-upload"),
+    path("p/<slug:slug>/words/", words.words, name="words"),
+    path("p/<slug:slug>/words/matches/", word_matches.word_matches, name="word-matches"),
+    path("p/<slug:slug>/words/<int:pk>/", words.word, name="word"),
+    path("p/<slug:slug>/words/<int:pk>/withdraw/", words.set_withdrawn, {"withdrawn": True}, name="withdraw-word"),
+    path("p/<slug:slug>/words/<int:pk>/restore/", words.set_withdrawn, {"withdrawn": False}, name="restore-word"),
 ]

@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import click
+from django.db import transaction
+
+from annotation.actions import words
+from annotation.actions.word_matches import decide_matches, plain_matches, waiting_matches
+from annotation.word_checks import without_vector
+from modelling.models import Setup
+from modelling.project_spaces import worker_space
+from norms.actions.importing import Provenance
+from norms.actions.projects import create_project, find_project
+from norms.errors import UserError
+from norms.formats import ReadOptions
+from norms.formats.files import read_bytes
+from norms.formats.report import Report, counted, listing, quoted
+from norms.formats.words import parse_word_file
+from norms.models import Concept, Project
+from norms_site.commands.home import project_option, uses_home
+from norms_site.console import json_option, print_json, progress_bar, warn
+
+_SPELLINGS_SHOWN = 12
+
+
+@click.command("add-words")
+@click.argument("file", type=click.Path(path_type=Path))
+@project_option
+@click.option("--concept", metavar="COL", help="The column of words: its name, or its number from 1.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip.")
+@click.option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8, UTF-16 or Windows-1252.")
+@click.option(
+    "--matches",
+    type=click.Choice(["ask", "same", "different"]),
+    default="ask",
+    show_default=True,
+    help="The sense of words that are spelt like the project's concepts. With 'ask' they wait on the Words page.",
+)
+@json_option
+@uses_home
+def add_words(
+    file: Path,
+    project_name: str,
+    concept: str | None,
+    sheet: str | None,
+    encoding: str | None,
+    matches: str,
+    as_json: bool,
+) -> None:
+    """Add new words to a project, which is made if it is new."""
+    data, options = read_bytes(file), ReadOptions(concept=concept, sheet=sheet, encoding=encoding)
+    found = parse_word_file(data, options)
+    with transaction.atomic():
+        project = find_project(project_name) or create_project(name=project_name, by=None)
+        result = words.add_words(
+            project=project, words=found, by=None, provenance=Provenance.of(file.name, data, options=options)
+        )
+        added = result.added + _decide(project, matches)
+    waiting = [match.label for match in waiting_matches(project)]
+    warnings = result.warnings + _vector_notes(project, added)
+    if waiting:
+        warnings.append(
+            f"Spelt like a concept of the project, but perhaps in another sense, so not added yet: {listing(waiting)}. "
+            "Confirm them on the Words page, or run this again with --matches same or --matches different."
+        )
+    if as_json:
+        print_json(
+            {
+                "added": len(added),
+                "already_there": len(result.already_there),
+                "to_confirm": len(waiting),
+                "warnings": warnings,
+            }
+        )
+        return
+    warn(warnings)
+    click.echo(f"Added {counted(len(added), 'word')} to “{project}”.")
+
+
+def _decide(project: Project, matches: str) -> list[Concept]:
+    if matches == "ask":
+        return []
+    everything = waiting_matches(project).values_list("pk", flat=True)
+    decisions = plain_matches(project) if matches == "same" else dict.fromkeys(everything)
+    return decide_matches(project=project, decisions=decisions, by=None)
+
+
+def _vector_notes(project: Project, added: list[Concept]) -> list[str]:
+    if not added:
+        return []
+    try:
+        with progress_bar() as progress:
+            space = worker_space(Setup.of(project).space, progress)
+    except UserError as error:
+        return [f"The words were not checked for vectors. {error}"]
+    report = Report()
+    for place, concept in enumerate(without_vector(added, space)):
+        near = space.near_spellings(concept.word, 3) if place < _SPELLINGS_SHOWN else []
+        heading = "No vector, so nothing is proposed until it is corrected or given a stand-in on the Words page"
+        report.note(heading, quoted(concept.label) + (f" (near spellings: {', '.join(near)})" if near else ""))
+    return report.warnings
