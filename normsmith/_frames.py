@@ -1,0 +1,66 @@
+"""Between norms and data frames."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from norms.formats import NormTable, ReadOptions, reading
+
+Norms = pd.DataFrame | str | Path
+
+
+class NormsWarning(UserWarning):
+    """Something was left out or merged."""
+
+
+def read_norms(norms: Norms, **options: Any) -> pd.DataFrame:
+    """One row a pair, from a file or a frame in any layout that the site imports.
+
+    `options` are the command line's: concept, feature, frequency, participant, min_frequency, sheet, transpose and
+    encoding.
+    """
+    table = table_of(norms, ReadOptions(**options))
+    warn(table.warnings)
+    wordings = {label: table.feature_info(label).wording for label in table.features}
+    pairs = table.pairs
+    return pd.DataFrame(
+        {
+            "concept": [pair.concept for pair in pairs],
+            "feature": [pair.feature for pair in pairs],
+            "origin": ["listed" if pair.verdict is None else "verified" for pair in pairs],
+            "production_frequency": pd.Series([pair.frequency for pair in pairs], dtype=float),
+            "verdict": pd.array([pair.verdict for pair in pairs], dtype="boolean"),
+            "feature_type": [pair.type for pair in pairs],
+            "wording": [wordings[pair.feature] for pair in pairs],
+            "definition": [table.definitions.get(pair.concept, "") for pair in pairs],
+        }
+    )
+
+
+def to_matrix(norms: Norms) -> pd.DataFrame:
+    """Concepts down, features across: True, False where people rejected the pair, and NA where nobody was asked."""
+    matrix = table_of(norms).to_matrix()
+    true = matrix.true.toarray()
+    frame = pd.DataFrame(
+        true,
+        index=pd.Index([concept.label for concept in matrix.concepts], name="concept"),
+        columns=pd.Index([feature.label for feature in matrix.features], name="feature"),
+        dtype="boolean",
+    )
+    return frame.where(true | matrix.false.toarray())
+
+
+def table_of(norms: Norms, options: ReadOptions | None = None) -> NormTable:
+    if not isinstance(norms, pd.DataFrame):
+        return reading.read_norms(Path(norms).expanduser(), options or ReadOptions())
+    # Through the file reader, so that a frame gets the same care. An index of row numbers is not data.
+    has_labels = not pd.api.types.is_integer_dtype(norms.index)
+    return reading.parse_norms(norms.to_csv(index=has_labels).encode(), options or ReadOptions())
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, NormsWarning, stacklevel=3)

@@ -1,0 +1,85 @@
+"""A trained model, with the vector space that it was trained in."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.predictors import DEFAULT_MODEL, ModelSettings, Predictor, create_predictor, load_predictor, model_file
+from modelling.predictors.arrays import row_blocks
+from modelling.spaces import DEFAULT_SPACE, Space, open_space
+from norms.errors import UserError
+from norms.labels import split_label
+from norms.matrix import ConceptInfo
+from normsmith._frames import Norms, table_of, warn
+
+_COLUMNS = ["word", "rank", "feature", "wording", "score", "confidence"]
+
+
+class Model:
+    """Made by `fit` or `load`."""
+
+    def __init__(self, predictor: Predictor, space: Space) -> None:
+        self._predictor, self._space = predictor, space
+
+    def __repr__(self) -> str:
+        return f"<{self._predictor.name} model of {len(self._predictor.features):,} features in {self._space.name}>"
+
+    def predict(self, words: str | Iterable[str] | Mapping[str, str], top: int = 10) -> pd.DataFrame:
+        """Each word's likeliest features, best first. A mapping gives each word its definition."""
+        if top < 1:
+            raise UserError("Ask for at least one feature a word.")
+        if not isinstance(words, Mapping):
+            words = dict.fromkeys([words] if isinstance(words, str) else words, "")
+        concepts = [ConceptInfo(str(word), *split_label(str(word)), meaning) for word, meaning in words.items()]
+        vectors, found = self._space.embed(concepts)
+        if missing := [concepts[row].label for row in np.flatnonzero(~found)]:
+            warn([f"Left out for having no vector in {self._space.name}: {some_of(missing)}."])
+        concepts, vectors = [concepts[row] for row in np.flatnonzero(found)], vectors[found]
+        rows = [
+            row
+            for block in row_blocks(len(concepts), len(self._predictor.features))
+            for concept, scores in zip(
+                concepts[block], self._predictor.score(concepts[block], vectors[block]), strict=True
+            )
+            for row in self._best(concept.label, scores, top)
+        ]
+        return pd.DataFrame(rows, columns=_COLUMNS)
+
+    @property
+    def feature_vectors(self) -> pd.DataFrame:
+        """One row a feature, in the word vectors' space."""
+        labels = pd.Index([feature.label for feature in self._predictor.features], name="feature")
+        return pd.DataFrame(self._predictor.feature_vectors, index=labels, copy=True)
+
+    def save(self, path: str | Path) -> None:
+        header, weights = model_file.unpack(self._predictor.to_bytes())
+        Path(path).expanduser().write_bytes(model_file.pack({**header, "space": self._space.name}, weights))
+
+    def _best(self, word: str, scores: np.ndarray, top: int) -> Iterable[tuple]:
+        columns = np.argsort(-scores, kind="stable")[:top]
+        calibration = self._predictor.calibration
+        confidences = calibration(scores[columns]) if calibration else np.full(len(columns), np.nan)
+        for rank, (column, confidence) in enumerate(zip(columns, confidences, strict=True), start=1):
+            feature = self._predictor.features[column]
+            yield word, rank, feature.label, feature.wording, float(scores[column]), float(confidence)
+
+
+def fit(norms: Norms, model: str = DEFAULT_MODEL, *, space: str | Path = DEFAULT_SPACE, **settings: Any) -> Model:
+    """Train on a frame or a file. `settings` are seed, epochs and the others of the site's model settings."""
+    predictor = create_predictor(model, ModelSettings(**settings))
+    table = table_of(norms)
+    opened = open_space(str(space))
+    matrix, vectors, left_out = embed_norms(table.to_matrix(), opened)
+    warn(table.warnings + left_out)
+    return Model(predictor.fit(matrix, vectors, space=opened), opened)
+
+
+def load(path: str | Path, *, space: str | Path | None = None) -> Model:
+    """A saved model. Give `space` only if the vectors that it was trained in have moved."""
+    data = Path(path).expanduser().read_bytes()
+    header, _ = model_file.unpack(data)
+    return Model(load_predictor(data), open_space(str(space or header.get("space", DEFAULT_SPACE))))
