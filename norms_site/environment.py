@@ -24,12 +24,6 @@ def names(name: str, default: str = "") -> list[str]:
     return text(name, default).replace(",", " ").split()
 
 
-def whole_number(name: str, default: int) -> int:
-    if not text(name, str(default)).isdecimal():
-        raise UserError(f"{name} must be a whole number, such as {default}.")
-    return int(text(name, str(default)))
-
-
 def public_url() -> SplitResult:
     url = text("NORMSMITH_URL").rstrip("/")
     if url and not _PUBLIC_URL.fullmatch(url):

@@ -7,12 +7,18 @@ from django.conf import settings
 from django.core.cache import caches
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import is_valid_path
 from django.utils.deprecation import MiddlewareMixin
+
+from modelling.space_forms import MAX_UPLOAD_BYTES as MAX_SPACE_BYTES
+from norms.formats.limits import MAX_BYTES as MAX_TABLE_BYTES
 
 LIMITED_ROUTES = {"sign-in", "study-entry", "join", "set-password"}
 WINDOW_SECONDS = 60
 # For one address, route and web process. A whole lecture hall may share the address.
 ALLOWANCES = {"visits": 900, "passwords": 120, "wrong links": 60}
+UPLOAD_LIMITS = {"add-space": MAX_SPACE_BYTES, "build-space": MAX_SPACE_BYTES}
+FORM_BYTES = 2**16  # what an upload carries beside its file
 
 
 class RateLimitMiddleware(MiddlewareMixin):
@@ -41,11 +47,17 @@ class SizeLimitMiddleware(MiddlewareMixin):
     def process_request(self, request: HttpRequest) -> HttpResponse | None:
         length = request.META.get("CONTENT_LENGTH") or "0"
         size = int(length) if str(length).isdecimal() else 0
-        is_upload = request.content_type == "multipart/form-data"
-        limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if size <= limit:
+            return None
+        if request.content_type == "multipart/form-data" and (match := is_valid_path(request.path_info)):
+            limit = UPLOAD_LIMITS.get(match.url_name or "", MAX_TABLE_BYTES)
+            size -= FORM_BYTES
         if size > limit:
-            return _refusal(request, 413, f"This is more than {limit // 2**20:,} MB, which is the limit: send less.")
-        if size > settings.DATA_UPLOAD_MAX_MEMORY_SIZE and not request.user.is_authenticated:
+            return _refusal(
+                request, 413, f"This is more than {limit // 2**20:,} MB, which is the limit: send it in parts."
+            )
+        if not request.user.is_authenticated:
             return _refusal(request, 413, "Sign in before you send a file of this size.")
         return None
 

@@ -38,7 +38,6 @@ if _public.scheme == "https":
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = not _public.path
     SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"] if _public.path else []
 
-MAX_UPLOAD_BYTES = environment.whole_number("NORMSMITH_MAX_UPLOAD_MB", 2048) * 2**20
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 50_000  # a long word list is confirmed in one form
 
@@ -180,5 +179,10 @@ LOGGING = {
     "formatters": {"plain": {"class": "norms_site.logs.SecretHider", "format": "%(levelname)s %(name)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "gunicorn.error": {"handlers": [], "propagate": True}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "gunicorn.error": {"handlers": [], "propagate": True},
+        # It calls every Ctrl-C an error. Celery itself reports a job's process that dies.
+        "multiprocessing": {"level": "CRITICAL"},
+    },
 }
