@@ -1,0 +1,1 @@
+"""Looking around in the space that words and features share. Nothing here imports Django."""

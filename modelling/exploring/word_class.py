@@ -1,0 +1,61 @@
+"""Tells words of the concepts' own class (for most norms, nouns) from the verbs and adjectives that lie among them.
+
+No tagger is needed, so it works in any language that marks a class by endings. Words whose ending the concepts avoid,
+such as -ed and -ly, are sure examples of another class. A discriminant between those and the concepts then judges every
+word by its vector, whatever its ending: `earring` passes and `soft` does not.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from modelling.predictors.arrays import unit
+
+ENDING_LENGTH = 2
+#: The concepts avoid an ending that is this many times commoner among the words around them.
+AVOIDED = 5
+#: The bar is set where it would turn away this share of the concepts themselves.
+TURNED_AWAY = 0.08
+FEWEST_EXAMPLES = 20
+SHRINKAGE = 0.1
+FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class WordClass:
+    direction: np.ndarray
+    bar: float
+
+    @classmethod
+    def learn(cls, members: np.ndarray, others: np.ndarray) -> Self:
+        """From unit vectors. With too few examples, it admits every word."""
+        if min(len(members), len(others)) < FEWEST_EXAMPLES:
+            return cls(np.zeros(members.shape[1], dtype=np.float32), -np.inf)
+        # Each concept is judged by a direction that has not seen it, as a new word would be.
+        fold = np.arange(len(members)) % FOLDS
+        directions = [discriminant(members[fold != n], others) for n in range(FOLDS)]
+        unseen = np.concatenate([members[fold == n] @ direction for n, direction in enumerate(directions)])
+        return cls(np.mean(directions, axis=0), float(np.quantile(unseen, TURNED_AWAY)))
+
+    def admits(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors @ self.direction >= self.bar
+
+
+def with_avoided_endings(words: Sequence[str], members: Sequence[str]) -> list[str]:
+    around, among = (Counter(word[-ENDING_LENGTH:].lower() for word in group) for group in (words, members))
+    # Half a sighting is added, so that an ending is not taken for avoided merely because the norms are small.
+    avoided = {end for end in around if around[end] / len(words) > AVOIDED * (among[end] + 0.5) / len(members)}
+    return [word for word in words if word[-ENDING_LENGTH:].lower() in avoided]
+
+
+def discriminant(members: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Fisher's, solved without forming the covariance, since a space of counts has thousands of dimensions."""
+    spread = np.vstack([(group - group.mean(axis=0)) / np.float32(len(group) ** 0.5) for group in (members, others)])
+    size = spread.shape[1]
+    shrink = max(SHRINKAGE * float((spread**2).sum()) / size, 1e-9)
+    covariance = LinearOperator((size, size), lambda v: spread.T @ (spread @ v) + shrink * v, dtype=np.float32)
+    return unit(cg(covariance, members.mean(axis=0) - others.mean(axis=0), rtol=1e-3, maxiter=100)[0])

@@ -1,0 +1,1 @@
+"""The explorer's answers: the model in use, joined with the norms as they stand now."""
