@@ -1,24 +1,22 @@
 """A project's norms together with their word vectors."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
+from modelling.evaluation.embedding import Embedded, embed_norms
 from modelling.spaces import Space
-from norms.matrix import NormMatrix
+from norms.matrix import ConceptInfo, NormMatrix
 from norms.models import Project
 from norms.snapshot import project_matrix
 
-
-class Embedded(NamedTuple):
-    norms: NormMatrix
-    vectors: np.ndarray
-    # The labels of the concepts that were left out for want of a vector.
-    missing: list[str]
+__all__ = ["Embedded", "embed_project"]
 
 
-def embed_project(project: Project, space: Space) -> Embedded:
+def embed_project(project: Project, space: Space, guests: Sequence[ConceptInfo] = ()) -> Embedded:
+    """`guests` are words from outside the project, which get empty rows of their own."""
     norms = project_matrix(project)
-    vectors, found = space.embed(norms.concepts)
-    missing = [norms.concepts[row].label for row in np.flatnonzero(~found)]
-    return Embedded(norms.take(np.flatnonzero(found)), vectors[found], missing)
+    empty = sparse.csr_array((len(guests), len(norms.features)), dtype=np.float64)
+    listed, verified = (sparse.vstack([cells, empty], format="csr") for cells in (norms.listed, norms.verified))
+    return embed_norms(NormMatrix((*norms.concepts, *guests), norms.features, listed, verified), space)

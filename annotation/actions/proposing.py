@@ -1,87 +1,61 @@
 """The second half of a round: the model's choices become proposals."""
 
-from collections import Counter, defaultdict
+from django.db.models import Exists, Max, OuterRef, QuerySet
 
-import numpy as np
-from django.db.models import Exists, Max, OuterRef
-
-from annotation.models import Proposal, Protocol, Question, Reason, Round
+from annotation.choosing import Choice, Choosing
+from annotation.models import Proposal, Protocol, Question, Round, Ruling, Vote
 from annotation.rule import State
-from modelling.actions.training import predictor_of
-from modelling.embedded import embed_project
-from modelling.predictors import selection
-from modelling.project_spaces import worker_space
+from modelling.models import Run
 from norms.jobs import Attempt
-
-Choice = tuple[str, selection.Question, Reason]
 
 
 def propose(attempt: Attempt[Round]) -> None:
     round = attempt.job
     protocol = Protocol.of(round.project)
-    attempt.progress("choosing questions", 0, 0)
-    concepts = round.project.concepts.active()
-    if round.scope != Round.Scope.ALL:
-        concepts = concepts.filter(added=round.scope == Round.Scope.ADDED)
-    # Questions that nobody has been shown give way to the newer model's. The rest stay as they are.
-    unseen = round.project.proposals.filter(state=State.OPEN, round__feature=None, round__isnull=False).exclude(
-        Exists(Question.objects.filter(proposal=OuterRef("pk")))
-    )
-    replaced = unseen.filter(concept__in=concepts)
-    norms, vectors, missing = embed_project(round.project, worker_space(round.run.space, attempt.progress))
-    concept_ids = dict(concepts.order_by("pk").values_list("label", "pk"))
-    asked: dict[int, set[str]] = defaultdict(set)
-    still_open: Counter[int] = Counter()
-    kept = round.project.proposals.exclude(pk__in=replaced)
-    for concept, feature, state in kept.values_list("concept__label", "feature__label", "state"):
-        if concept in norms.row_of:
-            asked[norms.row_of[concept]].add(feature)
-            still_open[norms.row_of[concept]] += state == State.OPEN
-    # Words that have had the fewest questions go first.
-    rows = sorted((norms.row_of[c] for c in concept_ids if c in norms.row_of), key=lambda row: len(asked[row]))
-    retired = set(round.project.features.filter(retired=True).values_list("label", flat=True))
-    predictor = predictor_of(round.run)
-    chosen: dict[int, list[tuple[selection.Question, Reason]]] = defaultdict(list)
-    unlikely = int(np.ceil(round.per_word * protocol.unlikely_percent / 100 - 0.5))
-    plan = [(Reason.LIKELY, round.order, round.per_word - unlikely), (Reason.UNLIKELY, "unlikely", unlikely)]
-    for reason, order, count in plan:
-        if count:
-            for question in selection.choose_questions(
-                predictor,
-                norms,
-                vectors,
-                rows,
-                per_word=count,
-                order=order,
-                asked=asked,
-                retired=retired,
-                min_confidence=round.min_confidence,
-            ):
-                chosen[question.row].append((question, reason))
-                asked[question.row].add(question.feature)
-    feature_ids = dict(round.project.features.values_list("label", "pk"))
-    proposals = [
+    replaced = _replaced_by(round)
+    choosing = Choosing(round, round.project.proposals.exclude(pk__in=replaced), attempt.progress)
+    choices = choosing.for_feature() if round.feature else choosing.for_words(protocol.unlikely_percent)
+    outlook = [] if round.feature else choosing.outlook()
+    attempt.progress("Storing the questions", 0, 0)
+    with attempt.finishing():
+        # Locked first and judged again after, so that a question handed out meanwhile is not taken away.
+        list(replaced.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
+        replaced.only("pk").delete()
+        Proposal.objects.bulk_create(_proposals(round, protocol, choices), batch_size=2000, ignore_conflicts=True)
+        if outlook:
+            Run.objects.filter(pk=round.run_id).update(outlook=outlook)
+        made = round.proposals.all()
+        report = {"questions": made.count(), "words": made.values("concept").distinct().count(), **choosing.report}
+        last = Round.objects.filter(project=round.project).aggregate(last=Max("number"))["last"]
+        attempt.save(number=(last or 0) + 1, report=report)
+
+
+def _replaced_by(round: Round) -> QuerySet[Proposal]:
+    """Questions that nobody has been shown give way to the newer ones. The rest stay as they are."""
+    if round.feature:
+        return Proposal.objects.none()
+    untouched = (~Exists(model.objects.filter(proposal=OuterRef("pk"))) for model in (Question, Vote, Ruling))
+    by_word = {"round__isnull": False, "round__feature": None}
+    return round.project.proposals.filter(*untouched, **by_word, state=State.OPEN, concept__in=round.concepts())
+
+
+def _proposals(round: Round, protocol: Protocol, choices: list[Choice]) -> list[Proposal]:
+    """Without the words and features that were withdrawn or retired while the model chose."""
+    concept_ids = dict(round.concepts().values_list("label", "pk"))
+    feature_ids = dict(round.project.features.askable().values_list("label", "pk"))
+    return [
         Proposal(
-            project=round.project,
-            round=round,
+            project_id=round.project_id,
+            round_id=round.pk,
             reason=reason,
-            concept_id=concept_ids[norms.concepts[row].label],
+            concept_id=concept_ids[concept],
             feature_id=feature_ids[question.feature],
             rank=question.rank,
             score=question.score,
             confidence=question.confidence,
             because=question.because,
-            answers_needed=protocol.answers_needed,
-            answers_at_most=protocol.answers_at_most,
-            wanted=protocol.answers_needed,
+            **protocol.rule,
         )
-        for row in rows
-        for question, reason in chosen[row][: max(round.per_word - still_open[row], 0)]
+        for concept, question, reason in choices
+        if concept in concept_ids and question.feature in feature_ids
     ]
-    report = {"questions": len(proposals), "no_vector": [label for label in missing if label in concept_ids]}
-    number = (Round.objects.filter(project=round.project).aggregate(last=Max("number"))["last"] or 0) + 1
-    with attempt.finishing(number=number, report=report):
-        # Locked first and judged again after, so that a question handed out meanwhile is not taken away.
-        list(replaced.select_for_update(of=["self"]).order_by("pk").values_list("pk"))
-        replaced.delete()
-        Proposal.objects.bulk_create(proposals, batch_size=2000, ignore_conflicts=True)

@@ -5,19 +5,24 @@ from django.db import transaction
 
 from annotation.models import Protocol, Round
 from annotation.rule import VERDICTS
-from modelling.actions.training import create_run
-from modelling.models import Setup
+from modelling.actions.training import create_run, use_run
+from modelling.models import Run, Setup
 from norms import jobs
 from norms.actions.history import record
 from norms.errors import UserError
-from norms.models import Project
+from norms.models import Feature, Project
 from norms.models.jobs import ACTIVE_STATES
 
 CARRIED_OVER = ("scope", "per_word", "min_confidence", "order")
+WORDS_A_FEATURE = 20
 
 
 def active_round(project: Project) -> Round | None:
     return Round.objects.filter(project=project, state__in=ACTIVE_STATES).select_related("run").first()
+
+
+def last_choices(project: Project) -> dict[str, Any]:
+    return dict(Round.objects.filter(project=project, feature=None).values(*CARRIED_OVER).first() or {})
 
 
 @transaction.atomic
@@ -40,12 +45,29 @@ def start_round(
     run = create_run(project=project, by=by, model=model) if retrain else Setup.of(project).run
     if run is None:
         raise UserError("There is no model to propose with yet: train one first.")
-    last = Round.objects.filter(project=project, feature=None).values(*CARRIED_OVER).first() or {}
-    new = Round.objects.create(project=project, run=run, created_by=by, **{**last, **choices})
+    new = Round.objects.create(project=project, run=run, created_by=by, **{**last_choices(project), **choices})
     record(project, by, f"started training {run}" if retrain else f"asked {run} for proposals")
     if queue:
         jobs.enqueue(new)
     return new
+
+
+@transaction.atomic
+def ask_about_feature(*, feature: Feature, by: User | None, words: int = WORDS_A_FEATURE) -> Round:
+    """Ask about one feature for the words, new or listed, that the model in use thinks likeliest to have it."""
+    _require_idle(feature.project)
+    if feature.retired or feature.merged_into_id:
+        raise UserError(f"“{feature}” is retired or merged, so it is not asked about: bring it back first.")
+    choices: dict[str, Any] = {"feature": feature, "per_word": words, "scope": Round.Scope.ALL, "min_confidence": 0}
+    return start_round(project=feature.project, by=by, retrain=False, **choices)
+
+
+@transaction.atomic
+def go_back_to(*, run: Run, by: User | None) -> Round:
+    """Put another run's model in use, and let it choose again the questions that nobody has seen."""
+    _require_idle(run.project)
+    use_run(run=run, by=by)
+    return start_round(project=run.project, by=by, retrain=False)
 
 
 @transaction.atomic
@@ -64,3 +86,9 @@ def retrain_when_due() -> None:
             verdicts = protocol.project.proposals.filter(state__in=VERDICTS, decided_at__gt=last_run.created_at)
             if verdicts[: protocol.retrain_after].count() == protocol.retrain_after:
                 start_round(project=protocol.project, by=None)
+
+
+def _require_idle(project: Project) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    if active_round(project):
+        raise UserError("A round is being prepared: wait until it is ready, and try again.")

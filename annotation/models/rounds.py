@@ -1,8 +1,8 @@
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from modelling.models import Run
-from norms.models import Feature, Job
+from norms.models import Concept, Feature, Job
 from norms.models.jobs import ACTIVE_STATES
 
 
@@ -14,6 +14,10 @@ class Round(Job):
         LISTED = "listed", "Concepts already in the norms, to fill their gaps"
         ALL = "all", "Both"
 
+    class Order(models.TextChoices):
+        CONFIDENT = "confident", "Most confident first"
+        INFORMATIVE = "informative", "Most informative first"
+
     performer = "annotation.actions.proposing.propose"
 
     run = models.ForeignKey(Run, models.RESTRICT, related_name="rounds")
@@ -21,7 +25,7 @@ class Round(Job):
     scope = models.CharField(max_length=10, choices=Scope, default=Scope.ADDED)
     per_word = models.PositiveSmallIntegerField(default=12)
     min_confidence = models.FloatField(default=0)
-    order = models.CharField(max_length=20, default="confident")
+    order = models.CharField(max_length=20, choices=Order, default=Order.CONFIDENT)
     # Set when the round asks about this one feature, for its `per_word` likeliest words.
     feature = models.ForeignKey(Feature, models.RESTRICT, null=True, related_name="+")
     report = models.JSONField(default=dict)
@@ -38,3 +42,7 @@ class Round(Job):
 
     def waits_for(self) -> Run:
         return self.run
+
+    def concepts(self) -> QuerySet[Concept]:
+        concepts = self.project.concepts.active()
+        return concepts if self.scope == self.Scope.ALL else concepts.filter(added=self.scope == self.Scope.ADDED)

@@ -1,9 +1,10 @@
-"""Norms from a file, paired with their word vectors."""
+"""Norms paired with their word vectors."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from modelling.predictors.arrays import row_counts
 from modelling.spaces import Space
 from modelling.spaces.coverage import Coverage
 from norms.matrix import NormMatrix
@@ -14,16 +15,20 @@ NAMED = 10
 class Embedded(NamedTuple):
     norms: NormMatrix
     vectors: np.ndarray
-    warnings: list[str]
+    #: The labels of the concepts that were left out for want of a vector.
+    missing: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"Left out for having no vector: {some_of(self.missing)}."] if self.missing else []
 
 
 def embed_norms(norms: NormMatrix, space: Space) -> Embedded:
-    """The concepts that the space has a vector for. The others are left out, and named in a warning."""
+    """The concepts that the space has a vector for. It must cover enough of those that have features."""
     vectors, found = space.embed(norms.concepts)
-    coverage = Coverage.of(norms.concepts, found)
-    coverage.require_enough(space.name)
-    warning = f"Left out for having no vector in {space.name}: {some_of(coverage.missing)}."
-    return Embedded(norms.take(np.flatnonzero(found)), vectors[found], [warning] if coverage.missing else [])
+    described = np.flatnonzero(row_counts(norms.true))
+    Coverage.of([norms.concepts[row] for row in described], found[described]).require_enough(space.name)
+    return Embedded(norms.take(np.flatnonzero(found)), vectors[found], Coverage.of(norms.concepts, found).missing)
 
 
 def some_of(labels: list[str]) -> str:

@@ -36,7 +36,9 @@ class Plan:
     seeds: int = 3
 
     def fitted_to(self, norms: NormMatrix) -> Self:
-        concepts = len(described_rows(norms))
+        return self.for_concepts(len(described_rows(norms)))
+
+    def for_concepts(self, concepts: int) -> Self:
         usable = concepts - round(concepts * TEST_SHARE)
         start = self.seed_concepts or max(2, min(USUAL_CONCEPTS, usable // (self.rounds + 1)))
         words = self.words_per_round or max(1, min(USUAL_CONCEPTS, (usable - start) // self.rounds))

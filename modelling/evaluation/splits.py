@@ -1,7 +1,7 @@
 """Which concepts a model is tested on, and so never trained on."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from norms.matrix import NormMatrix
 #: The paper holds out 141 of McRae's 541 concepts.
 TEST_SHARE = 141 / 541
 FEWEST_CONCEPTS = 5
+LASTING_SHARE, MOST_LASTING = 0.2, 1000
 
 
 class Split(NamedTuple):
@@ -49,8 +50,11 @@ def named_split(norms: NormMatrix, test_labels: Sequence[str]) -> Split:
     return Split(rows[~held_out], rows[held_out])
 
 
-def lasting_test_labels(norms: NormMatrix, share: float = 0.2) -> list[str]:
-    """Listed concepts to hold out, chosen by their labels alone, so that adding words and verdicts changes none."""
+def lasting_test_labels(norms: NormMatrix, earlier: Collection[str] = ()) -> list[str]:
+    """Listed concepts to hold out in every round: the `earlier` ones, unless the listed norms have since doubled."""
     labels = [norms.concepts[row].label for row in np.flatnonzero(row_counts(norms.listed))]
-    labels.sort(key=lambda label: hashlib.sha256(label.encode()).digest())
-    return sorted(labels[: int(len(labels) * share)])
+    wanted = min(int(len(labels) * LASTING_SHARE), MOST_LASTING)
+    kept = [label for label in labels if label in earlier]
+    if wanted / 2 < len(kept) <= len(labels) / 2:
+        return sorted(kept)
+    return sorted(sorted(labels, key=lambda label: hashlib.sha256(label.encode()).digest())[:wanted])

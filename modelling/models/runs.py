@@ -1,11 +1,23 @@
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from modelling.evaluation.holdout import Change, change_between
 from modelling.predictors import DEFAULT_MODEL
 from modelling.spaces import DEFAULT_SPACE
 from norms.models import Job, Project
 from norms.models.jobs import ACTIVE_STATES
+
+OUTLOOK_WORDS, OUTLOOK_DEPTH = 100, 50
+
+
+def outlook_from(confidences: Iterable[Sequence[float]]) -> list[list[int]]:
+    return [[int(100 * one) for one in word[:OUTLOOK_DEPTH]] for word in islice(confidences, OUTLOOK_WORDS)]
 
 
 class Run(Job):
@@ -21,6 +33,10 @@ class Run(Job):
     losses = models.JSONField(default=list)
     metrics = models.JSONField(default=dict)
     weights = models.FileField(upload_to="models", blank=True)
+    # The run that was in use when this one began, and that it is compared with.
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # For a sample of words, the confidence in percent of their best proposals: enough to size a round in advance.
+    outlook = models.JSONField(default=list)
 
     class Meta:
         ordering = ["-number"]
@@ -34,6 +50,28 @@ class Run(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.project.slug, self.number])
+
+    @property
+    def held_out(self) -> dict[str, Any]:
+        """The fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
+        return self.metrics.get("held_out", {})
+
+    @cached_property
+    def change(self) -> Change | None:
+        before = self.previous.held_out if self.previous else {}
+        return change_between(before.get("by_concept", {}), self.held_out.get("by_concept", {}))
+
+    def warnings(self) -> list[str]:
+        found = []
+        if self.change and self.change.points < 0:
+            weight = "more than chance explains" if self.change.beyond_chance else "which may be chance"
+            found.append(
+                f"Run {self.number} is worse than {self.previous} on the same held-out concepts: "
+                f"{self.change.after:.1f}% against {self.change.before:.1f}%, {weight}."
+            )
+        if self.held_out and self.held_out["overlap"] < self.held_out["baseline"]:
+            found.append(f"Run {self.number} is worse than offering every word the commonest features.")
+        return found
 
 
 def default_model() -> str:

@@ -11,7 +11,9 @@ from norms.matrix import NormMatrix
 
 NEGATIVES_PER_POSITIVE = 20
 BATCH_SIZE = 6144
-REJECTION_WEIGHT = 1.0
+#: A rejected pair weighs as much as a drawn negative. Rejections fall on the likeliest features, and heavier ones
+#: bend those features' vectors so far that the model gets worse with every round.
+REJECTION_WEIGHT = 1 / NEGATIVES_PER_POSITIVE
 
 
 class Batch(NamedTuple):

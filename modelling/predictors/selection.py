@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -28,6 +29,14 @@ class Question:
     confidence: float | None
     #: The labels of the nearest known concepts that have the feature.
     because: tuple[str, ...]
+
+
+class Prediction(NamedTuple):
+    feature: str
+    score: float
+    #: The chance of being listed, for a pair that is not known.
+    confidence: float | None
+    known: bool | None
 
 
 def choose_questions(
@@ -60,6 +69,32 @@ def choose_questions(
     return questions
 
 
+def choose_words(
+    predictor: Predictor,
+    norms: NormMatrix,
+    vectors: np.ndarray,
+    rows: Sequence[int],
+    feature: str,
+    count: int,
+    calibration: Calibration | None = None,
+) -> list[Question]:
+    """Questions about one of the model's features, for the `count` of `rows` that are likeliest to have it."""
+    chooser = _Chooser(predictor, norms, vectors, (), calibration or predictor.calibration)
+    column = chooser.labels.index(feature)
+    words = chooser.ranked(np.asarray(rows, dtype=np.intp))
+    questions = [one for word in words for one in chooser.questions(word, np.flatnonzero(word.columns == column), ())]
+    return sorted(questions, key=lambda question: -question.score)[:count]
+
+
+def rank_features(
+    predictor: Predictor, norms: NormMatrix, vectors: np.ndarray, rows: Sequence[int], *, top: int
+) -> list[list[Prediction]]:
+    """The best features for each of `rows`, known or not: what the model thinks, rather than what to ask."""
+    chooser = _Chooser(predictor, norms, vectors, (), predictor.calibration)
+    words = chooser.ranked(np.asarray(rows, dtype=np.intp), with_known=True)
+    return [list(islice(chooser.predictions(word), top)) for word in words]
+
+
 def in_columns(cells: sparse.csr_array, norms: NormMatrix, features: Sequence[FeatureInfo]) -> sparse.csr_array:
     """Cells of `norms` with a column for each of `features`, matched by label."""
     blank = sparse.csr_array((cells.shape[0], 1), dtype=cells.dtype)
@@ -69,7 +104,7 @@ def in_columns(cells: sparse.csr_array, norms: NormMatrix, features: Sequence[Fe
 
 @dataclass(frozen=True)
 class _RankedWord:
-    """A word's undecided features, best first, and its similarity to every concept."""
+    """A word's features, best first, and its similarity to every concept."""
 
     row: int
     columns: np.ndarray
@@ -107,16 +142,16 @@ class _Chooser:
         self.holders = (self.known > 0).T.tocsr()
         self.meaning_of = meanings(norms.features, predictor.twins)
 
-    def ranked(self, rows: np.ndarray) -> Iterator[_RankedWord]:
+    def ranked(self, rows: np.ndarray, *, with_known: bool = False) -> Iterator[_RankedWord]:
         words = unit(self.vectors)
         for block in row_blocks(len(rows), max(len(self.labels), len(words))):
             some = rows[block]
             concepts = [self.norms.concepts[row] for row in some]
             table = self.predictor.score(concepts, self.vectors[some], self.known[some])
             for row, scores, similarities in zip(some.tolist(), table, words[some] @ words.T, strict=True):
-                undecided = self.in_use.copy()
-                undecided[columns_in(self.known, row)] = False
-                columns = np.flatnonzero(undecided)[np.argsort(-scores[undecided], kind="stable")]
+                wanted = self.in_use.copy()
+                wanted[columns_in(self.known, row)] &= with_known
+                columns = np.flatnonzero(wanted)[np.argsort(-scores[wanted], kind="stable")]
                 confidences = self.calibration(scores[columns]) if self.calibration else None
                 yield _RankedWord(row, columns, scores[columns], confidences, similarities)
 
@@ -130,6 +165,13 @@ class _Chooser:
                 confidence = None if word.confidences is None else float(word.confidences[place])
                 because = self._nearest_holders(word, word.columns[place])
                 yield Question(word.row, label, int(place) + 1, float(word.scores[place]), confidence, because)
+
+    def predictions(self, word: _RankedWord) -> Iterator[Prediction]:
+        verdicts = self.known[[word.row]].toarray()[0]
+        for place, column in enumerate(word.columns):
+            known = bool(verdicts[column] > 0) if verdicts[column] else None
+            confidence = float(word.confidences[place]) if word.confidences is not None and known is None else None
+            yield Prediction(self.labels[column], float(word.scores[place]), confidence, known)
 
     def _nearest_holders(self, word: _RankedWord, column: int) -> tuple[str, ...]:
         holders = columns_in(self.holders, column)

@@ -12,7 +12,7 @@ class ModelSettings:
     seed: int = 0
     epochs: int = 120
     weight_by_frequency: bool = False
-    #: What one verdict, true or false, weighs beside one listed pair.
+    #: What an accepted pair weighs beside a listed one, and a rejected pair beside a drawn negative.
     verified_weight: float = 1.0
     device: str = "cpu"
     #: The sentence-transformers model through which the ensemble reads definitions and wordings; "" turns it off.

@@ -106,9 +106,10 @@ def evaluate(
     table = read_norms(file, options)
     with progress_bar() as progress:
         space = open_space(space_name, progress)
-        norms, vectors, left_out = embed_norms(table.to_matrix(), space)
+        embedded = embed_norms(table.to_matrix(), space)
+        norms, vectors, _ = embedded
         splits, unmatched = _splits(norms, test_concepts, split_count or 1, settings.seed)
-        warnings = table.warnings + left_out + unmatched
+        warnings = table.warnings + embedded.warnings + unmatched
         warn(warnings)
         results = {name: evaluate_model(name, norms, vectors, splits, settings, progress, space) for name in models}
     sizes = {"splits": len(splits), "train_concepts": len(splits[0].train), "test_concepts": len(splits[0].test)}

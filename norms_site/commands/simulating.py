@@ -46,9 +46,10 @@ def simulate(
     table = read_norms(file, options)
     with progress_bar() as progress:
         space = open_space(space_name, progress)
-        norms, vectors, left_out = embed_norms(table.to_matrix(), space)
+        embedded = embed_norms(table.to_matrix(), space)
+        norms, vectors, _ = embedded
         plan = Plan(**shape).fitted_to(norms)
-        warnings = table.warnings + left_out
+        warnings = table.warnings + embedded.warnings
         warn(warnings)
         results = {name: simulate_model(name, norms, vectors, plan, settings, progress, space) for name in models}
     if as_json:

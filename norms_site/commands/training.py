@@ -1,18 +1,26 @@
+"""`train` and `predict`."""
+
 import click
 
-from annotation.actions.rounds import start_round
+from annotation.actions.rounds import active_round, start_round
 from annotation.models import Round
+from modelling.actions.predicting import predict_words
+from modelling.evaluation.embedding import some_of
+from modelling.models import Run, Setup
 from modelling.predictors import MODEL_NAMES
+from modelling.predictors.selection import Prediction
 from norms.actions.projects import get_project
+from norms.errors import UserError
+from norms.formats.report import counted
 from norms.jobs import perform_now
 from norms.models import Project
 from norms_site.commands.home import project_option, uses_home
-from norms_site.console import progress_bar
+from norms_site.console import json_option, print_json, progress_bar, warn
 
 
 @click.command()
 @project_option
-@click.option("--model", type=click.Choice(MODEL_NAMES), help="By default, the project's own.")
+@click.option("--model", type=click.Choice(MODEL_NAMES, case_sensitive=False), help="By default, the project's own.")
 @uses_home
 def train(project_name: str, model: str | None) -> None:
     """Train a model, and propose features for the project's new words."""
@@ -20,8 +28,49 @@ def train(project_name: str, model: str | None) -> None:
 
 
 def train_now(project: Project, model: str | None = None) -> Round:
-    round = start_round(project=project, by=None, model=model, queue=False)
     with progress_bar() as progress:
+        if (earlier := active_round(project)) and not (earlier.run.is_active and model in (None, earlier.run.model)):
+            warn(["Another round is under way, and is finished first."])
+            perform_now(earlier, progress)
+        round = start_round(project=project, by=None, model=model, queue=False)
         perform_now(round, progress)
-    click.echo(f"Round {round.number} is ready, with {round.report['questions']:,} questions.")
+    run = Run.objects.get(pk=round.run_id)
+    if missing := run.metrics["no_vector"]:
+        warn([f"Left out for having no vector: {some_of(missing)}."])
+    if held_out := run.held_out:
+        figures = f"{held_out['overlap']:.1f}%, against {held_out['baseline']:.1f}% for the commonest features"
+        click.echo(f"Run {run.number} ({run.model}) has a held-out overlap of {figures}.")
+    warn(run.warnings())
+    click.echo(f"Round {round.number} is ready, with {counted(round.report['questions'], 'question')}.")
     return round
+
+
+@click.command()
+@click.argument("words", metavar="WORD...", nargs=-1, required=True)
+@project_option
+@click.option("--top", metavar="N", type=click.IntRange(min=1), default=10, show_default=True, help="Features a word.")
+@json_option
+@uses_home
+def predict(words: tuple[str, ...], project_name: str, top: int, as_json: bool) -> None:
+    """Predict the features of any words, such as wolf or "bat (animal)". Nothing is stored."""
+    project = get_project(project_name)
+    run = Setup.of(project).run
+    if run is None:
+        raise UserError(f"{project} has no model yet: run `normsmith train` first.")
+    with progress_bar() as progress:
+        predictions = predict_words(run, words, top, progress)
+    if missing := [f"“{word}”" for word in words if word not in predictions]:
+        message = f"There is no vector for {some_of(missing)}: check the spelling, or try a word of like meaning."
+        if not predictions:
+            raise UserError(message)
+        warn([message])
+    if as_json:
+        print_json({word: [one._asdict() for one in predictions.get(word, [])] for word in words})
+    else:
+        click.echo("\n\n".join(_listing(word, ranked, run) for word, ranked in predictions.items()))
+
+
+def _listing(word: str, predictions: list[Prediction], run: Run) -> str:
+    notes = {True: "  (known to be true)", False: "  (known to be false)", None: ""}
+    lines = [f"  {one.score:6.3f}  {one.feature}{notes[one.known]}" for one in predictions]
+    return "\n".join([f"{word}: predicted by {run} ({run.model})", *lines])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from modelling.predictors import ModelSettings, create_predictor
-from modelling.predictors.sampling import REJECTION_WEIGHT, Batch, Sampler
+from modelling.predictors.sampling import Batch, Sampler
 from modelling.predictors.trainer import closed_form_backward, train_feature_table
 from norms.errors import UserError
 from norms.progress import silent
@@ -69,7 +69,7 @@ def test_verdicts_weigh_what_the_setting_says_and_frequencies_nothing_unless_ask
     norms = norms_from({"a": ["u", "v"]}, {("b", "u"): 1, ("b", "w"): -1})
     weights = one_epoch(norms, verified_weight=3).weights
     assert sorted(weights[weights > 0]) == [1, 1, 3]
-    assert np.unique(weights[weights < 0]) == pytest.approx([-3 * REJECTION_WEIGHT, -3 / 20, -1 / 20])
+    assert np.unique(weights[weights < 0]) == pytest.approx([-3 / 20, -1 / 20])
     weights = one_epoch(norms, weight_by_frequency=True).weights
     assert sorted(weights[weights > 0]) == pytest.approx([5 / 5.5, 1, 6 / 5.5])
 

@@ -76,12 +76,17 @@ class Ensemble(Predictor):
         views = self._views(concepts, vectors, silent)
         scores = np.empty(known.shape, dtype=np.float32)
         has_answers = (row_counts(known != 0) > 0) & bool(self._group("answered"))
-        width = max(self._memory.size, 20 * int(self.weights["candidates"]))
-        for answered in (False, True):
-            group = np.flatnonzero(has_answers == answered)
-            for rows in (group[block] for block in row_blocks(len(group), width)):
-                some = {name: view[rows] for name, view in views.items()}
-                scores[rows] = self._chances([concepts[row] for row in rows], some, known[rows] if answered else None)
+
+        def chances(rows: np.ndarray, answers: sparse.csr_array | None) -> np.ndarray:
+            some = {name: view[rows] for name, view in views.items()}
+            return self._chances([concepts[row] for row in rows], some, answers)
+
+        for block in row_blocks(len(scores), max(self._memory.size, 20 * int(self.weights["candidates"]))):
+            rows = np.arange(len(scores))[block]
+            scores[rows] = chances(rows, None)
+            if len(rows := rows[has_answers[rows]]):
+                # Answers speak of the other features. A known pair keeps the score that it has without them.
+                scores[rows] = np.where(known[rows].toarray() == 0, chances(rows, known[rows]), scores[rows])
         return scores
 
     def _chances(self, concepts: Sequence[ConceptInfo], views: Views, known: sparse.csr_array | None) -> np.ndarray:

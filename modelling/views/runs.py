@@ -1,0 +1,36 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from modelling.actions.training import change_setup
+from modelling.model_forms import SetupForm
+from modelling.models import Run, Setup
+from modelling.run_plots import loss_lines, reliability_lines
+from norms.access import Request, check_role, requires
+from norms.models import Project, Role
+
+
+@requires(Role.RESEARCHER)
+def run(request: Request, project: Project, number: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.select_related("previous", "created_by"), project=project, number=number)
+    context = {
+        "run": run,
+        "held_out": run.held_out,
+        "in_use": Setup.of(project).run,
+        "losses": loss_lines(run),
+        "reliability": reliability_lines(run),
+    }
+    return render(request, "modelling/run.html", context)
+
+
+@requires(Role.RESEARCHER)
+def model_settings(request: Request, project: Project) -> HttpResponse:
+    is_post = request.method == "POST"
+    if is_post:
+        check_role(request.role, Role.ADMIN)
+    form = SetupForm(Setup.of(project), request.POST if is_post else None, is_site_admin=request.user.is_superuser)
+    if form.is_valid():
+        change_setup(project=project, by=request.user, model=form.cleaned_data["model"], settings=form.settings())
+        messages.success(request, "Saved. The next training uses these settings.")
+        return redirect("rounds", project.slug)
+    return render(request, "modelling/settings.html", {"form": form})
