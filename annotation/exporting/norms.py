@@ -1,6 +1,7 @@
 """The norms themselves: as a long table and as a matrix."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from annotation.exporting.options import ExportOptions
 from annotation.exporting.pairs import Pair, Pairs
@@ -49,6 +50,12 @@ def long_table(project: Project, options: ExportOptions) -> Table:
     columns = [CONCEPT, FEATURE, ORIGIN, FREQUENCY, *_VOTES, *[VERDICT] * options.include_false]
     columns += [TYPE, WORDING, DEFINITION, _SOURCE, *map(imported_column, imported)]
     return Table(columns, rows())
+
+
+def rejected_table(project: Project, options: ExportOptions) -> Table:
+    columns, rows = long_table(project, replace(options, include_false=True))
+    verdict = columns.index(VERDICT)
+    return Table(columns, (row for row in rows if row[verdict] == truth(False)))
 
 
 def imported_column(name: str) -> Column:

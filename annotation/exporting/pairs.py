@@ -36,7 +36,7 @@ class Pairs:
 
     def __init__(self, project: Project, options: ExportOptions, *, imported: bool = False) -> None:
         self.project, self.options, self.imported = project, options, imported
-        self.sources = {source.pk: source for source in project.sources.defer("report").order_by("pk")}
+        self.sources = {source.pk: source for source in project.sources.order_by("pk")}
 
     @cached_property
     def features(self) -> dict[int, Any]:
@@ -46,7 +46,7 @@ class Pairs:
     @cached_property
     def imported_columns(self) -> list[str]:
         """The names of the other columns that the imported files had."""
-        return list(dict.fromkeys(name for source in self.sources.values() for name in getattr(source, "columns", ())))
+        return list(dict.fromkeys(name for source in self.sources.values() for name in source.columns))
 
     def __iter__(self) -> Iterator[tuple[Any, list[Pair]]]:
         ordered = self.project.concepts.order_by(by_code_point("key"))
@@ -58,7 +58,7 @@ class Pairs:
 
     def _entries(self) -> QuerySet:
         fields = ["concept_id", "kept_feature_id", "origin", "frequency", "is_true", "source_id"]
-        fields += ["yes", "no", "unsure", "round", *["extra"] * self.imported]
+        fields += ["yes", "no", "unsure", "round", "type", *["extra"] * self.imported]
         return Entry.objects.current(self.project).order_by(by_code_point("concept__key")).values_list(*fields)
 
     def _joined(self, entries: Iterator[tuple]) -> list[Pair]:
@@ -67,12 +67,13 @@ class Pairs:
         for entry in entries:
             _, feature_id, origin, frequency, is_true, source_id = entry[:6]
             feature = features[feature_id]
+            type = entry[10] or feature.type
             source = sources[source_id].name if source_id else ""
-            imported = (entry[10] or {}) if self.imported else {}
+            imported = (entry[11] or {}) if self.imported else {}
             if origin == "listed":
-                listed[feature_id] = Pair(feature, origin, frequency, None, _NO_VOTES, feature.type, source, imported)
+                listed[feature_id] = Pair(feature, origin, frequency, None, _NO_VOTES, type, source, imported)
             else:
-                verified[feature_id] = Pair(feature, origin, None, is_true, entry[6:10], feature.type, source, imported)
+                verified[feature_id] = Pair(feature, origin, None, is_true, entry[6:10], type, source, imported)
         for feature_id in listed.keys() & verified.keys():
             judged = verified.pop(feature_id)
             listed[feature_id] = listed[feature_id]._replace(verdict=judged.verdict, votes=judged.votes)

@@ -1,21 +1,76 @@
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from annotation.actions.releases import get_release, start_release
 from annotation.exporting import FORMATS, ExportOptions, export_project
+from annotation.exporting.measures import BINARY_WARNING
+from annotation.exporting.options import DEFAULT_TOP
+from annotation.exporting.sample import SAMPLE_WARNING
 from norms.actions.projects import get_project
 from norms.formats.writers.files import whole_file
+from norms.jobs import perform_now
 from norms_site.commands.home import project_option, uses_home
+from norms_site.console import progress_bar, warn
+
+_FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+_additions_option = click.option(
+    "--additions-only", is_flag=True, help="Only the verified pairs, without the sources’ listed ones."
+)
+_FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for name, format in FORMATS.items())
+
+
+@click.command(epilog=_FORMAT_LIST)
+@project_option
+@click.option(
+    "--format",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    metavar="FORMAT",
+    help="By default long, or xlsx for a file that ends in .xlsx.",
+)
+@click.option("--output", required=True, type=_FILE, help="The file to write, or - for standard output.")
+@click.option("--include-false", is_flag=True, help="Add the rejected pairs, and a verdict column.")
+@_additions_option
+@click.option("--imported-columns", is_flag=True, help="Add the other columns that the imported files had.")
+@click.option("--raw", is_flag=True, help="For R and pandas: no apostrophe before formulas, and no byte-order mark.")
+@click.option("--top", type=int, default=DEFAULT_TOP, show_default=True, help="Predictions for each word.")
+@uses_home
+def export(project_name: str, format: str | None, output: Path, **options: Any) -> None:
+    """Write a project's norms, votes, measures or predictions to a file."""
+    project = get_project(project_name)
+    format = format or ("xlsx" if output.suffix.lower() == ".xlsx" else "long")
+    _write(output, export_project(project, format, ExportOptions(**options)).chunks)
+    warn([SAMPLE_WARNING] * project.is_sample + [BINARY_WARNING] * FORMATS[format].has_binary_measures)
 
 
 @click.command()
+@click.argument("name")
 @project_option
-@click.option("--format", type=click.Choice(list(FORMATS), case_sensitive=False), default="long")
-@click.option("--output", required=True, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--include-false", is_flag=True, help="Add the rejected pairs, and a verdict column.")
-@click.option("--raw", is_flag=True, help="For R and pandas: no apostrophe before formulas, no byte-order mark.")
+@click.option("--notes", default="", help="For the release’s README.")
+@_additions_option
+@click.option("--output", type=_FILE, help="Also write the release’s zip to this file.")
+@click.option("--existing", is_flag=True, help="Make none: write the one that has this name to --output.")
 @uses_home
-def export(project_name: str, format: str, output: Path, **options: bool) -> None:
-    """Write a project's norms to a file."""
-    with whole_file(output) as file:
-        file.writelines(export_project(get_project(project_name), format, ExportOptions(**options)).chunks)
+def release(name: str, project_name: str, output: Path | None, existing: bool, **details: Any) -> None:
+    """Freeze the norms as a named zip that can be cited."""
+    project = get_project(project_name)
+    if existing:
+        made = get_release(project, name)
+    else:
+        made = start_release(project=project, name=name, by=None, queue=False, **details)
+        with progress_bar() as progress:
+            perform_now(made, progress)
+    click.echo(f"The release “{made}” is whole, with the SHA-256 {made.sha256}.", err=output == Path("-"))
+    if output:
+        with made.open() as file:
+            _write(output, file.chunks())
+
+
+def _write(output: Path, chunks: Iterable[bytes]) -> None:
+    if output == Path("-"):
+        click.get_binary_stream("stdout").writelines(chunks)
+    else:
+        with whole_file(output) as file:
+            file.writelines(chunks)

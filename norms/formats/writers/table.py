@@ -30,3 +30,8 @@ def plain_number(value: float | None) -> float | None:
 
 def truth(value: bool | None) -> str | None:
     return None if value is None else "true" if value else "false"
+
+
+def rounded(value: float, digits: int = 6) -> float | None:
+    """Short enough that the order of a sum leaves no trace."""
+    return plain_number(round(value, digits))

@@ -1,0 +1,20 @@
+// Puts the ticked options into each download's address. Without this script they stay hidden, so none is ever ignored.
+const options = document.getElementById("export-options");
+
+function applyOptions() {
+  const ticked = [...new FormData(options).keys()];
+  const additions = ticked.includes("additions_only");
+  for (const link of document.querySelectorAll("[data-options]")) {
+    const taken = ticked.filter((name) => link.dataset.options.split(" ").includes(name));
+    link.search = new URLSearchParams(taken.map((name) => [name, "on"]));
+  }
+  document.querySelectorAll("[data-when-additions]").forEach((part) => (part.hidden = !additions));
+  document.querySelectorAll("[data-unless-additions]").forEach((part) => (part.hidden = additions));
+}
+
+if (options) {
+  options.hidden = false;
+  options.addEventListener("change", applyOptions);
+  addEventListener("pageshow", applyOptions);
+  addEventListener("submit", ({ target }) => target.matches("#model form") && (target.raw.value = options.raw.checked));
+}
