@@ -3,8 +3,9 @@ from dataclasses import asdict
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from annotation.actions import words as actions
@@ -16,7 +17,7 @@ from annotation.word_forms import AddWordsForm, WordForm
 from norms.access import Request, requires
 from norms.actions.importing import Provenance
 from norms.errors import UserError
-from norms.formats import ReadError, limits, parse_words
+from norms.formats import ReadError, WordList, limits, parse_words
 from norms.formats.report import counted
 from norms.formats.words import parse_word_file
 from norms.models import Concept, Entry, Project, Role
@@ -32,7 +33,7 @@ def words(request: Request, project: Project) -> HttpResponse:
     problems = []
     if form.is_valid():
         try:
-            _add(request, project, form)
+            _add(request, project, *_read(form))
             return redirect("words", project.slug)
         except ReadError as error:
             form.add_error(None, error.summary)
@@ -40,17 +41,35 @@ def words(request: Request, project: Project) -> HttpResponse:
     return render(request, "importing/words.html", {"form": form, "problems": problems, **_listing(request, project)})
 
 
-def _add(request: Request, project: Project, form: AddWordsForm) -> None:
-    if file := form.cleaned_data["file"]:
-        limits.check_size(file.size, limits.MAX_BYTES)
-        data = file.read()
-        found, provenance = parse_word_file(data), Provenance.of(file.name, data)
-    else:
-        found, provenance = parse_words(form.cleaned_data["words"]), None
+@require_POST
+@requires(Role.RESEARCHER)
+def add_words(request: Request, project: Project) -> HttpResponse:
+    """For other pages' buttons. Goes back to `next`, unless a word needs the user's attention."""
+    found = parse_words("\n".join(request.POST.getlist("words")))
+    result = _add(request, project, found, None)
+    back = request.POST.get("next", "")
+    needs_attention = result.to_confirm or without_vector(result.added, space_at_hand(project))
+    if needs_attention or not url_has_allowed_host_and_scheme(back, {request.get_host()}):
+        return redirect("words", project.slug)
+    return HttpResponseRedirect(back)
+
+
+def _read(form: AddWordsForm) -> tuple[WordList, Provenance | None]:
+    if not (file := form.cleaned_data["file"]):
+        return parse_words(form.cleaned_data["words"]), None
+    limits.check_size(file.size, limits.MAX_BYTES)
+    data = file.read()
+    return parse_word_file(data), Provenance.of(file.name, data)
+
+
+def _add(request: Request, project: Project, found: WordList, provenance: Provenance | None) -> actions.AddedWords:
     result = actions.add_words(project=project, words=found, by=request.user, provenance=provenance)
-    messages.success(request, f"Added {counted(len(result.added), 'word')}." if result.added else "No word was added.")
+    if result.added:
+        few = ", ".join(map(str, result.added[:4]))
+        messages.success(request, f"Added {few if len(result.added) < 4 else counted(len(result.added), 'word')}.")
     for warning in result.warnings:
         messages.warning(request, warning)
+    return result
 
 
 def _listing(request: Request, project: Project) -> dict:

@@ -12,7 +12,7 @@ from norms.formats.sheet import Sheet
 
 T = TypeVar("T")
 
-# How sure a reading is that its table is the wanted kind. A table with named columns beats one that merely has the shape.
+# How sure a reading is that its table is the wanted kind: named columns beat a mere shape.
 _CERTAINTY = {"": 0, "typed": 1, "matrix": 1, "transposed": 1}
 _NAMED_COLUMNS = 2
 

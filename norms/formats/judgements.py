@@ -24,7 +24,7 @@ _VERDICT_NAMES = {"verdict", "judgement", "judgment", "answer", "label", "true",
 def parse_judgements(
     data: bytes, options: ReadOptions = NO_OPTIONS, feature_map: Mapping[str, str] | None = None
 ) -> NormTable:
-    """A matrix or a long table of 1 and 0, or true and false. In a long table, `options.frequency` names the verdicts."""
+    """A matrix or a long table of true and false. In a long table, `options.frequency` names the verdicts."""
     if options.participant or options.min_frequency:
         raise ReadError("Judgements are one verdict a pair, so leave the participant and the minimum frequency out.")
     read = partial(_read_sheet, options=options, feature_map=feature_map or {})

@@ -1,4 +1,4 @@
-"""The most that a reader takes. Buchanan's norms, the largest in use, have 49,000 rows, or 13 million cells as a matrix."""
+"""The most that a reader takes. Buchanan's large norms have 49,000 rows, or 13 million cells as a matrix."""
 
 from norms.formats.report import ReadError
 

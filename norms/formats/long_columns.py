@@ -13,7 +13,7 @@ from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 
 _SAMPLE = 500
 _ORIGINS = {"listed", "verified", "predicted"}
-_VOTES = {"yes", "no", "unsure", "all", "most", "some", "none", ""}
+_VOTES = {"yes", "no", "unsure", "all", "most", "some", "none", "true", "false", "1", "0", ""}
 
 
 @dataclass

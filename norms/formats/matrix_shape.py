@@ -148,7 +148,7 @@ def _is_plausible(matrix: Matrix, labels: list[str]) -> bool:
 
 
 def _is_total(name: str, line: list[str], others: list[list[str]]) -> bool:
-    """Whether `line` sums up the lines across it. "Sum" and "total" are also words in real norms, so the numbers decide."""
+    """Whether `line` sums up the others. "Sum" and "total" are also words in real norms, so the numbers decide."""
     if len(others[0]) < 2 or not any(map(number, line)):
         return False
     agreeing = 0

@@ -23,8 +23,8 @@ ROLES = {
             pojecie, pojem, fogalom, kavram, концепт, понятие, εννοια, 概念, 개념, מושג, مفهوم"""),
         _names("""word, words, item, items, noun, nouns, verb, stimulus, stimuli, object, objects, target, term, lemma,
             entity, wort, worter, objekt, woord, woorden, mot, mots, palabra, palabras, estimulo, parola, parole,
-            stimolo, palavra, palavras, ord, sana, slowo, slovo, szo, kelime, sozcuk, слово, стимул, 词, 词语, 词汇, 单词,
-            詞, 単語, 단어"""),
+            stimolo, palavra, palavras, ord, sana, slowo, slovo, szo, kelime, sozcuk, слово, стимул,
+            词, 词语, 词汇, 单词, 詞, 単語, 단어"""),
     ),
     "feature": Names(
         _names("""feature, features, property, properties, attribute, attributes, feat, merkmal, merkmale, eigenschaft,
@@ -100,4 +100,5 @@ UNDECIDED = _names("open, undecided, unknown, unsure, pending, disputed, ?")
 
 # How a feature begins, where a concept's name seldom does.
 FEATURE_OPENERS = _names("""a, an, is, has, have, can, does, used, made, beh, inbeh, eg, lives, found, eats, ist, hat,
-    kann, ein, eine, wird, heeft, kan, een, wordt, est, peut, un, une, es, tiene, puede, se, sirve, e, è, ha, puo, tem""")
+    kann, ein, eine, wird, heeft, kan, een, wordt, est, peut, un, une, es, tiene, puede, se, sirve,
+    e, è, ha, puo, tem""")

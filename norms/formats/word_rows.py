@@ -35,7 +35,9 @@ def typed_lines(text: str) -> Sheet:
 
 
 def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
-    """A table if it has a header or tabs or, in a file, the same number of cells on each line. Otherwise typed lines."""
+    """A table if it has a header or tabs or, in a file, as many cells on each line. Otherwise typed lines."""
+    if "\n" not in text.strip() and text.strip().count("\t") > 1:  # one row, copied from a spreadsheet
+        text = text.replace("\t", ",")
     lines = typed_lines(text)
     separator = delimited.find_separator(text)
     if separator is None:
@@ -90,7 +92,7 @@ def _word_columns(row: list[str], choice: str | int | None) -> list[int]:
 
 
 def _header_row(sheet: Sheet, choice: str | int | None) -> int | None:
-    """ "Object" and "verb" are words too, so a header is the first row, or has only a title above it."""
+    """A header is the first row, or has only a title above it: further down, "word" is a word."""
     top = sheet.rows[:HEADER_SEARCH_ROWS]
     for at, row in enumerate(top):
         names = filled(row)
@@ -114,6 +116,8 @@ def _is_title(text: str) -> bool:
 
 
 def _is_lone_header(name: str, choice: str | int | None) -> bool:
+    if name == '"x"':  # how R heads a plain list
+        return True
     ordinary = {"object", "target", "cue", "verb", "noun", "term", "name", "label", "entity", "mot", "ord", "parole"}
     return (
         bool(_word_columns([name], choice))

@@ -1,7 +1,7 @@
 """Reads a workbook from standard input and prints one sheet, or the sheets' names, as JSON.
 
-This runs as a process of its own. Calamine lays a sheet out in full, so two cells in opposite corners of a tiny file
-ask for hundreds of gigabytes, and a failed allocation ends the process that made it.
+This runs as a process of its own. Calamine lays a sheet out in full, so two cells far apart in a tiny file ask for
+gigabytes, and a failed allocation ends the process that made it.
 """
 
 import contextlib

@@ -36,7 +36,7 @@ def _ask(data: bytes, index: int) -> Any:
         done = subprocess.run(command, input=data, capture_output=True, timeout=limits.MAX_WORKBOOK_SECONDS)
     except subprocess.TimeoutExpired:
         raise limits.TooLargeError(_TOO_LARGE) from None
-    if done.returncode < 0 or b"MemoryError" in done.stderr:
+    if done.returncode < 0 or b"MemoryError" in done.stderr or b"limit exceeded" in done.stderr:
         raise limits.TooLargeError(_TOO_LARGE)
     if done.returncode:
         raise ReadError("The workbook is damaged or has a password; open it and save it again as xlsx or CSV.")

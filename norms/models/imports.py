@@ -45,7 +45,7 @@ class Upload(Job):
 
 
 class WordMatch(models.Model):
-    """A new word that is spelt like a concept of the project. It waits until someone says whether the sense is the same."""
+    """A new word that is spelt like a concept of the project, until someone says whether the sense is the same."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="word_matches")
     label = models.CharField(max_length=MAX_LABEL_LENGTH)

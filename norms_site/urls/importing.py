@@ -13,6 +13,7 @@ urlpatterns = [
     path("p/<slug:slug>/import/<int:pk>/confirm/", importing.confirm_upload, name="confirm-upload"),
     path("p/<slug:slug>/import/<int:pk>/discard/", importing.discard_upload, name="discard-upload"),
     path("p/<slug:slug>/words/", words.words, name="words"),
+    path("p/<slug:slug>/words/add/", words.add_words, name="add-words"),
     path("p/<slug:slug>/words/matches/", word_matches.word_matches, name="word-matches"),
     path("p/<slug:slug>/words/<int:pk>/", words.word, name="word"),
     path("p/<slug:slug>/words/<int:pk>/withdraw/", words.set_withdrawn, {"withdrawn": True}, name="withdraw-word"),

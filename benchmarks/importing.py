@@ -1,0 +1,76 @@
+"""Importing a long CSV of 100,000 pairs and of a million, beside Django's bulk_create of the same 100,000.
+
+Works in a scratch database: SQLite, or one beside the database that DATABASE_URL names.
+"""
+
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable
+
+PAIRS_A_CONCEPT = 25
+
+
+def made_up_norms(pairs: int) -> bytes:
+    chance, features = random.Random(0), range(pairs // 10)
+    rows = (
+        f"concept_{concept},has_feature_{feature},{chance.randint(2, 30)},type {feature % 7}\n"
+        for concept in range(pairs // PAIRS_A_CONCEPT)
+        for feature in chance.sample(features, PAIRS_A_CONCEPT)
+    )
+    return ("concept,feature,frequency,feature type\n" + "".join(rows)).encode()
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run() -> None:
+    from django.db import connection
+
+    from norms.actions.importing import Provenance, import_to_named_project
+    from norms.formats.reading import parse_norms
+    from norms.models import Entry
+
+    def bring(name: str, data: bytes) -> None:
+        import_to_named_project(name=name, table=parse_norms(data), provenance=Provenance.of(name, data), by=None)
+
+    small, large = made_up_norms(100_000), made_up_norms(1_000_000)
+    small_time = seconds(lambda: bring("small", small))
+    rows = list(Entry.objects.values("concept_id", "feature_id", "source_id", "origin", "frequency"))
+    Entry.objects.all().delete()
+    baseline = seconds(lambda: Entry.objects.bulk_create((Entry(**row) for row in rows), batch_size=2000))
+    del rows
+    large_time = seconds(lambda: bring("large", large))
+    assert Entry.objects.count() == 1_100_000
+    print(f"On {connection.display_name}")
+    print(f"bulk_create of 100,000 entries, with no reading  {baseline:6.2f} s")
+    print(
+        f"import of 100,000 pairs                          {small_time:6.2f} s  {small_time / baseline:5.2f} x bulk_create"
+    )
+    print(
+        f"import of 1,000,000 pairs                        {large_time:6.2f} s  {large_time / small_time:5.2f} x 100,000"
+    )
+
+
+def main() -> None:
+    import django
+    from django.db import connection
+
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(NORMSMITH_HOME=home, DJANGO_SETTINGS_MODULE="norms_site.settings")
+        django.setup()
+        name = f"{home}/benchmark.sqlite3" if connection.vendor == "sqlite" else "normsmith_import_benchmark"
+        real_name, connection.settings_dict["TEST"]["NAME"] = connection.settings_dict["NAME"], name
+        connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
+        try:
+            run()
+        finally:
+            connection.creation.destroy_test_db(real_name, verbosity=0)
+
+
+if __name__ == "__main__":
+    main()
