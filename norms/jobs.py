@@ -158,7 +158,7 @@ def _explained(error: Exception) -> str:
 
 
 def _send(job: Job) -> bool:
-    steps = [step for step in (job.waits_for(), job) if step and step.state != JobState.DONE]
+    steps = [earlier, job] if (earlier := job.waits_for()) and earlier.is_active else [job]
     tasks = [signature("norms.tasks.perform_job", (step._meta.label, step.pk), immutable=True) for step in steps]
     try:
         chain(tasks).delay()

@@ -16,8 +16,8 @@ from kombu.exceptions import OperationalError as BrokerError
 from redis import RedisError
 
 from modelling.models import Setup
-from modelling.project_spaces import web_space
-from modelling.spaces import DEFAULT_SPACE
+from modelling.models.spaces import ProjectSpace
+from modelling.spaces import DEFAULT_SPACE, ready_space
 from modelling.spaces.cache import cache_folder
 from norms import jobs
 from norms.errors import UserError
@@ -96,7 +96,8 @@ def _worker() -> str:
 
 def _vectors() -> str:
     names = sorted(set(Setup.objects.values_list("space", flat=True)) or {DEFAULT_SPACE})
-    if missing := [name for name in names if web_space(name) is None]:
+    stored = set(ProjectSpace.objects.exclude(folder="").values_list("name", flat=True))
+    if missing := [name for name in names if name not in stored and ready_space(name) is None]:
         raise UserError(f"{missing[0]} is not ready on this machine: run `normsmith spaces prepare {missing[0]}`.")
     return f"Ready: {', '.join(names)}."
 

@@ -33,8 +33,8 @@ def evaluate(
     names = [create_predictor(name).name for name in ([models] if isinstance(models, str) else models)]
     table = table_of(norms)
     opened = open_space(str(space))
-    matrix, vectors, left_out = embed_norms(table.to_matrix(), opened)
-    warn(table.warnings + left_out)
+    matrix, vectors, _ = embedded = embed_norms(table.to_matrix(), opened)
+    warn(table.warnings + embedded.warnings)
     if test_concepts is None:
         parts = [random_split(matrix, chosen.seed + number) for number in range(splits)]
     else:

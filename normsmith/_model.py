@@ -73,9 +73,9 @@ def fit(norms: Norms, model: str = DEFAULT_MODEL, *, space: str | Path = DEFAULT
     predictor = create_predictor(model, ModelSettings(**settings))
     table = table_of(norms)
     opened = open_space(str(space))
-    matrix, vectors, left_out = embed_norms(table.to_matrix(), opened)
-    warn(table.warnings + left_out)
-    return Model(predictor.fit(matrix, vectors, space=opened), opened)
+    embedded = embed_norms(table.to_matrix(), opened)
+    warn(table.warnings + embedded.warnings)
+    return Model(predictor.fit(embedded.norms, embedded.vectors, space=opened), opened)
 
 
 def load(path: str | Path, *, space: str | Path | None = None) -> Model:

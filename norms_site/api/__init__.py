@@ -1,0 +1,1 @@
+"""The REST API. It calls the same actions and obeys the same roles as the pages."""

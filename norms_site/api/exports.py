@@ -1,0 +1,102 @@
+"""Exports and releases."""
+
+from typing import Annotated, Any, Literal
+
+from django.db.models import QuerySet
+from django.http import FileResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from ninja import Field, Path, Query, Router, Schema, Status
+
+from annotation.actions.releases import MAX_NAME_LENGTH, start_release
+from annotation.exporting import FORMATS, ExportOptions, export_project
+from annotation.models.releases import Release as ReleaseRecord
+from norms.access import Request
+from norms.errors import UserError
+from norms.models import JobState
+from norms_site.api.common import Body, Label, Text, Work, paged, researched
+
+router = Router(tags=["Releases"])
+
+# Predictions need the worker, and have routes of their own.
+STREAMED = {name: format for name, format in FORMATS.items() if not format.needs_worker}
+_FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {"schema": {"format": "binary"}}}}}}
+
+
+class Format(Schema):
+    format: str
+    title: str
+    description: str
+    options: list[str] = Field(description="Those that it takes, besides raw.")
+
+
+class Options(Schema):
+    include_false: bool = Field(False, description="Add the rejected pairs.")
+    additions_only: bool = Field(False, description="Leave out the imported rows.")
+    imported_columns: bool = Field(False, description="Add the imported files' other columns.")
+    raw: bool = Field(False, description="For R and pandas: put no apostrophe before text that looks like a formula.")
+
+
+class Release(Work):
+    id: int
+    name: str
+    notes: str
+    additions_only: bool
+    sha256: str
+    size: int | None = Field(description="In bytes.")
+
+
+class NewRelease(Body):
+    name: Annotated[Label, Field(max_length=MAX_NAME_LENGTH)]
+    notes: Text = ""
+    additions_only: bool = False
+
+
+@router.get("/exports", response=list[Format], tags=["Exports"])
+@paged
+def list_formats(request: Request, slug: Path[str]) -> list[dict[str, Any]]:
+    researched(request, slug)
+    return [{"format": name, **vars(format)} for name, format in STREAMED.items()]
+
+
+@router.get("/exports/{format}", tags=["Exports"], openapi_extra=_FILE)
+def download_export(
+    request: Request,
+    slug: Path[str],
+    format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
+    options: Query[Options],
+) -> StreamingHttpResponse:
+    """The norms as they stand: the same file as from the Export page."""
+    name, content_type, chunks = export_project(
+        researched(request, slug), format, ExportOptions(**options.model_dump())
+    )
+    return StreamingHttpResponse(
+        chunks, content_type, headers={"Content-Disposition": content_disposition_header(True, name)}
+    )
+
+
+@router.get("/releases", response=list[Release])
+@paged
+def list_releases(request: Request, slug: Path[str]) -> QuerySet:
+    """Newest first."""
+    return researched(request, slug).releases.all()
+
+
+@router.post("/releases", response={202: Release})
+def make_release(request: Request, slug: Path[str], body: NewRelease) -> Status:
+    """Have the worker freeze the norms as a named zip."""
+    return Status(202, start_release(project=researched(request, slug), by=request.user, **body.model_dump()))
+
+
+@router.get("/releases/{int:id}", response=Release)
+def get_release(request: Request, slug: Path[str], id: int) -> ReleaseRecord:
+    return get_object_or_404(researched(request, slug).releases, pk=id)
+
+
+@router.get("/releases/{int:id}/file", openapi_extra=_FILE)
+def download_release(request: Request, slug: Path[str], id: int) -> FileResponse:
+    """The zip, once the release is done. Its bytes never change."""
+    release = get_release(request, slug, id)
+    if release.state != JobState.DONE:
+        raise UserError(f"The release “{release}” is {release.state}, and has a file only once it is done.")
+    return FileResponse(release.file.open("rb"), as_attachment=True, filename=f"{slug}-{release.pk}.zip")

@@ -1,0 +1,128 @@
+"""Training, and asking the model in use."""
+
+from typing import Annotated, Any, Literal
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Router, Schema, Status
+
+from annotation import models as annotation
+from annotation.actions.rounds import cancel_round, start_round
+from annotation.forms.rounds import MOST_QUESTIONS_A_WORD
+from modelling import models as modelling
+from modelling.predictors import MODEL_NAMES
+from norms.access import Request, project_for
+from norms.errors import UserError
+from norms.models import Project, Role
+from norms_site.api.actions import request_predictions
+from norms_site.api.common import Body, Label, Work, paged, researched
+from norms_site.models import PredictionRequest
+
+router = Router(tags=["Runs"])
+
+MOST_WORDS, MOST_FEATURES = 2000, 100
+
+
+class Round(Work):
+    number: int | None = Field(description="It gets one when it is ready.")
+    questions: int | None
+
+    @staticmethod
+    def resolve_questions(round: annotation.Round) -> int | None:
+        return round.report.get("questions")
+
+
+class Run(Work):
+    number: int
+    model: str
+    space: str
+    settings: dict[str, Any]
+    snapshot_hash: str
+    in_use: bool
+    held_out_overlap: float | None = Field(description="In percent.")
+    rounds: list[Round] = Field(description="Newest first. The questions are there once the round is done.")
+
+    @staticmethod
+    def resolve_held_out_overlap(run: modelling.Run) -> float | None:
+        return run.held_out.get("overlap")
+
+
+class NewRun(Body):
+    model: Literal[MODEL_NAMES] | None = None  # type: ignore[valid-type]
+    scope: annotation.Round.Scope | None = Field(None, description="Ask about added words, listed concepts, or all.")
+    per_word: Annotated[int, Field(ge=1, le=MOST_QUESTIONS_A_WORD)] | None = None
+    min_confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    order: annotation.Round.Order | None = None
+
+
+class Prediction(Schema):
+    feature: str
+    score: float = Field(description="It orders features, and is not a probability.")
+    confidence: float | None = Field(description="The calibrated chance of being listed.")
+    known: bool | None = Field(description="What the norms already say of the pair.")
+
+
+class Predictions(Work):
+    id: int
+    run: int = Field(alias="run.number")
+    predictions: dict[str, list[Prediction]] | None = Field(alias="result", description="By word, best first.")
+    no_vector: list[str]
+
+    @staticmethod
+    def resolve_no_vector(job: PredictionRequest) -> list[str]:
+        return [] if job.result is None else [word for word in job.words if word not in job.result]
+
+
+class WordsToPredict(Body):
+    words: list[Label] = Field(min_length=1, max_length=MOST_WORDS)
+    top: int = Field(10, ge=1, le=MOST_FEATURES)
+
+
+@router.get("/runs", response=list[Run])
+@paged
+def list_runs(request: Request, slug: Path[str]) -> QuerySet:
+    """Newest first."""
+    return _runs(researched(request, slug))
+
+
+@router.post("/runs", response={202: Run})
+def start_run(request: Request, slug: Path[str], body: NewRun) -> Status:
+    """Admins only. Train, then propose a round. What you leave out stays as in the last round.
+
+    While a round is under way, its run is returned and no other starts.
+    """
+    project, _ = project_for(request.user, slug, Role.ADMIN)
+    round = start_round(project=project, by=request.user, **body.model_dump(exclude_none=True))
+    return Status(202, _runs(project).get(pk=round.run_id))
+
+
+@router.get("/runs/{int:number}", response=Run)
+def get_run(request: Request, slug: Path[str], number: int) -> modelling.Run:
+    return get_object_or_404(_runs(researched(request, slug)), number=number)
+
+
+@router.post("/runs/{int:number}/cancel", response=Run)
+def cancel_run(request: Request, slug: Path[str], number: int) -> modelling.Run:
+    """Admins only. A model that was in use stays in use."""
+    project, _ = project_for(request.user, slug, Role.ADMIN)
+    if not any(round.is_active for round in get_run(request, slug, number).rounds.all()):
+        raise UserError(f"Run {number} has already ended, so there is nothing to cancel.")
+    cancel_round(project=project, by=request.user)
+    return get_run(request, slug, number)
+
+
+@router.post("/predictions", response={202: Predictions}, tags=["Predictions"])
+def ask_for_predictions(request: Request, slug: Path[str], body: WordsToPredict) -> Status:
+    """Have the worker predict the features of any words. Nothing enters the norms."""
+    return Status(202, request_predictions(project=researched(request, slug), by=request.user, **body.model_dump()))
+
+
+@router.get("/predictions/{int:id}", response=Predictions, tags=["Predictions"])
+def get_predictions(request: Request, slug: Path[str], id: int) -> PredictionRequest:
+    """The predictions are there once the state is done, and are kept for at least a day."""
+    return get_object_or_404(PredictionRequest, project=researched(request, slug), pk=id)
+
+
+def _runs(project: Project) -> QuerySet:
+    runs = project.runs.defer("losses", "outlook").prefetch_related("rounds")
+    return runs.annotate(in_use=Exists(modelling.Setup.objects.filter(run=OuterRef("pk"))))

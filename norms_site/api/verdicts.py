@@ -1,0 +1,64 @@
+from datetime import datetime
+from typing import Annotated, Literal
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Router, Schema
+
+from annotation.actions.verdicts import rule_on
+from annotation.models import Reason
+from annotation.rule import VERDICTS
+from norms.access import Request
+from norms.labels import label_key
+from norms.models import Project
+from norms_site.api.common import Body, Text, paged, researched
+
+router = Router(tags=["Verdicts"])
+
+State = Literal["accepted", "rejected", "disputed", "open", "paused"]
+
+
+class Verdict(Schema):
+    id: int
+    concept: str = Field(alias="concept__label")
+    feature: str = Field(alias="feature__label")
+    state: State
+    yes: int
+    no: int
+    unsure: int
+    ruling: bool | None = Field(description="A researcher's decision, which stands above the votes.")
+    round: int | None = Field(alias="round__number")
+    score: float | None
+    decided_at: datetime | None
+
+
+class Ruling(Body):
+    verdict: bool | None = Field(description="Null takes an earlier ruling back.")
+    note: Annotated[Text, Field(max_length=500)] = ""
+
+
+@router.get("/verdicts", response=list[Verdict])
+@paged
+def list_verdicts(request: Request, slug: Path[str], state: State | None = None, concept: str = "") -> QuerySet:
+    """Accepted and rejected pairs, or those in another state."""
+    project = researched(request, slug)
+    pairs = _pairs(project).filter(state__in=[state] if state else VERDICTS)
+    if concept:
+        pairs = pairs.filter(concept__in=project.concepts.filter(key=label_key(concept)))
+    return _rows(pairs)
+
+
+@router.put("/verdicts/{int:id}/ruling", response=Verdict)
+def rule(request: Request, slug: Path[str], id: int, body: Ruling) -> dict:
+    """Decide a pair yourself. The ruling is recorded beside the votes, and replaces none."""
+    pairs = _pairs(researched(request, slug))
+    rule_on(proposal=get_object_or_404(pairs, pk=id), by=request.user, **body.model_dump())
+    return _rows(pairs).get(pk=id)
+
+
+def _pairs(project: Project) -> QuerySet:
+    return project.proposals.exclude(reason=Reason.CHECK)
+
+
+def _rows(pairs: QuerySet) -> QuerySet:
+    return pairs.order_by("pk").values(*(field.alias or name for name, field in Verdict.model_fields.items()))

@@ -1,0 +1,104 @@
+import csv
+import io
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from ninja import Field, Path, Router, Schema
+
+from annotation.actions import words as actions
+from annotation.word_checks import space_at_hand, without_vector
+from norms.access import Request
+from norms.formats import ReadOptions, WordList
+from norms.formats.words import parse_word_file
+from norms.labels import label_key
+from norms.models import Concept
+from norms_site.api.common import Body, Label, ShortText, Text, paged, researched
+
+router = Router(tags=["Words"])
+
+MOST_AT_ONCE = 10_000
+
+
+class Word(Schema):
+    id: int
+    label: str
+    word: str
+    sense: str
+    definition: str
+    stand_in: str = Field(description="The word whose vector the model uses instead.")
+    added: bool = Field(description="True for a new word, false for a concept that came with listed features.")
+    withdrawn: bool
+
+
+class NewWord(Body):
+    word: Label
+    sense: ShortText = ""
+    definition: Text = ""
+
+
+class NewWords(Body):
+    words: list[NewWord] = Field(min_length=1, max_length=MOST_AT_ONCE)
+
+
+class AddedWords(Schema):
+    added: list[Word]
+    already_there: list[Word]
+    to_confirm: list[str] = Field(description="Spelt like one of the concepts: they wait on the Words page.")
+    no_vector: list[str] | None = Field(description="Added, but in need of a stand-in. Null if it is not known yet.")
+    warnings: list[str]
+
+
+class WordChange(Body):
+    word: Label | None = None
+    sense: ShortText | None = None
+    definition: Text | None = None
+    stand_in: ShortText | None = None
+    withdrawn: bool | None = None
+
+
+@router.get("/words", response=list[Word])
+@paged
+def list_words(request: Request, slug: Path[str], added: bool | None = None, label: str = "") -> QuerySet:
+    """The project's concepts and new words."""
+    words = researched(request, slug).concepts.defer("extra").order_by("pk")
+    words = words.filter(key=label_key(label)) if label else words
+    return words if added is None else words.filter(added=added)
+
+
+@router.post("/words", response=AddedWords)
+def add_words(request: Request, slug: Path[str], body: NewWords) -> dict:
+    """Add the words that are new. Sending a word again changes nothing."""
+    project = researched(request, slug)
+    result = actions.add_words(project=project, words=_word_list(body.words), by=request.user)
+    space = space_at_hand(project)
+    missing = [concept.label for concept in without_vector(result.added, space)] if space else None
+    return {**vars(result), "to_confirm": [match.label for match in result.to_confirm], "no_vector": missing}
+
+
+@router.get("/words/{int:id}", response=Word)
+def get_word(request: Request, slug: Path[str], id: int) -> Concept:
+    return get_object_or_404(researched(request, slug).concepts, pk=id)
+
+
+@router.patch("/words/{int:id}", response=Word)
+@transaction.atomic
+def change_word(request: Request, slug: Path[str], id: int, body: WordChange) -> Concept:
+    """Correct, withdraw or restore a word. Fields that you leave out stay as they are."""
+    concept = get_word(request, slug, id)
+    fields = {**asdict(concept.info), **body.model_dump(exclude_none=True, exclude={"withdrawn"})}
+    del fields["label"]
+    actions.correct_word(concept=concept, by=request.user, **fields)
+    if body.withdrawn not in (None, concept.withdrawn):
+        actions.set_withdrawn(concept=concept, withdrawn=bool(body.withdrawn), by=request.user)
+    return concept
+
+
+def _word_list(words: list[NewWord]) -> WordList:
+    """Through the reader of word files, so that senses, repeats and homonyms get the same care as on the page."""
+    table = io.StringIO()
+    writer = csv.DictWriter(table, list(NewWord.model_fields), delimiter="\t", quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    writer.writerows(word.model_dump() for word in words)
+    return parse_word_file(table.getvalue().encode(), ReadOptions(encoding="utf-8"))

@@ -1,0 +1,38 @@
+"""What only the REST API keeps."""
+
+from django.contrib.auth.models import User
+from django.db import models
+from django.utils import timezone
+
+from modelling.models import Run
+from norms.models import Job
+
+
+class ApiToken(models.Model):
+    """Lets a script act as its user. The token itself is shown once, and only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PredictionRequest(Job):
+    """Predicting may need a text encoder, which only a worker loads."""
+
+    performer = "norms_site.api.actions.predict"
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    words = models.JSONField()
+    top = models.PositiveSmallIntegerField()
+    result = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"prediction request {self.pk}"
