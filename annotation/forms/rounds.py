@@ -43,5 +43,4 @@ class RoundForm(forms.Form):
 
 
 class FeatureRoundForm(forms.Form):
-    feature = forms.IntegerField(min_value=1)
     words = forms.IntegerField(min_value=1, max_value=MOST_WORDS_A_FEATURE, required=False)

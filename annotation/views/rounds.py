@@ -1,7 +1,6 @@
 from collections import Counter
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -19,6 +18,7 @@ from modelling.run_plots import loss_lines
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.models import Entry, Project, Role
+from norms.paging import page_of
 
 ROUNDS_A_PAGE = 20
 
@@ -63,11 +63,11 @@ def cancel_round(request: Request, project: Project) -> HttpResponse:
 
 @require_POST
 @requires(Role.RESEARCHER)
-def ask_feature(request: Request, project: Project) -> HttpResponse:
+def ask_feature(request: Request, project: Project, pk: int) -> HttpResponse:
     form = FeatureRoundForm(request.POST)
     if not form.is_valid():
-        raise UserError(f"Choose a feature, and from 1 to {MOST_WORDS_A_FEATURE:,} words to ask about.")
-    feature = get_object_or_404(project.features, pk=form.cleaned_data["feature"])
+        raise UserError(f"Choose from 1 to {MOST_WORDS_A_FEATURE:,} words to ask about.")
+    feature = get_object_or_404(project.features, pk=pk)
     words = form.cleaned_data["words"] or actions.WORDS_A_FEATURE
     actions.ask_about_feature(feature=feature, by=request.user, words=words)
     return redirect("rounds", project.slug)
@@ -92,7 +92,7 @@ def _start(request: Request, project: Project, *, retrain: bool) -> HttpResponse
 def _rounds_page(request: Request, project: Project, form: RoundForm) -> HttpResponse:
     setup = Setup.of(project)
     all_rounds = Round.objects.filter(project=project).select_related("run", "feature")
-    page = Paginator(all_rounds.defer("run__outlook"), ROUNDS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, all_rounds.defer("run__outlook"), ROUNDS_A_PAGE)
     latest = all_rounds.first()
     context = {
         "setup": setup,

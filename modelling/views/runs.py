@@ -6,7 +6,7 @@ from modelling.actions.training import change_setup
 from modelling.model_forms import SetupForm
 from modelling.models import Run, Setup
 from modelling.run_plots import loss_lines, reliability_lines
-from norms.access import Request, check_role, requires
+from norms.access import Request, requires
 from norms.models import Project, Role
 
 
@@ -23,12 +23,10 @@ def run(request: Request, project: Project, number: int) -> HttpResponse:
     return render(request, "modelling/run.html", context)
 
 
-@requires(Role.RESEARCHER)
+@requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def model_settings(request: Request, project: Project) -> HttpResponse:
-    is_post = request.method == "POST"
-    if is_post:
-        check_role(request.role, Role.ADMIN)
-    form = SetupForm(Setup.of(project), request.POST if is_post else None, is_site_admin=request.user.is_superuser)
+    sent = request.POST if request.method == "POST" else None
+    form = SetupForm(Setup.of(project), sent, is_site_admin=request.user.is_superuser)
     if form.is_valid():
         change_setup(project=project, by=request.user, model=form.cleaned_data["model"], settings=form.settings())
         messages.success(request, "Saved. The next training uses these settings.")

@@ -34,6 +34,13 @@ def test_a_researcher_proposes_again_and_the_choices_carry_over(at, cast, client
     assert (round.per_word, round.min_confidence, round.order, round.run.number) == (5, 0.3, "informative", 1)
 
 
+def test_a_features_page_asks_about_more_words(lab, at, cast, client_of, play):
+    play()
+    feature = lab.features.get(label="floats")
+    client_of(cast.researcher).post(at("ask-feature", feature.pk))
+    assert (Round.objects.first().feature, Run.objects.count()) == (feature, 1)
+
+
 def test_the_rounds_page_makes_as_many_queries_for_many_rounds_as_for_two(at, cast, client_of, play):
     client = client_of(cast.admin)
 

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 PENALTY = 0.3
+#: Each pass estimates the unknown cells from the last one's estimates.
+PASSES = 2
 #: Smaller estimates of an unknown cell are left at zero, which keeps the matrix sparse.
 SMALLEST_ESTIMATE = 0.03
 
@@ -45,9 +47,6 @@ def fill_unknown(ridge: Ridge, known: sparse.csr_array, partial_rows: np.ndarray
         estimates[estimates < SMALLEST_ESTIMATE] = 0
         targets = true + placement @ sparse.csr_array(estimates)
     return targets
-
-
-PASSES = 2
 
 
 def _summing_to_one(weights: np.ndarray) -> np.ndarray:
