@@ -1,7 +1,6 @@
 """The items of word tests: the published ones that gensim ships, and a user's own."""
 
 import importlib.util
-import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +13,8 @@ from norms.formats import ReadError, read_rows
 MAX_ROWS = 100_000
 _WORD_HEADS = ("word", "question", "target", "stem", "cue")
 _ANSWER_HEADS = ("answer", "correct", "correct answer", "synonym")
-_NUMBER = re.compile(r"[-+]?\d*[.,]?\d+(?:e[-+]?\d{1,2})?", re.IGNORECASE)
+_REMARK_HEADS = ("id", "note", "notes", "comment", "comments", "pos", "source", "status")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d{1,2})?", re.IGNORECASE)
 
 
 class RatedPair(NamedTuple):
@@ -76,18 +76,26 @@ def published_tests() -> WordTests:
 
 
 def read_similarity(path: Path) -> list[RatedPair]:
-    """Rows of two words and a rating. The first number after the words is the rating, as in the published files."""
+    """Rows of two words and a rating, below any title and one header."""
     pairs: list[RatedPair] = []
+    has_header = False
     for cells in _filled_rows(path):
-        cells = cells[1:] if len(cells) > 3 and cells[0].isdecimal() else cells
-        rating = next((float(cell.replace(",", ".")) for cell in cells[2:] if _NUMBER.fullmatch(cell)), math.nan)
-        if math.isfinite(rating):
-            pairs.append(RatedPair(cells[0], cells[1], rating))
-        elif pairs:
-            raise _bad_row(path, cells, "two words and a rating")
+        if pair := _rated_pair(cells):
+            pairs.append(pair)
+        elif pairs or has_header:
+            raise _bad_row(path, cells, "two words and then a rating")
+        else:
+            has_header = len(cells) > 2
     if len(pairs) < 3:
         raise UserError(f"{path.name} needs at least three rows, each with two words and a rating: cat, dog, 7.5.")
     return pairs
+
+
+def _rated_pair(cells: list[str]) -> RatedPair | None:
+    """The rating is the first number after the words, as in the published files. A number before them counts rows."""
+    cells = cells[1:] if len(cells) > 3 and cells[0].isdecimal() else cells
+    rating = next(filter(_NUMBER.fullmatch, cells[2:]), None)
+    return RatedPair(cells[0], cells[1], float(rating.replace(",", "."))) if rating else None
 
 
 def read_analogies(path: Path) -> list[Analogy]:
@@ -122,7 +130,8 @@ def read_synonyms(path: Path) -> list[SynonymQuestion]:
 
 def _question(path: Path, heads: list[str], row: list[str], word: int, answer: int) -> SynonymQuestion:
     cells = dict(enumerate(row))
-    choices = {n: cell for n, cell in cells.items() if n not in (word, answer) and cell and not _NUMBER.fullmatch(cell)}
+    not_choices = {word, answer, *(n for n, head in enumerate(heads) if head in _REMARK_HEADS)}
+    choices = {n: cell for n, cell in cells.items() if n not in not_choices and cell and not _NUMBER.fullmatch(cell)}
     right = cells.get(answer, "")
     right = next((cell for n, cell in choices.items() if heads[n : n + 1] == [right.lower()]), right)
     others = tuple(cell for cell in choices.values() if cell.lower() != right.lower())
@@ -142,9 +151,10 @@ def _rows(path: Path) -> list[list[str]]:
 
 
 def _filled_rows(path: Path) -> list[list[str]]:
-    rows = ([cell.strip() for cell in row if cell.strip()] for row in _rows(path))
+    filled = ([cell.strip() for cell in row if cell.strip()] for row in _rows(path))
+    rows = [row for row in filled if row and not row[0].startswith("#")]
     # The field's files often separate their words by spaces alone.
-    return [row[0].split() if len(row) == 1 else row for row in rows if row and not row[0].startswith("#")]
+    return [row[0].split() for row in rows] if all(len(row) == 1 for row in rows) else rows
 
 
 def _bad_row(path: Path, cells: list[str], wanted: str) -> UserError:

@@ -8,13 +8,16 @@ from scipy import sparse
 from modelling.spaces.corpus.indexing import RARE, Corpus
 from norms.progress import Progress
 
+# Sorting a block is cheaper than merging its counts with the rest, so blocks are large.
+BLOCK_PAIRS = 6_000_000
+
 
 def document_counts(corpus: Corpus, progress: Progress, columns: int | None = None) -> sparse.csr_array:
     """Words x documents. With fewer `columns` than documents, neighbouring documents are pooled."""
     shape = (len(corpus.words), min(columns or corpus.documents, corpus.documents))
     return _total(
         _tally(words, documents * shape[1] // corpus.documents, shape)
-        for words, documents in corpus.blocks("Counting words in documents", progress)
+        for words, documents in corpus.blocks(BLOCK_PAIRS // 4 + 1, "Counting words in documents", progress)
     )
 
 
@@ -42,7 +45,7 @@ def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
 def _pairs(corpus: Corpus, window: int, progress: Progress) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     # Each block begins with the last words of the one before, so that a window may cross from one to the next.
     words, documents = np.full(window, RARE, dtype=np.int32), np.full(window, -1)
-    for new_words, new_documents in corpus.blocks("Counting neighbouring words", progress):
+    for new_words, new_documents in corpus.blocks(BLOCK_PAIRS // window + 1, "Counting neighbouring words", progress):
         words, documents = np.append(words[-window:], new_words), np.append(documents[-window:], new_documents)
         earlier = [slice(window - gap, -gap) for gap in range(1, window + 1)]
         first = [np.where(documents[span] == new_documents, words[span], RARE) for span in earlier]

@@ -14,7 +14,6 @@ from modelling.spaces.streams import reporting_damage
 from norms.errors import UserError
 from norms.progress import Progress
 
-BLOCK_TOKENS = 1 << 18
 MAX_DISTINCT_WORDS = 20_000_000
 RARE = -1
 
@@ -29,11 +28,11 @@ class Corpus:
     _file: Path
     _rank_of: np.ndarray
 
-    def blocks(self, stage: str, progress: Progress) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def blocks(self, size: int, stage: str, progress: Progress) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each token's rank in `words` (or RARE), and the number of its document."""
         done = document = 0
         with self._file.open("rb") as file:
-            while len(numbers := np.fromfile(file, dtype=np.int32, count=BLOCK_TOKENS)):
+            while len(numbers := np.fromfile(file, dtype=np.int32, count=size)):
                 progress(stage, done, self.tokens)
                 is_word = numbers != 0
                 documents = document + np.cumsum(~is_word)

@@ -14,6 +14,7 @@ from norms.progress import Progress, silent
 _LONGEST_SENTENCE = 10_000
 # fastText's own two million buckets suit billions of words, and would make even a tiny space 800 MB.
 _BUCKETS_A_WORD = 10
+_BLOCK_WORDS = 1 << 18
 
 
 def word2vec(corpus: Corpus, dimensions: int, settings: BuildSettings, progress: Progress) -> WordVectors:
@@ -56,7 +57,7 @@ def _train(model: Any, corpus: Corpus, settings: BuildSettings, progress: Progre
     words = np.array(corpus.words, dtype=object)
     done, total, span = 0, corpus.tokens * settings.epochs, (model.alpha, model.min_alpha)
     for _ in range(settings.epochs):
-        for ranks, documents in corpus.blocks("", silent):
+        for ranks, documents in corpus.blocks(_BLOCK_WORDS, "", silent):
             progress("Training word vectors", done, total)
             start, end = np.interp([done, done + len(ranks)], (0, total), span)
             done += len(ranks)
