@@ -43,17 +43,13 @@ def run() -> None:
     rows = list(Entry.objects.values("concept_id", "feature_id", "source_id", "origin", "frequency"))
     Entry.objects.all().delete()
     baseline = seconds(lambda: Entry.objects.bulk_create((Entry(**row) for row in rows), batch_size=2000))
-    del rows
+    rows.clear()
     large_time = seconds(lambda: bring("large", large))
     assert Entry.objects.count() == 1_100_000
     print(f"On {connection.display_name}")
-    print(f"bulk_create of 100,000 entries, with no reading  {baseline:6.2f} s")
-    print(
-        f"import of 100,000 pairs                          {small_time:6.2f} s  {small_time / baseline:5.2f} x bulk_create"
-    )
-    print(
-        f"import of 1,000,000 pairs                        {large_time:6.2f} s  {large_time / small_time:5.2f} x 100,000"
-    )
+    print(f"bulk_create of 100,000 entries {baseline:6.2f} s")
+    print(f"import of 100,000 pairs        {small_time:6.2f} s  {small_time / baseline:5.2f} x bulk_create")
+    print(f"import of 1,000,000 pairs      {large_time:6.2f} s  {large_time / small_time:5.2f} x 100,000")
 
 
 def main() -> None:

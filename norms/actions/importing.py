@@ -14,6 +14,7 @@ from norms.formats import NormTable, Pair, ReadOptions
 from norms.formats.report import counted
 from norms.labels import label_key, split_sense_number
 from norms.models import Concept, Entry, Feature, Origin, Project, Source
+from norms.signals import entries_imported
 
 _VOTE_COLUMNS = ("yes", "no", "unsure", "round")
 _COLUMNS = (
@@ -86,6 +87,7 @@ def import_table(*, project: Project, table: NormTable, provenance: Provenance, 
     bulk.insert_rows(Entry, _COLUMNS, _entry_rows(project, additions, source))
     if len(additions.pairs) > _LARGE_IMPORT:
         bulk.refresh_statistics(Concept, Feature, Entry)
+    entries_imported.send(project)
     record(project, by, f"imported {counted(report['new_pairs'], 'pair')} from {source.name}")
     return report
 

@@ -9,7 +9,7 @@ from norms.formats.headers import best_fits
 from norms.formats.matrix_shape import Matrix
 from norms.formats.numbers import doubts, is_missing, number
 from norms.formats.report import Report, quoted
-from norms.formats.sheet import row_text
+from norms.formats.sheet import filled, row_text
 from norms.formats.spellings import spellings, tidy
 from norms.formats.table import NormTable, Pair
 from norms.labels import MAX_LABEL_LENGTH
@@ -39,7 +39,7 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
     down, across = ("feature", "concept") if matrix.transposed else ("concept", "feature")
     row_labels = _labels(grid.column(matrix.label), grid.lines, down, report)
     column_labels = _labels([grid.names[i] for i in matrix.values], repeat(matrix.header_line), across, report)
-    meanings, faults = _meanings(matrix, meaning_of)
+    meanings, faults = _meanings(matrix, meaning_of, report)
     columns = list(zip(matrix.values, column_labels, strict=True))
     table = NormTable([])
     for line, row, label in zip(grid.lines, grid.rows, row_labels, strict=True):
@@ -86,11 +86,12 @@ def _told_apart(cells: list[str], report: Report) -> list[str]:
 
 
 def _meanings(
-    matrix: Matrix, meaning_of: Callable[[str], Meaning]
+    matrix: Matrix, meaning_of: Callable[[str], Meaning], report: Report
 ) -> tuple[dict[str, tuple[float | None, bool | None]], dict[str, str]]:
     """A matrix has few different cells, so each is read once."""
     cells = {row[index] for row in matrix.grid.rows for index in matrix.values}
     limits.check_count(len(cells), limits.MAX_ROWS, "pairs")
+    report.note_any("Read as empty cells", map(quoted, sorted(filled(filter(is_missing, cells)))))
     meanings, faults = {}, doubts(cells, matrix.grid.separator)
     for cell in cells:
         try:

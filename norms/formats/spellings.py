@@ -20,14 +20,16 @@ def tidy(cell: str) -> str:
 def spellings(cells: Sequence[str], lines: Iterable[int], what: str, report: Report) -> dict[str, str]:
     """Each cell's label. Cells that differ only in case, spacing or Unicode form share their commonest spelling."""
     groups: dict[str, list[str]] = defaultdict(list)
-    for cell, _ in Counter(cells).most_common():
+    counts = Counter(cells)
+    for cell in counts:
         groups[label_key(tidy(cell)) if cell.strip() else ""].append(cell)
     labels = dict.fromkeys(groups.pop("", ()), "")
     for group in groups.values():
-        labels.update(dict.fromkeys(group, tidy(group[0])))
         if len(group) > 1:
+            group.sort(key=lambda cell: (-counts[cell], not unicodedata.is_normalized("NFKC", cell), cell.isupper()))
             heading = f"Merged {what}s that differ only in case, spacing or Unicode form"
             report.note(heading, f"{listing(group[1:])} into {quoted(tidy(group[0]))}")
+        labels.update(dict.fromkeys(group, tidy(group[0])))
     _note_oddities({key: labels[group[0]] for key, group in groups.items()}, what, report)
     if any(len(label) > MAX_LABEL_LENGTH for label in labels.values()):
         for line, cell in zip(lines, cells, strict=False):

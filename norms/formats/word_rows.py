@@ -57,11 +57,17 @@ def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
 def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]:
     at = _header_row(sheet, options.concept)
     if sheet.separator == _TYPED:
-        grid = cut(sheet, at or 0, report, has_header=at is not None)
+        # A phrase that stands apart, above lines that do not, is the list's title.
+        titled = (
+            sheet.lines[1:3] == [3, 4] and _is_title(sheet.rows[0][0]) and not re.search("[,;:(]", sheet.rows[0][0])
+        )
+        grid = cut(sheet, int(titled) if at is None else at, report, has_header=at is not None)
         report.outline.layout = "typed"
         if at is not None:
             report.note("Read as the header", row_text(sheet.lines[at], sheet.rows[at]))
         return [row for line, (text,) in zip(grid.lines, grid.rows, strict=True) for row in _typed(line, text, report)]
+    if at is None:
+        report.note("The list has no header, and its words begin at", row_text(sheet.lines[0], sheet.rows[0]))
     grid = _headless(sheet, report) if at is None else cut(sheet, at, report)
     report.outline.layout = "typed" if at is None else "words"
     if not grid.rows:

@@ -72,10 +72,13 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Word
 
 
 def _word(row: WordRow, report: Report) -> Word | None:
-    text = tidy(row.text)
+    text, definition = tidy(row.text), " ".join(row.definition.split())
+    if text.endswith(".") and text.count(".") == 1:
+        report.note("Read without the full stop", quoted(text))
+        text = text[:-1]
     if len(text) + len(row.sense) > MAX_LABEL_LENGTH - 10:  # room for a sense mark
         report.bad_row(row.line, too_long("word", text))
-    elif len(row.definition) > _MAX_DEFINITION_LENGTH:
+    elif len(definition) > _MAX_DEFINITION_LENGTH:
         report.bad_row(
             row.line, f"the definition is longer than {_MAX_DEFINITION_LENGTH:,} letters, which is the limit"
         )
@@ -84,9 +87,9 @@ def _word(row: WordRow, report: Report) -> Word | None:
     else:
         word, sense = split_label(text)
         if not (sense or row.sense) and (numbered := split_sense_number(word)):
-            return Word(make_label(word), *numbered, row.definition, row.extra)
+            return Word(make_label(word), *numbered, definition, row.extra)
         sense = sense or row.sense
-        return Word(make_label(word, sense), word, sense, row.definition, row.extra)
+        return Word(make_label(word, sense), word, sense, definition, row.extra)
     return None
 
 

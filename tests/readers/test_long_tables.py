@@ -16,6 +16,7 @@ SAME_AS_CLEAN = {
     "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "semicolons and decimal commas": re.sub(r"(\d)\n", r"\1,00\n", CLEAN.replace(",", ";")),
+    "a label once in capitals": CLEAN.replace("dog,barks", "DOG,barks"),
     "pipes": CLEAN.replace(",", "|"),
     "aligned with spaces": CLEAN.replace(",", "   "),
     "a space after each comma": CLEAN.replace(",", ", "),
@@ -121,9 +122,7 @@ def test_spellings_of_one_label_are_merged_under_the_commonest_and_reported():
 
 def test_every_bad_row_is_listed_at_once_with_its_line():
     with pytest.raises(ReadError) as caught:
-        read(
-            f'Title\n\n{CLEAN}dog,"two\nlines",many\n,runs,3\ndog,,4\ndog,big, brown,5\ndog,sits,-1\ndog,{"x" * 301},1\n'
-        )
+        read(f'Title\n\n{CLEAN}dog,"a\nb",many\n,runs,3\ndog,,4\ndog,big, brown,5\ndog,sits,-1\ndog,{"x" * 301},1\n')
     assert [line for line, _ in caught.value.problems] == [8, 10, 11, 12, 13, 14]
 
 

@@ -70,6 +70,10 @@ def test_a_feature_s_type_and_other_columns_beside_the_matrix_are_kept():
     assert (table.extra_columns, table.pairs[0].extra) == (("note",), ("loud",))
 
 
+def test_missing_values_are_reported():
+    assert "Read as empty cells: 'NaN'" in notes(read(MATRIX.replace("18", "NaN")))
+
+
 def test_cells_that_are_not_counts_are_listed_by_line():
     with pytest.raises(ReadError) as caught:
         read(MATRIX.replace("25", "lots").replace("7", "-2"))

@@ -13,7 +13,8 @@ def labels(found):
     "text",
     [
         "wolf\nice cream\nkayak",
-        "wolf, ice cream, kayak",
+        "wolf, ice cream, kayak.",
+        "Words for study 2\n\nwolf\nice cream\nkayak",
         "wolf; ice cream\nkayak,",
         "Words\r\n\r\n wolf \r\nice_cream\r\nkayak\r\nWolf",
         "Our new words:\n1. wolf\n2. ice cream\n- kayak",
