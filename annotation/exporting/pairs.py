@@ -15,10 +15,18 @@ from norms.models import Entry, Project
 BATCH = 5000
 
 
+class PairFeature(NamedTuple):
+    key: str  # first, so that features sort by it
+    id: int
+    label: str
+    wording: str
+    type: str
+
+
 class Pair(NamedTuple):
     """A listed entry and a verdict on the same pair make one of these."""
 
-    feature: Any  # a row of `Pairs.features`
+    feature: PairFeature
     origin: str
     frequency: float | None
     verdict: bool | None
@@ -32,16 +40,17 @@ _NO_VOTES = (None, None, None, None)
 
 
 class Pairs:
-    """Iterates over (concept, its pairs). Only the features and one concept's pairs are held in memory."""
+    """Iterates over (concept, its pairs). Only one concept's pairs are held in memory."""
 
     def __init__(self, project: Project, options: ExportOptions, *, imported: bool = False) -> None:
         self.project, self.options, self.imported = project, options, imported
         self.sources = {source.pk: source for source in project.sources.order_by("pk")}
 
     @cached_property
-    def features(self) -> dict[int, Any]:
-        rows = self.project.features.unmerged().values_list("key", "id", "label", "wording", "type", named=True)
-        return {row.id: row for row in rows.iterator(BATCH)}
+    def _kept_features(self) -> dict[int, PairFeature]:
+        """Those that others were merged into."""
+        kept = self.project.features.filter(duplicates__isnull=False).values_list(*PairFeature._fields)
+        return {feature.id: feature for feature in map(PairFeature._make, kept)}
 
     @cached_property
     def imported_columns(self) -> list[str]:
@@ -57,23 +66,32 @@ class Pairs:
                 yield concept, sorted(pairs, key=attrgetter("feature"))
 
     def _entries(self) -> QuerySet:
-        fields = ["concept_id", "kept_feature_id", "origin", "frequency", "is_true", "source_id"]
-        fields += ["yes", "no", "unsure", "round", "type", *["extra"] * self.imported]
-        return Entry.objects.current(self.project).order_by(by_code_point("concept__key")).values_list(*fields)
+        fields = [
+            "concept_id",
+            "feature__key",
+            "kept_feature_id",
+            "feature__label",
+            "feature__wording",
+            "feature__type",
+        ]
+        fields += ["yes", "no", "unsure", "round", "origin", "frequency", "is_true", "source_id", "type"]
+        entries = Entry.objects.current(self.project).order_by(by_code_point("concept__key"))
+        return entries.values_list(*fields, *["extra"] * self.imported)
 
     def _joined(self, entries: Iterator[tuple]) -> list[Pair]:
         listed, verified = {}, {}
-        features, sources = self.features, self.sources
+        kept, sources = self._kept_features, self.sources
         for entry in entries:
-            _, feature_id, origin, frequency, is_true, source_id = entry[:6]
-            feature = features[feature_id]
-            type = entry[10] or feature.type
+            feature = kept.get(entry[2]) or PairFeature._make(entry[1:6])
+            origin, frequency, is_true, source_id, type = entry[10:15]
             source = sources[source_id].name if source_id else ""
-            imported = (entry[11] or {}) if self.imported else {}
+            imported = (entry[15] or {}) if self.imported else {}
             if origin == "listed":
-                listed[feature_id] = Pair(feature, origin, frequency, None, _NO_VOTES, type, source, imported)
+                pair = Pair(feature, origin, frequency, None, _NO_VOTES, type or feature.type, source, imported)
+                listed[feature.id] = pair
             else:
-                verified[feature_id] = Pair(feature, origin, None, is_true, entry[6:10], type, source, imported)
+                pair = Pair(feature, origin, None, is_true, entry[6:10], type or feature.type, source, imported)
+                verified[feature.id] = pair
         for feature_id in listed.keys() & verified.keys():
             judged = verified.pop(feature_id)
             listed[feature_id] = listed[feature_id]._replace(verdict=judged.verdict, votes=judged.votes)

@@ -123,7 +123,7 @@ def _empty_tables() -> None:
     tables = [table for table in connection.introspection.table_names() if table in known - derived]
     connection.check_constraints()  # PostgreSQL empties no table that has checks pending
     connection.ops.execute_sql_flush(
-        connection.ops.sql_flush(no_style(), tables, reset_sequences=True, allow_cascade=True)
+        connection.ops.sql_flush(no_style(), tables, reset_sequences=True)
     )
 
 
