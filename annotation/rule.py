@@ -26,7 +26,7 @@ class State(models.TextChoices):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     DISPUTED = "disputed"
-    # Undecided, and not to be asked: its word was withdrawn, or its feature retired or merged.
+    # Undecided, and not to be asked: its word was withdrawn, its feature retired or merged, or a file settled it.
     PAUSED = "paused"
     # A check question, before and after a researcher has approved it. Its answers never enter the norms.
     DRAFT = "draft"

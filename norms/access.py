@@ -49,13 +49,17 @@ def project_for(user: User, slug: str, needed: Role) -> tuple[Project, Role]:
     return project, Role(project.role)
 
 
-def requires(needed: Role) -> Callable[[View], View]:
-    """Gives the view the project that the address names, if the user has at least this role in it."""
+def requires(needed: Role, to_change: Role | None = None) -> Callable[[View], View]:
+    """Gives the view the project that the address names, if the user has at least this role in it.
+
+    `to_change` is the role that a POST needs, where that is higher.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
         def checked(request: Request, slug: str, **kwargs: Any) -> HttpResponseBase:
-            request.project, request.role = project_for(request.user, slug, needed)
+            role = to_change if to_change and request.method == "POST" else needed
+            request.project, request.role = project_for(request.user, slug, role)
             return view(request, request.project, **kwargs)
 
         return checked

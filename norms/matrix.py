@@ -26,8 +26,9 @@ class ConceptInfo:
 
     @property
     def lookup_text(self) -> str:
-        """The words whose vectors stand for this concept."""
-        return spaced(self.stand_in or f"{self.word} {self.sense}")
+        """The words whose vectors stand for this concept. A number only tells homonyms apart, and is left out."""
+        sense = [word for word in spaced(self.sense).split() if not word.isdigit()]
+        return spaced(self.stand_in or " ".join([self.word, *sense]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ COMMANDS = {
     "evaluate": ("evaluating:evaluate", False),
     "simulate": ("simulating:simulate", False),
     "spaces": ("spaces:spaces", False),
+    "use-space": ("choosing_spaces:use_space", True),
     "release": ("exporting:release", True),
     "backup": ("backups:backup", True),
     "restore": ("backups:restore", True),

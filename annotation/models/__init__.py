@@ -1,4 +1,5 @@
 from annotation.models import releases  # noqa: F401
+from annotation.models.assessments import Assessment
 from annotation.models.proposals import Proposal, Reason, Ruling
 from annotation.models.protocol import Protocol
 from annotation.models.raters import Rater, Study
@@ -6,6 +7,7 @@ from annotation.models.rounds import Round
 from annotation.models.votes import Lease, Question, Vote, WriteIn
 
 __all__ = [
+    "Assessment",
     "Lease",
     "Proposal",
     "Protocol",

@@ -52,7 +52,7 @@ class Proposal(models.Model):
         ]
         indexes = [
             models.Index(fields=["project", "id"], condition=FREE, name="free_proposals"),
-            models.Index(fields=["project", "state"], name="proposals_by_state"),
+            models.Index(fields=["project", "state", "reason", "round"], name="proposals_by_state"),
         ]
 
     def __str__(self) -> str:

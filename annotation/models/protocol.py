@@ -17,6 +17,10 @@ DEFAULT_CONSENT = (
     "replies to any background questions, and the ID that your recruitment site gave you. Answers may be published "
     "under a pseudonym; your ID is not. Taking part is voluntary, and you can stop and withdraw your data."
 )
+DEFAULT_PRACTICE = """A bicycle … has wheels | yes
+A banana … is made of metal | no
+A bird … flies | yes | A few birds do not, but it is true of most.
+A car … is red | no | Some are, but it is not true of cars in general."""
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Lab review": {
@@ -67,7 +71,7 @@ class Protocol(models.Model):
     wording = models.CharField(max_length=200, default=DEFAULT_WORDING)
     instructions = models.TextField(blank=True, max_length=20_000, default=DEFAULT_INSTRUCTIONS)
     consent = models.TextField(max_length=50_000, default=DEFAULT_CONSENT)
-    practice = models.JSONField(default=list, blank=True)
+    practice = models.TextField(blank=True, max_length=5000, default=DEFAULT_PRACTICE)
     background_questions = models.TextField(blank=True, max_length=5000, default="What is your native language?")
     lease_minutes = models.PositiveSmallIntegerField(default=15, validators=between(1, 1440))
     retrain_after = models.PositiveIntegerField(default=0, validators=between(0, 1_000_000))
@@ -88,6 +92,12 @@ class Protocol(models.Model):
     @classmethod
     def of(cls, project: Project) -> "Protocol":
         return cls.objects.get_or_create(project=project)[0]
+
+    @property
+    def rule(self) -> dict[str, int]:
+        """The fields that a new proposal takes from the protocol."""
+        needed = self.answers_needed
+        return {"answers_needed": needed, "answers_at_most": self.answers_at_most, "wanted": needed}
 
     @property
     def answers(self) -> list[Answer]:

@@ -16,6 +16,7 @@ class Lease(models.Model):
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="leases")
     concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="+")
     feature = models.ForeignKey(Feature, models.CASCADE, null=True, related_name="+")
+    heading = models.TextField(default="")
     # Empty once the lease has run out and its unanswered questions have gone back.
     expires_at = models.DateTimeField(null=True, db_index=True)
     word_unknown = models.BooleanField(default=False)

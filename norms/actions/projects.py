@@ -1,8 +1,12 @@
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from django.apps import apps
 from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import FileField, Q
 from django.utils.text import slugify
 
 from norms.actions.history import record
@@ -44,8 +48,26 @@ def create_project(*, name: str, by: User | None, **details: Any) -> Project:
 
 @transaction.atomic
 def update_project(*, project: Project, by: User | None, **details: str) -> None:
-    Project.objects.filter(pk=project.pk).update(**details)
-    record(project, by, f"changed the project’s {', '.join(details)}")
+    if details:
+        Project.objects.filter(pk=project.pk).update(**details)
+        record(project, by, f"changed the project’s {', '.join(details)}")
+
+
+@transaction.atomic
+def delete_project(*, project: Project, typed_name: str) -> None:
+    if typed_name.strip() != project.name:
+        raise UserError(f"Nothing was deleted: type the project’s name, “{project}”, to confirm.")
+    for name in _stored_files(project):
+        transaction.on_commit(partial(default_storage.delete, name))
+    project.delete()
+
+
+def _stored_files(project: Project) -> Iterator[str]:
+    for model in apps.get_models():
+        fields = {field.name: field for field in model._meta.fields}
+        for name, field in fields.items():
+            if isinstance(field, FileField) and "project" in fields:
+                yield from filter(None, model._default_manager.filter(project=project).values_list(name, flat=True))
 
 
 def _free_slug(name: str) -> str:

@@ -51,7 +51,7 @@ def job_progress(job: Job) -> dict[str, Any]:
 
 @register.filter
 def has_role(request: Request, role: str) -> bool:
-    return request.role >= Role[role.upper()]
+    return getattr(request, "role", Role.PARTICIPANT) >= Role[role.upper()]
 
 
 @register.filter

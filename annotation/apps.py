@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+from norms.signals import entries_imported
+
+
+class AnnotationConfig(AppConfig):
+    name = "annotation"
+
+    def ready(self) -> None:
+        from annotation.actions.verdicts import refresh_imported
+
+        entries_imported.connect(refresh_imported)

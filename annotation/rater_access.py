@@ -1,0 +1,60 @@
+"""Who is answering: a member on the project's address, or a participant on a study's."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.http import JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from annotation.models import Rater, Study
+from norms.access import Request, View, project_for
+from norms.models import Role
+
+
+def remember(request: Request, participant: Rater) -> None:
+    request.session.cycle_key()
+    request.session[f"rater-{participant.study_id}"] = participant.pk
+
+
+def remembered(request: Request, study: Study) -> Rater | None:
+    return study.participants.filter(pk=request.session.get(f"rater-{study.pk}"), withdrawn=False).first()
+
+
+def rater_url(rater: Rater, page: str) -> str:
+    if rater.study:
+        return reverse(f"study-{page}", args=[rater.study.token])
+    return reverse(page, args=[rater.project.slug])
+
+
+def for_rater(view: Callable[..., HttpResponseBase]) -> View:
+    """Gives the view its rater. A script whose sign-in has run out gets 401, so that it keeps its answers."""
+
+    @login_not_required
+    @never_cache
+    @wraps(view)
+    def checked(request: Request, slug: str = "", token: str = "", **kwargs: Any) -> HttpResponseBase:
+        if rater := _participant(request, token) if token else _member(request, slug):
+            return view(request, rater, **kwargs)
+        if not request.accepts("text/html"):
+            return JsonResponse({"error": "You are no longer signed in."}, status=401)
+        return redirect("study-entry", token) if token else redirect_to_login(request.get_full_path())
+
+    return checked
+
+
+def _participant(request: Request, token: str) -> Rater | None:
+    request.role = Role.PARTICIPANT
+    return remembered(request, get_object_or_404(Study, token=token))
+
+
+def _member(request: Request, slug: str) -> Rater | None:
+    if not request.user.is_authenticated:
+        return None
+    request.project, request.role = project_for(request.user, slug, Role.PARTICIPANT)
+    return request.project.raters.get_or_create(user=request.user)[0]
