@@ -54,11 +54,11 @@ class SizeLimitMiddleware(MiddlewareMixin):
             limit = UPLOAD_LIMITS.get(match.url_name or "", MAX_TABLE_BYTES)
             size -= FORM_BYTES
         if size > limit:
-            return _refusal(
+            return refusal(
                 request, 413, f"This is more than {limit // 2**20:,} MB, which is the limit: send it in parts."
             )
         if not request.user.is_authenticated:
-            return _refusal(request, 413, "Sign in before you send a file of this size.")
+            return refusal(request, 413, "Sign in before you send a file of this size.")
         return None
 
 
@@ -79,12 +79,12 @@ def _used(request: HttpRequest, kind: str) -> int:
 
 
 def _too_many(request: HttpRequest) -> HttpResponse:
-    response = _refusal(request, 429, "Too many requests have come from your network: wait a minute, and try again.")
+    response = refusal(request, 429, "Too many requests have come from your network: wait a minute, and try again.")
     response["Retry-After"] = WINDOW_SECONDS
     return response
 
 
-def _refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
+def refusal(request: HttpRequest, status: int, message: str) -> HttpResponse:
     if "text/html" not in request.headers.get("Accept", ""):
         return JsonResponse({"error": message}, status=status)
     return HttpResponse(render_to_string("400.html", {"message": message}), status=status)

@@ -11,7 +11,6 @@ from ninja.openapi.schema import OpenAPISchema
 from ninja.security import HttpBearer
 
 from norms.errors import UserError
-from norms.jobs import DATABASE_LOST
 from norms_site.api import exports, projects, runs, verdicts, words
 from norms_site.api.actions import use_token
 
@@ -69,8 +68,6 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 api.add_exception_handler(UserError, lambda _, error: refusal(400, error))
 api.add_exception_handler(PermissionDenied, lambda _, error: refusal(403, error))
 api.add_exception_handler(HttpError, lambda _, error: refusal(error.status_code, f"{error}: send JSON."))
-for lost in DATABASE_LOST:
-    api.add_exception_handler(lost, lambda *_: refusal(503, "The database does not answer: try again shortly."))
 
 
 def _place(location: tuple) -> str:

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 from django.db.models import QuerySet
 from django.http import FileResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.http import content_disposition_header
 from ninja import Field, Path, Query, Router, Schema, Status
 
 from annotation.actions.releases import MAX_NAME_LENGTH, start_release
 from annotation.exporting import FORMATS, ExportOptions, export_project
 from annotation.models.releases import Release as ReleaseRecord
+from annotation.views.exporting import attachment
+from annotation.views.releases import release_file
 from norms.access import Request
 from norms.errors import UserError
 from norms.models import JobState
@@ -67,12 +68,7 @@ def download_export(
     options: Query[Options],
 ) -> StreamingHttpResponse:
     """The norms as they stand: the same file as from the Export page."""
-    name, content_type, chunks = export_project(
-        researched(request, slug), format, ExportOptions(**options.model_dump())
-    )
-    return StreamingHttpResponse(
-        chunks, content_type, headers={"Content-Disposition": content_disposition_header(True, name)}
-    )
+    return attachment(export_project(researched(request, slug), format, ExportOptions(**options.model_dump())))
 
 
 @router.get("/releases", response=list[Release])
@@ -99,4 +95,4 @@ def download_release(request: Request, slug: Path[str], id: int) -> FileResponse
     release = get_release(request, slug, id)
     if release.state != JobState.DONE:
         raise UserError(f"The release “{release}” is {release.state}, and has a file only once it is done.")
-    return FileResponse(release.file.open("rb"), as_attachment=True, filename=f"{slug}-{release.pk}.zip")
+    return release_file(release)

@@ -6,7 +6,7 @@ import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
@@ -35,10 +35,10 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, proje
         invalid = operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
 
         @given(case=valid | invalid, is_real=st.sampled_from([True, True, True, False]))
-        @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
         def check(case, is_real):
             if is_real:
-                real = {"slug": project.slug, "number": 1, "id": ids.get([*case.path.split("/"), ""][5])}
+                real = {"slug": project.slug, "number": 1, "id": ids.get("".join(case.path.split("/")[5:6]))}
                 case.path_parameters = {name: real.get(name, value) for name, value in case.path_parameters.items()}
             with transaction.atomic():
                 response = case.call(headers=headers)

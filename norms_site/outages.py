@@ -1,0 +1,29 @@
+import logging
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+
+from norms.jobs import DATABASE_LOST
+from norms_site.limits import refusal
+
+logger = logging.getLogger(__name__)
+
+
+class SignInOrOutageMiddleware(LoginRequiredMiddleware):
+    """Requires a sign-in, which is a request's first use of the database, and says so plainly when that is away."""
+
+    def process_view(self, request: HttpRequest, *args: object) -> HttpResponseBase | None:  # type: ignore[override]
+        try:
+            return super().process_view(request, *args)  # type: ignore[arg-type]
+        except DATABASE_LOST as error:
+            return self.process_exception(request, error)
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, DATABASE_LOST):
+            return None
+        # One line, since a crowd that keeps trying would bury the log in tracebacks.
+        logger.error("%s could not use the database: %s", request.path, str(exception).partition("\n")[0])
+        response = refusal(request, 503, "The database does not answer just now: try again in a moment.")
+        response._has_been_logged = True  # type: ignore[attr-defined]
+        return response
