@@ -9,6 +9,7 @@ from norms.models import Project
 
 ASSUMED_SECONDS = 4.0
 FEWEST_TIMED, LATEST_TIMED = 30, 1000
+MOST_LEFT_OUT = 10_000  # databases bound the parameters of a query
 
 
 class Pace(NamedTuple):
@@ -41,7 +42,10 @@ def pace_of(project: Project) -> Pace:
 
 
 def workload_of(planned: Round, run: Run | None) -> Workload:
-    words, each = planned.concepts().count(), float(planned.per_word)
+    left_out = planned.concepts().filter(
+        stand_in="", label__in=run.metrics.get("no_vector", [])[:MOST_LEFT_OUT] if run else []
+    )
+    words, each = planned.concepts().count() - left_out.count(), float(planned.per_word)
     outlook = run.outlook if run else []
     if outlook:
         least = round(100 * planned.min_confidence)

@@ -9,7 +9,7 @@ from modelling.predictors import ModelSettings
 from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
 
 MODELS = {
-    "ensemble": "Ensemble: Feature2Vec with further evidence. The most accurate",
+    "ensemble": "Ensemble, the most accurate",
     "feature2vec": "Feature2Vec, as in the paper",
     "mlp": "Feed-forward net",
     "plsr-120": "Partial least squares, 120 components",

@@ -42,7 +42,7 @@ class Plsr(Predictor):
         components = max(1, min(self.components, int(np.linalg.matrix_rank(vectors - centre))))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "y residual is constant|Maximum number of iterations")
-            fitted = PLSRegression(components).fit(vectors, regression_targets(norms, self.settings.verified_weight))
+            fitted = PLSRegression(components).fit(vectors, _regression_targets(norms, self.settings.verified_weight))
         progress("Training", 1, 1)
         slopes = fitted.coef_.astype(np.float32)
         return {"feature_vectors": slopes, "intercepts": fitted.intercept_ - slopes @ centre}
@@ -59,7 +59,7 @@ class Plsr120(Plsr):
     name, components = "plsr-120", 120
 
 
-def regression_targets(norms: NormMatrix, verified_weight: float = 1.0) -> np.ndarray:
+def _regression_targets(norms: NormMatrix, verified_weight: float) -> np.ndarray:
     """Production frequencies. A pair that was only verified has none, and pulls as hard as a typical listed one."""
     typical = float(np.median(norms.listed.data)) if norms.listed.nnz else 1.0
     only_verified = norms.true > (norms.listed > 0)

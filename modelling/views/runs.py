@@ -7,7 +7,10 @@ from modelling.model_forms import SetupForm
 from modelling.models import Run, Setup
 from modelling.run_plots import loss_lines, reliability_lines
 from norms.access import Request, requires
+from norms.labels import spaced
 from norms.models import Project, Role
+
+TYPES_SHOWN = 50
 
 
 @requires(Role.RESEARCHER)
@@ -16,6 +19,7 @@ def run(request: Request, project: Project, number: int) -> HttpResponse:
     context = {
         "run": run,
         "held_out": run.held_out,
+        "by_type": [(spaced(name), *figures) for name, *figures in run.held_out.get("by_type", [])[:TYPES_SHOWN]],
         "in_use": Setup.of(project).run,
         "losses": loss_lines(run),
         "reliability": reliability_lines(run),

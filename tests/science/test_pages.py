@@ -89,7 +89,7 @@ def test_an_admin_trains_reads_the_run_and_simulates_a_study_on_a_phone(site, pa
     expect(page.get_by_text("with 15 questions about 3 words")).to_be_visible(timeout=90_000)
     assert_accessible(page)
     page.get_by_role("link", name="Run 1").click()
-    expect(page.get_by_text("Frequency baseline")).to_be_visible()
+    expect(page.get_by_text("The run before")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("link", name="Simulate").click()
     assert_accessible(page)

@@ -54,7 +54,8 @@ def collect_lessons(
         evidence = Evidence(memory, concepts, examples.take(unseen).views, np.full(len(unseen), -1))
         true = norms.true[unseen].toarray()
         # A feature that only the unseen concepts have is never a candidate: no new word could be asked about it.
-        askable = np.broadcast_to(memory.counts > 0, true.shape)
+        # Verdicts on it do not count either, since it was only asked about because an unseen concept has it.
+        askable = np.broadcast_to(memory.true[examples.listed[seen]].sum(axis=0) > 0, true.shape)
         columns = evidence.candidates(candidates)
         fresh.append(_lessons(evidence.signals(columns), columns, true, askable, unseen))
         for _ in range(IMAGINED_SESSIONS):

@@ -12,6 +12,7 @@ from scipy import sparse
 from modelling.predictors.arrays import row_blocks, top_columns, unit
 from modelling.spaces import Space
 from modelling.spaces.encoder import encode_texts
+from norms.errors import UserError
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.progress import Progress, silent
 
@@ -27,14 +28,21 @@ def encode_concepts(encoder: str, concepts: Sequence[ConceptInfo], progress: Pro
     names = [f"a {concept.word} ({concept.sense})" if concept.sense else f"a {concept.word}" for concept in concepts]
     defined = [row for row, concept in enumerate(concepts) if concept.definition]
     definitions = [f"{names[row]}: {concepts[row].definition}" for row in defined]
-    encoded = unit(encode_texts(encoder, names + definitions, progress))
+    encoded = _encode(encoder, names + definitions, progress)
     vectors = encoded[: len(names)]
     vectors[defined] += DEFINITION_WEIGHT * encoded[len(names) :]
     return unit(vectors)
 
 
 def encode_wordings(encoder: str, features: Sequence[FeatureInfo], progress: Progress) -> np.ndarray:
-    return unit(encode_texts(encoder, [feature.wording for feature in features], progress))
+    return _encode(encoder, [feature.wording for feature in features], progress)
+
+
+def _encode(encoder: str, texts: Sequence[str], progress: Progress) -> np.ndarray:
+    try:
+        return unit(encode_texts(encoder, texts, progress))
+    except UserError as error:
+        raise UserError(f"{error} The ensemble can also be trained with its text encoder off.") from error
 
 
 def embed_wordings(space: Space, features: Sequence[FeatureInfo]) -> np.ndarray:
