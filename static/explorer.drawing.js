@@ -72,7 +72,7 @@ export function drawing(spots, radius, size, chosen, hovered) {
       }
     }
   };
-  layer(spots.filter((spot) => !spot.isLit), isDimmed ? 0.25 : 0.9, isDimmed ? 0.15 : 0.4);
+  layer(spots.filter((spot) => !spot.isLit), isDimmed ? 0.4 : 0.9, isDimmed ? 0.15 : 0.4);
   const centre = spots.find(({ point }) => point === chosen);
   if (centre) {
     const d = lit.map(({ x, y }) => `M${tenth(centre.x)} ${tenth(centre.y)}L${tenth(x)} ${tenth(y)}`).join("");

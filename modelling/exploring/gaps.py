@@ -7,7 +7,7 @@ import numpy as np
 from modelling.exploring.lexicon import Lexicon, Match, WholeVocabulary
 from modelling.predictors.arrays import row_blocks
 
-POOL = 1200
+POOL = 1500
 
 
 class Gap(NamedTuple):
@@ -18,7 +18,9 @@ class Gap(NamedTuple):
 
 def find_gaps(lexicon: WholeVocabulary, count: int, words_each: int) -> list[Gap]:
     """Greedy facility location: each gap's first word is the one that brings the pool nearest to the norms."""
-    pool = [match.label for match in lexicon.likely_concepts(lexicon.domain, POOL, only_new=True)]
+    likely = lexicon.likely_concepts(lexicon.domain, POOL, only_new=True)
+    # Rare words are far from everything, and would make up every gap.
+    pool = [match.label for match in likely if lexicon.is_common(match.label)]
     if not pool:
         return []
     vectors = lexicon.vectors_of(pool)

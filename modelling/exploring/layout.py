@@ -35,7 +35,7 @@ def lay_out(
     progress("Placing the concepts", 0, 3)
     concept_places = _spread(_fitted(_flattened(words)), gap=0.3 * np.sqrt(WIDTH * HEIGHT / len(words)))
     progress("Finding clusters", 1, 3)
-    clusters = _clusters(words)
+    clusters = _clusters(words, concept_places)
     progress("Placing the features", 2, 3)
     directions = Composer(feature_vectors, unit(words.sum(axis=0))).directions(np.arange(len(feature_vectors)))
     holders = true.T.tocsr()
@@ -63,12 +63,13 @@ def _fitted(places: np.ndarray) -> np.ndarray:
     return (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9) * (WIDTH, HEIGHT)
 
 
-def _clusters(words: np.ndarray) -> np.ndarray:
-    """Each word's cluster, numbered from the largest."""
+def _clusters(words: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Each word's cluster, numbered from the largest. Places count too, so that a colour keeps together."""
     from sklearn.cluster import KMeans
 
     count = min(MOST_CLUSTERS, max(1, round(np.sqrt(len(np.unique(words, axis=0)) / 1.5))))
-    found = KMeans(count, n_init=5, random_state=0).fit_predict(unit(words - words.mean(axis=0)))
+    evidence = np.hstack([unit(words - words.mean(axis=0)), 3 * places / WIDTH])
+    found = KMeans(count, n_init=5, random_state=0).fit_predict(evidence)
     return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
 
 

@@ -83,6 +83,9 @@ class WholeVocabulary(Lexicon):
                     kept.append(place)
         return [matches[place] for place in sorted(kept)[:limit]]
 
+    def is_common(self, word: str) -> bool:
+        return self._ranks([word])[0] <= COMMON_WORDS
+
     def vectors_of(self, words: Sequence[str]) -> np.ndarray:
         return self._vectors_at(self._ranks(words))
 

@@ -1,6 +1,5 @@
 """A project's concepts, features and entries as they stand. They are read anew for each request."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -51,8 +50,8 @@ class Trait(NamedTuple):
     label: str
     wording: str
     type: str
-    retired: bool
     merged_into: int | None
+    retired: bool
 
 
 class Catalogue:
@@ -67,7 +66,11 @@ class Catalogue:
 
     @cached_property
     def traits(self) -> dict[int, Trait]:
-        return {row[0]: Trait._make(row) for row in self.project.features.order_by("pk").values_list(*Trait._fields)}
+        features = self.project.features.order_by("pk")
+        # Read apart, since converting a boolean in every row is slow.
+        retired = set(features.filter(retired=True).values_list("pk", flat=True))
+        rows = features.values_list(*Trait._fields[:-1])
+        return {row[0]: Trait._make((*row, row[0] in retired)) for row in rows}
 
     def word(self, text: str) -> Word:
         """The concept that the text names, else a new word."""
@@ -79,7 +82,8 @@ class Catalogue:
 
     def senses(self, word: Word) -> list[Word]:
         """The project's other concepts with the same word."""
-        return [other for other in self._by_word.get(word.word.lower(), []) if other.pk != word.pk]
+        spelling = word.word.lower()
+        return [other for other in self.words.values() if other.word.lower() == spelling and other.pk != word.pk]
 
     def find_trait(self, text: str) -> Trait | None:
         """The feature with this label or wording, followed through a merge."""
@@ -125,7 +129,9 @@ class Catalogue:
         """By id, whether a concept has listed features, only verdicts, or is still waiting for any."""
         concepts = self.project.concepts.active()
         if words is not None:
-            concepts = concepts.filter(pk__in=[word.pk for word in words if word.pk])
+            if not (ids := [word.pk for word in words if word.pk]):
+                return {}
+            concepts = concepts.filter(pk__in=ids)
         entries = Entry.objects.filter(concept=OuterRef("pk"))
         state = Case(
             When(Exists(entries.filter(origin=Origin.LISTED)), then=Value(Origin.LISTED.value)),
@@ -146,13 +152,6 @@ class Catalogue:
     @cached_property
     def _by_key(self) -> dict[str, Word]:
         return {word.key: word for word in self.words.values()}
-
-    @cached_property
-    def _by_word(self) -> dict[str, list[Word]]:
-        by_word = defaultdict(list)
-        for word in self.words.values():
-            by_word[word.word.lower()].append(word)
-        return by_word
 
 
 def _checked(text: str) -> str:

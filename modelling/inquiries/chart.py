@@ -3,7 +3,7 @@
 import numpy as np
 
 from modelling.inquiries.calculating import calculated
-from modelling.inquiries.catalogue import REJECTED, WAITING, Catalogue
+from modelling.inquiries.catalogue import REJECTED, WAITING, Catalogue, Word
 from modelling.inquiries.scene import Scene
 from modelling.inquiries.words import Answer
 from modelling.models.explorer import Calculation
@@ -26,17 +26,22 @@ def chart(scene: Scene) -> Answer:
         for trait, column in scene.columns.items()
         if holders[column]
     ]
-    wordings = {column: trait.wording for trait, column in scene.columns.items()}
+    trait_at = {column: trait for trait, column in scene.columns.items()}
+    names = [trait_at.get(column) for column in layout["cluster_features"].tolist()]
+    having = scene.holders([trait for trait in names if trait])
     legend = []
-    for cluster, column in enumerate(layout["cluster_features"].tolist()):
-        members = np.flatnonzero(clusters == cluster)
-        distances = np.linalg.norm(places[members] - np.median(places[members], axis=0), axis=1)
-        examples = ", ".join(str(drawn[member]) for member in members[np.argsort(distances)[:EXAMPLES]])
-        legend.append({"name": wordings.get(column, ""), "examples": examples, "size": len(members)})
-    return {
-        "chart": {"concepts": concepts, "features": features, "clusters": legend},
-        "left_out": len(words) - len(drawn),
-    }
+    for cluster, trait in enumerate(names):
+        members = _central_first(drawn, places, np.flatnonzero(clusters == cluster))
+        examples = [word for word in members if trait and having[trait].get(word.label, REJECTED) != REJECTED]
+        text = ", ".join(map(str, (examples or members)[:EXAMPLES]))
+        legend.append({"name": trait.wording if trait else "", "examples": text})
+    drawing = {"concepts": concepts, "features": features, "clusters": legend}
+    return {"chart": drawing, "left_out": len(words) - len(drawn)}
+
+
+def _central_first(words: list[Word], places: np.ndarray, rows: np.ndarray) -> list[Word]:
+    distances = np.linalg.norm(places[rows] - np.median(places[rows], axis=0), axis=1)
+    return [words[row] for row in rows[np.argsort(distances)]]
 
 
 def linked(catalogue: Catalogue, *, word: str, feature: str) -> list[str]:

@@ -36,6 +36,7 @@ def compose(scene: Scene, text: str, add: list[str], remove: list[str], strength
     start = {trait: status for trait, status in start.items() if trait in scene.columns}
     problems: list[UserError] = []
     added, removed = _learnt(scene, add, problems), _learnt(scene, remove, problems)
+    problems += [UserError(f"There is no “{t.wording}” to take away.") for t in removed if t not in start]
     # Adding a feature that was taken away puts it back.
     removed = [trait for trait in removed if trait in start and trait not in added]
     added = [trait for trait in added if trait not in start]

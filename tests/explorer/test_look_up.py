@@ -1,0 +1,156 @@
+import subprocess
+import sys
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from modelling.actions import calculations
+from modelling.actions.training import predictor_of
+from modelling.models.explorer import Calculation
+from modelling.spaces import open_space
+from norms.matrix import ConceptInfo
+from tests.cast import make_concept
+from tests.explorer.models import ENCODER, judge, use_model, work
+from tests.servers import shared_environment
+
+
+def predicted(response):
+    return {row.trait.label: row for row in response.context["predictions"].rows}
+
+
+def test_a_new_word_gets_the_models_scores_marked_as_predicted_with_the_concepts_behind_them(run, visit):
+    response = visit("explore", word=" Wolf ")
+    model, wolf = predictor_of(run), [ConceptInfo.from_label("wolf")]
+    scores = model.score(wolf, open_space().embed(wolf)[0])[0]
+    rows = predicted(response)
+    assert [row.score for row in rows.values()] == pytest.approx(sorted(scores, reverse=True)[:20])
+    assert {word.label for word in rows["is_wild"].because} == {"fox", "bear", "eagle"}
+    assert "predicted by feature2vec" in response.text
+    assert "confidence" not in response.text.lower()
+
+
+def test_the_page_follows_each_change_to_the_norms_without_retraining(project, run, visit):
+    assert {"has_fur", "is_wild", "a_pet", "has_a_tail"} <= set(predicted(visit("explore", word="wolf")))
+    wolf = make_concept(project, "wolf", added=True)
+    judge(project, "wolf", "has_fur", True)
+    judge(project, "wolf", "a_pet", False)
+    project.features.filter(label="is_wild").update(retired=True)
+    project.features.filter(label="has_a_tail").update(merged_into=project.features.get(label="has_whiskers"))
+    response = visit("explore", word="wolf")
+    assert not {"has_fur", "is_wild", "a_pet", "has_a_tail"} & set(predicted(response))
+    assert {(t.label, s) for t, s in response.context["facts"]} == {("has_fur", "verified"), ("a_pet", "rejected")}
+    assert {word.label for word in predicted(response)["has_whiskers"].because} == {"dog", "cat", "fox"}
+    wolf.stand_in = "plum"
+    wolf.save()
+    assert "a_fruit" in list(predicted(visit("explore", word="wolf")))[:4]
+    assert visit("explore-neighbours", word="cherry").context["concepts"][0].word.label == "wolf"
+
+
+def test_a_listed_feature_stands_against_a_verdict(project, run, visit):
+    judge(project, "dog", "has_fur", False)
+    assert {status for _, status in visit("explore", word="DOG").context["facts"]} == {"listed"}
+
+
+def test_a_word_with_senses_offers_them_and_each_is_found_however_it_is_typed(run, visit):
+    assert [word.label for word in visit("explore", word="bat").context["senses"]] == ["bat_(baseball)"]
+    assert visit("explore", word="Bat(baseball)").context["state"] == "listed"
+
+
+def test_a_misspelt_word_is_offered_the_same_page_with_the_right_spelling(run, visit):
+    response = visit("explore-compare", a="dog", b="Elephnat")
+    assert "no vector for “Elephnat”" in response.text
+    assert response.context["instead"][0] == ("?a=dog&b=elephant", "elephant")
+
+
+@pytest.mark.parametrize("text", ["<script>alert(1)</script>", "x" * 400, "_", "()", ",", "🐺"])
+def test_odd_text_gets_a_message_on_every_page_and_stays_text(run, visit, text):
+    for route in ("explore", "explore-feature", "explore-compose", "explore-analogy", "explore-suggest"):
+        response = visit(route, word=text, feature=text, a=text, b="dog", c="cat", near=text)
+        assert "<script>alert" not in response.text
+        assert response.context["problem"] or text.startswith("<script>")
+
+
+def test_with_no_model_every_page_points_to_training(visit):
+    for route in ("explore", "explore-compose", "explore-map", "explore-suggest"):
+        assert "no model to explore yet" in visit(route, word="dog").text
+
+
+def test_the_number_of_queries_does_not_grow_with_the_predictions(run, visit):
+    counts = []
+    for more in ({}, {}, {"more": 1}):
+        with CaptureQueriesContext(connection) as queries:
+            visit("explore", word="dog", **more)
+        counts.append(len(queries))
+    assert counts[1] == counts[2] <= 16
+
+
+def test_the_ensemble_answers_from_the_worker_once_and_again_after_a_verdict(project, visit):
+    use_model(project, "ensemble")
+    make_concept(project, "wolf", added=True)
+    first = visit("explore", word="wolf")
+    assert first.context["predictions"].model == "feature2vec"
+    assert visit("explore", word="wolf").context["following"] == first.context["following"]
+    assert "HX-Trigger" not in visit("explore-progress", first.context["following"].pk)
+    work()
+    assert "calculated" in visit("explore-progress", first.context["following"].pk)["HX-Trigger"]
+    later = visit("explore", word="wolf")
+    assert later.context["predictions"][:3] == ("ensemble", "", "chance of being listed")
+    assert later.context["first_predictions"] == first.context["predictions"]
+    judge(project, "wolf", "has_fur", True)
+    assert visit("explore", word="wolf").context["following"] != first.context["following"]
+
+
+def test_when_the_worker_fails_feature2vec_still_answers_and_a_reload_tries_again(project, visit):
+    use_model(project, "ensemble")
+    visit("explore", word="wolf")
+    Calculation.objects.update(state="failed", error="The encoder could not be loaded.")
+    response = visit("explore", word="wolf")
+    assert "The encoder could not be loaded." in response.text
+    assert "has_fur" in predicted(response)
+    assert visit("explore", word="wolf").context["following"].state == "queued"
+
+
+def test_waiting_look_ups_and_kept_results_are_bounded(project, visit, monkeypatch):
+    monkeypatch.setattr(calculations, "MOST_WAITING", 2)
+    monkeypatch.setattr(calculations, "KEPT_OTHERWISE", 1)
+    use_model(project, "ensemble")
+    responses = [visit("explore", word=word) for word in ("dog", "cat", "fox")]
+    assert "already has 2 look-ups waiting" in responses[2].text
+    work()
+    visit("explore", word="fox")
+    assert sorted(Calculation.objects.values_list("state", flat=True)) == ["done", "queued"]
+
+
+def test_a_contextual_space_answers_from_the_worker_and_searches_the_projects_concepts(project, visit):
+    use_model(project, space=ENCODER)
+    for _ in range(2):  # the word's vector, then the concepts'
+        assert visit("explore", word="wolf").context["pending"]
+        work()
+    assert "has_fur" in list(predicted(visit("explore", word="wolf")))[:6]
+    response = visit("explore-feature", feature="a_fruit")
+    assert {found.word.label for found, _ in response.context["rows"][:3]} == {"apple", "pear", "peach"}
+    assert "only the project’s own concepts were searched" in response.text
+    assert visit("explore-suggest").context["gaps"][0][0][0].label in project.concepts.values_list("label", flat=True)
+
+
+IN_A_WEB_PROCESS = """
+import sys
+from norms_site.wsgi import application
+from django.contrib.auth.models import User
+from django.test import Client
+client = Client(headers={"host": "localhost"})
+client.force_login(User.objects.get(username="researcher"), "django.contrib.auth.backends.ModelBackend")
+for page in ("", "neighbours/", "feature/", "compose/", "compare/", "map/", "suggest/"):
+    response = client.get(f"/p/lab-norms/explore/{page}?word=wolf&feature=has_fur&a=dog&b=wolf&near=bird")
+    assert response.status_code == 200, page
+print(*sorted({"torch", "spacy", "transformers", "lightgbm", "sklearn"} & set(sys.modules)))
+"""
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_web_process_explores_an_ensemble_without_importing_torch(project, cast):
+    use_model(project, "ensemble")
+    command = [sys.executable, "-c", IN_A_WEB_PROCESS]
+    done = subprocess.run(command, env=shared_environment(), capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout.strip()) == (0, ""), done.stderr
