@@ -80,7 +80,7 @@ def _new_pairs(project: Project, additions: Additions, report: Report) -> list[P
     stored = {(c, f, origin == Origin.LISTED): (true, n) for c, f, origin, true, n in entries.iterator(20_000)}
     new = []
     for pair in additions.table.pairs:
-        ids = additions.concept_ids.get(pair.concept), additions.feature_ids.get(pair.feature)
+        ids = additions.concept_ids.get(pair.concept, 0), additions.feature_ids.get(pair.feature, 0)
         is_listed = pair.verdict is None
         known = stored.get((*ids, is_listed))
         if known is None:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Any
 
 from django.db import connection, models
 
@@ -10,7 +11,7 @@ _BATCH = 20_000
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
-def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Values go to the database as they are: JSON as text, and no field's default is applied."""
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
@@ -23,7 +24,7 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
 
 
-def _copy_line(row: Sequence[object]) -> str:
+def _copy_line(row: Sequence[Any]) -> str:
     cells = [r"\N" if v is None else v.translate(_COPY_ESCAPES) if isinstance(v, str) else str(v) for v in row]
     return "\t".join(cells) + "\n"
 

@@ -9,7 +9,7 @@ from norms.models.imports import Upload
 
 _KINDS = "CSV, TSV, txt, dat, xlsx, xls, ods or a zip."
 _ENCODINGS = {
-    "": "Found by itself",
+    "": "Find it by itself",
     "utf-8": "UTF-8",
     "utf-16-le": "UTF-16",
     "cp1252": "Western European (Windows)",

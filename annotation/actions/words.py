@@ -67,7 +67,7 @@ def add_words(
     result.warnings = words.warnings + _notes(result)
     if result.added or result.to_confirm:
         report = {"words": len(words.words), "warnings": result.warnings}
-        source = provenance and provenance.store(project, by, report)
+        source = provenance.store(project, by, report) if provenance else None
         for concept in result.added:
             concept.source = source
         for match in result.to_confirm:

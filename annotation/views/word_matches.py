@@ -2,7 +2,6 @@ import re
 from collections import defaultdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -11,6 +10,7 @@ from annotation.actions.word_matches import Decisions, decide_matches, namesakes
 from norms.access import Request, requires
 from norms.formats.report import counted
 from norms.models import Concept, Entry, Project, Role
+from norms.paging import page_of
 
 _PER_PAGE = 100
 _FEATURES_SHOWN = 5
@@ -23,7 +23,7 @@ def word_matches(request: Request, project: Project) -> HttpResponse:
         added = decide_matches(project=project, decisions=decisions, by=request.user)
         messages.success(request, f"Decided {counted(len(decisions), 'word')}: {len(added):,} added in a new sense.")
         return redirect("word-matches" if waiting_matches(project).exists() else "words", project.slug)
-    page = Paginator(waiting_matches(project), _PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, waiting_matches(project), _PER_PAGE)
     namesakes, plain = namesakes_in(project), plain_matches(project)
     candidates = {match: namesakes.of(match) for match in page}
     features = _commonest_features([concept for found in candidates.values() for concept in found])
@@ -53,7 +53,7 @@ def _commonest_features(concepts: list[Concept]) -> dict[int, list[str]]:
     entries = Entry.objects.filter(concept__in=concepts, is_true=True).order_by(
         F("frequency").desc(nulls_last=True), "pk"
     )
-    features = defaultdict(list)
+    features: dict[int, list[str]] = defaultdict(list)
     for concept, wording in entries.values_list("concept", "feature__wording"):
         if len(features[concept]) < _FEATURES_SHOWN and wording not in features[concept]:
             features[concept].append(wording)

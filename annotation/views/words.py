@@ -1,7 +1,6 @@
 from dataclasses import asdict
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
@@ -21,8 +20,8 @@ from norms.formats import ReadError, WordList, limits, parse_words
 from norms.formats.report import counted
 from norms.formats.words import parse_word_file
 from norms.models import Concept, Entry, Project, Role
+from norms.paging import page_of
 
-_PER_PAGE = 50
 _SPELLINGS_SHOWN = 6
 _MOST_CHECKED = 5000
 
@@ -78,7 +77,7 @@ def _listing(request: Request, project: Project) -> dict:
     newest = project.concepts.active().defer("extra").order_by("-added", "-pk")[:_MOST_CHECKED]
     missing = without_vector(list(newest), space)
     shown = added.filter(Q(word__icontains=query) | Q(definition__icontains=query)) if query else added
-    page = Paginator(shown, _PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, shown)
     return {
         "page": page,
         "query": query,

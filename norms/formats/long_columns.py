@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from norms.formats import headers, vocabulary
 from norms.formats.headers import HEADER_SEARCH_ROWS, SURE_QUALIFIED, best_fits, fit, plain
@@ -13,7 +13,7 @@ from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 
 _SAMPLE = 500
 _ORIGINS = {"listed", "verified", "predicted"}
-_VOTES = {"yes", "no", "unsure", "all", "most", "some", "none", "true", "false", "1", "0", ""}
+_VOTES = {"yes", "no", "unsure", "all", "most", "some", "none", "undo", "true", "false", "1", "0", ""}
 
 
 @dataclass
@@ -97,9 +97,9 @@ def _numbered_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid:
     usable = [
         at for at, row in enumerate(top) if len(filled(row[concept : concept + 1] + row[feature : feature + 1])) == 2
     ]
-    at = next((at for at in usable if _is_header(top[at], sheet.rows[at + 1 : at + _SAMPLE], ReadOptions())), None)
-    if at is not None and (at <= usable[0] + 2 or fit(top[at][concept], "concept") >= SURE_QUALIFIED):
-        return cut(sheet, at, report)
+    for at in takewhile(lambda at: all(number(cell) is None for cell in top[at]), usable[:3]):
+        if _is_header(top[at], sheet.rows[at + 1 : at + _SAMPLE], ReadOptions()):
+            return cut(sheet, at, report)
     usual = Counter(len(row) for row in top).most_common(1)[0][0]
     at = next((at for at in usable if len(top[at]) >= usual), 0)
     has_header = bool(usable) and _heads_the_rest(sheet.rows[at], sheet.rows[at + 1 : at + _SAMPLE], concept, options)
@@ -118,7 +118,7 @@ def _heads_the_rest(first: list[str], body: list[list[str]], concept: int, optio
         return any(number(first[index]) is None and not is_missing(first[index]) for index in numeric)
     counts = Counter(row[concept] for row in body if concept < len(row))
     stands_alone = first[concept] not in counts
-    return stands_alone and (fit(first[concept], "concept") >= SURE_QUALIFIED or min(counts.values(), default=0) > 1)
+    return stands_alone and (fit(first[concept], "concept") >= SURE_QUALIFIED or min(counts.values(), default=0) > 2)
 
 
 def find_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:

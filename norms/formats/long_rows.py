@@ -103,7 +103,9 @@ def _is_total(row: list[str]) -> bool:
 def _drop_rows_without_a_pair(grid: Grid, columns: Columns, report: Report) -> None:
     concept, feature, kept = columns.concept, columns.features[0], []
     for index, row in enumerate(grid.rows):
-        if row[concept].strip() and row[feature].strip():
+        if _is_footnote(row, columns):
+            report.note("Skipped rows that hold no pair", row_text(grid.lines[index], row))
+        elif row[concept].strip() and row[feature].strip():
             kept.append(index)
         else:
             _explain_gap(grid.lines[index], row, columns, report)
@@ -114,6 +116,13 @@ def _drop_rows_without_a_pair(grid: Grid, columns: Columns, report: Report) -> N
         grid.keep_rows(kept)
     if not kept:
         raise NoTableError(f"No row has both a {quoted(grid.name(concept))} and a {quoted(grid.name(feature))}.")
+
+
+def _is_footnote(row: list[str], columns: Columns) -> bool:
+    """A remark that has a comma in it fills two cells, as a pair does."""
+    if columns.frequency is None or columns.origin is not None or row[columns.frequency]:
+        return False
+    return row[0].lower().startswith(("#", "*", "note:", "note.", "source:"))
 
 
 def _sums_the_rest(grid: Grid, kept: list[int], columns: Columns) -> bool:

@@ -57,6 +57,8 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
                 concept, feature = (name, label) if matrix.transposed else (label, name)
                 table.pairs.append(Pair(concept, feature, *meanings[row[index]], "", line))
         limits.check_count(len(table.pairs), limits.MAX_ROWS, "pairs")
+    if meaning_of is as_norm and len(table.pairs) == len(grid.rows) * len(columns) > 4:
+        report.note("Every concept has every feature; check that these are norms, and not ratings or other measures")
     _describe(table, matrix, row_labels)
     _note_unused(table, {down: row_labels, across: column_labels}, report)
     return table

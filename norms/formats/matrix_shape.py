@@ -106,6 +106,8 @@ def _label_column(grid: Grid, columns: list[list[str]], options: ReadOptions) ->
     for role in ("concept", "feature"):
         if (choice := getattr(options, role)) is not None:
             return headers.chosen(grid, choice, role)
+    if grid.names[0] == "concept":  # as in Normsmith's own export, whose labels may be anything at all
+        return 0
     texts = [index for index, cells in enumerate(columns) if _mostly_words(cells)]
     corners = [index for index in {0, *texts} if _corner_role(grid.names[index]) and (index in texts or not texts)]
     if corners:
@@ -142,7 +144,8 @@ def _is_plausible(matrix: Matrix, labels: list[str]) -> bool:
     names = filled(matrix.grid.names[index] for index in matrix.values)
     if not names or not _are_distinct(labels):
         return False
-    if not matrix.descriptions and _corner_fit(matrix.grid.names[matrix.label]) >= SURE_QUALIFIED:
+    is_bare = all(matrix.grid.names[index] == "sample_note" for index in matrix.descriptions)
+    if is_bare and _corner_fit(matrix.grid.names[matrix.label]) >= SURE_QUALIFIED:
         return True
     return len(names) > 1 and sum(number(name) is None for name in names) * 2 > len(names)
 
@@ -199,8 +202,13 @@ def _describes_rows(matrix: Matrix, edge: int) -> bool:
     numbers = [number(cell) for cell in cells]
     if not name.strip() or fit(name, "frequency") >= SURE_QUALIFIED:
         return not any(cell in _MARKS for cell in cells)
-    if index < matrix.label or (plain(name) in vocabulary.MEASURES and all(numbers) and len(set(numbers)) > 1):
-        return index > matrix.label or matrix.values[-1] > matrix.label
+    if plain(name) in vocabulary.FEATURE_KINDS and _corner_role(grid.names[matrix.label]) == "feature":
+        return True
+    if index < matrix.label:
+        return matrix.values[-1] > matrix.label
+    counts_rows = plain(name) in vocabulary.ROW_NUMBERS and len(cells) > 2 and numbers == list(range(1, len(cells) + 1))
+    if counts_rows or (plain(name) in vocabulary.WORD_MEASURES and all(numbers)):
+        return True
     others = [each for each in matrix.values if each != index]
     if others and _may_be_total(name):
         return _is_total(name, cells, [[row[each] for each in others] for row in grid.rows])
@@ -211,7 +219,7 @@ def _stands_out(numbers: set[float | None], matrix: Matrix, others: list[int]) -
     """A full column of many different numbers, beside a matrix of nothing but 0 and 1."""
     inner = others[min(5, len(others) // 4) : len(others) - min(5, len(others) // 4)]
     cells = {row[index] for row in matrix.grid.rows for index in inner}
-    return len(numbers) > 3 and len(inner) > 1 and {number(cell) for cell in cells} <= {0, 1, None}
+    return len(numbers) > 3 and {number(cell) for cell in cells} - {None} == {0, 1}
 
 
 def _concepts_run_across(matrix: Matrix, options: ReadOptions, report: Report) -> bool:

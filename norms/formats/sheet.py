@@ -54,10 +54,10 @@ class Grid:
         self.lines, self.rows = [self.lines[i] for i in indexes], [self.rows[i] for i in indexes]
 
     def show_in(self, report: Report) -> None:
-        report.outline.columns = [self.name(index) for index in range(len(self.names))[:_PREVIEW_COLUMNS]]
-        report.outline.first_rows = [
-            [cell[:80] for cell in row[:_PREVIEW_COLUMNS]] for row in self.rows[:_PREVIEW_ROWS]
-        ]
+        top = [row[:_PREVIEW_COLUMNS] for row in (self.names, *self.rows[:_PREVIEW_ROWS])]
+        width = max((index + 1 for row in top for index, cell in enumerate(row) if cell.strip()), default=0)
+        report.outline.columns = [self.name(index) for index in range(width)]
+        report.outline.first_rows = [[cell[:80] for cell in row[:width]] for row in top[1:]]
 
 
 def filled(row: Iterable[str]) -> list[str]:

@@ -44,7 +44,8 @@ ROLES = {
             sıklık, частота, частотность, συχνοτητα, 频率, 频次, 频数, 頻率, 頻度, 빈도"""),
         _names("""count, counts, n, f, fp, weight, strength, value, dominance, proportion, prop, percent, percentage,
             pct, %, share, mentions, participants, subjects, n participants, n subjects, number of participants,
-            number of subjects, num participants, anzahl, anteil, gewicht, aantal, nombre, effectif, cantidad,
+            number of subjects, no of participants, no of subjects, num participants,
+            anzahl, anteil, gewicht, aantal, nombre, effectif, cantidad,
             conteo, peso, proporcion, porcentaje, conteggio, contagem, antal, liczba, pocet, количество, 人数, 次数"""),
     ),
     "participant": Names(
@@ -83,10 +84,14 @@ OTHER_FREQUENCIES = _names("""word, concept, cue, lexical, corpus, written, spok
 
 ROW_NUMBERS = _names("id, no, nr, num, #, index, idx, row, rownum, row number, line, unnamed 0, x, x1, v1, lfd nr")
 
-# Columns of numbers that describe a word or a row, and are never a feature or a production frequency.
-MEASURES = ROW_NUMBERS | _names("""rank, order, position, trial, round, year, rt, familiarity, typicality, aoa,
-    age of acquisition, concreteness, imageability, word length, length letters, letters, syllables, zipf,
-    word frequency, log frequency, rang, rango, orden""")
+# Columns of numbers that describe a word or a row, and are never a production frequency.
+WORD_MEASURES = _names("""familiarity, typicality, aoa, age of acquisition, concreteness, imageability, word length,
+    length letters, syllables, zipf, word frequency, log frequency""")
+MEASURES = ROW_NUMBERS | WORD_MEASURES | _names("rank, order, position, trial, round, year, rt, letters, rang, orden")
+
+# Beside a matrix whose rows are features, these columns give each feature's type, as in Vinson and Vigliocco's norms.
+FEATURE_KINDS = _names("""visual, perceptual, other perceptual, visual perceptual, functional, motoric, taxonomic,
+    encyclopaedic, encyclopedic""")
 
 TOTALS = _names("""total, totals, grand total, subtotal, sum, sums, column total, row total, overall, all, summe,
     gesamt, gesamtergebnis, insgesamt, totaal, eindtotaal, som, totale, totale complessivo, total general, somme, somma,

@@ -1,3 +1,5 @@
+import re
+
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -28,6 +30,11 @@ def valid(form: forms.Form) -> dict:
     for name, errors in form.errors.items():
         raise UserError(f"{form[name].label}: {errors[0]}")
     return form.cleaned_data
+
+
+def _without_flags(message: str) -> str:
+    """The page has a form for what the command line has options for."""
+    return re.sub(r" \(--[^()]*\)", "", message)
 
 
 def _check_may_create(request: Request) -> None:
@@ -100,6 +107,8 @@ def upload(request: Request, project: Project, pk: int) -> HttpResponse:
     context = {
         "upload": upload,
         "report": upload.report,
+        "refusal": _without_flags(upload.report.get("refusal", "")),
+        "warnings": [_without_flags(warning) for warning in upload.report.get("warnings", [])],
         "layout": _LAYOUTS.get(upload.report.get("layout", "")),
         "reading_form": ReadingForm(upload),
         "credit_form": CreditForm(initial={"citation": upload.citation, "terms": upload.terms}),

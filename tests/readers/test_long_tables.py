@@ -29,6 +29,7 @@ SAME_AS_CLEAN = {
     "a totals row with both labels": CLEAN + "Total,all,71\n",
     "subtotals": CLEAN.replace("cat,", "dog Total,,43\ncat,"),
     "a footnote": CLEAN + "Collected in spring\n",
+    "a footnote with a comma": CLEAN + "Note: 30 people, in spring\n",
     "the header again": CLEAN.replace("cat,", f"{HEADER}\ncat,"),
     "row numbers": f",{HEADER}\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.split())),
     "R's row names": f"{HEADER}\n" + "".join(f'"{n}",{row}\n' for n, row in enumerate(BODY.split())),
@@ -84,6 +85,10 @@ def test_what_is_ambiguous_is_asked_and_not_guessed(content, question):
 @pytest.mark.parametrize("content", [BODY, f"sõna,tunnus,arv\n{BODY}", f"A title\nsõna,tunnus,arv\n{BODY}", CLEAN])
 def test_columns_given_by_number_work_with_a_header_or_without(content):
     assert frequencies(read(content, concept=1, feature=2, frequency="3")) == PAIRS
+
+
+def test_a_row_of_data_that_reads_like_a_header_is_data():
+    assert len(read("apple,red,3\nword,property,4\n", concept=1, feature=2, frequency=3).pairs) == 2
 
 
 def test_columns_can_be_given_by_name_in_any_case():
@@ -190,7 +195,7 @@ def test_another_lab_s_origin_column_is_only_a_column():
     ("content", "cause"),
     [
         ("concept,feature,origin,score\nwolf,howls,predicted,0.8\n", "predictions"),
-        ("concept,feature,rater,answer\nwolf,howls,r1,yes\nwolf,purrs,r1,no\n", "yes and no answers"),
+        ("concept,feature,rater,answer\nwolf,howls,r1,yes\nwolf,purrs,r1,undo\n", "yes and no answers"),
         ("concept,feature,judgement\nwolf,howls,1\nwolf,purrs,0\n", "yes and no answers"),
     ],
 )

@@ -30,6 +30,8 @@ SAME_AS_CLEAN = {
     "descriptions on both sides": beside(MATRIX, "domain living living place", "familiarity 6.5 6.1 4.2"),
     "two names and a frequency, as Leuven's": ",feature/ exemplar ENGLISH,,dog,cat,café\n,,,hond,kat,kroeg\n"
     "blaft,barks,9,25,0,0\nheeft vacht,has_fur,4,18,21,0\nverkoopt thee,sells_tea,2,0,0,7\n",
+    "feature types as columns of 0 and 1": "ID#,feature,Visual,Functional,dog,cat,café\n"
+    "1,barks,0,0,25,0,0\n2,has_fur,1,0,18,21,0\n3,sells_tea,0,1,0,0,7\n",
     "the columns in reverse": "\n".join(",".join(row.split(",")[::-1]) for row in MATRIX.split()),
 }
 
@@ -68,6 +70,12 @@ def test_a_feature_s_type_and_other_columns_beside_the_matrix_are_kept():
     table = read("feature,type,note,dog,cat\nbarks,sound,loud,2,0\nhas_fur,visual,soft,1,1\n")
     assert table.feature_types == {"barks": "sound", "has_fur": "visual"}
     assert (table.extra_columns, table.pairs[0].extra) == (("note",), ("loud",))
+
+
+@pytest.mark.parametrize("label", ["'=x", "rank", "round", "n", "id", "total", "#", "7"])
+def test_a_feature_at_the_edge_is_not_lost_to_its_name(label):
+    assert len(read(f"concept,{label},true\nFALSE,1,\ntrue,28,1\n").pairs) == 3
+    assert len(read(f"concept,{label}\ntrue,1\n").pairs) == 1
 
 
 def test_missing_values_are_reported():
