@@ -6,6 +6,7 @@ from functools import partial
 from norms.formats import delimited, headers, long_columns, vocabulary
 from norms.formats.choosing import read_one
 from norms.formats.files import parts_of
+from norms.formats.long_header import find_grid
 from norms.formats.long_rows import read_pairs
 from norms.formats.matrix_cells import Meaning, read_cells
 from norms.formats.matrix_shape import find_matrix
@@ -45,7 +46,7 @@ def as_judgement(cell: str) -> Meaning:
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions, feature_map: Mapping[str, str]) -> NormTable:
-    if grid := long_columns.find_grid(sheet, options, report):
+    if grid := find_grid(sheet, options, report):
         table, skipped = _read_long(grid, options, report)
     else:
         matrix = find_matrix(sheet, options, report)

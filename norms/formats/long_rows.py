@@ -1,31 +1,23 @@
 """The rows of a table with one row for each pair, or for each participant's answer."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
-from norms.formats import limits, vocabulary
+from norms.formats import vocabulary
 from norms.formats.cells import number_text, unguard
-from norms.formats.headers import plain
 from norms.formats.long_columns import Columns
+from norms.formats.long_tidying import tidy_rows
 from norms.formats.numbers import doubts, is_missing, number
 from norms.formats.report import NoTableError, Report, quoted
-from norms.formats.sheet import Grid, filled, row_text
+from norms.formats.sheet import Grid
 from norms.formats.spellings import spellings, tidy
 from norms.formats.table import NormTable, Pair
-from norms.labels import make_label
 
 _VERDICTS = dict.fromkeys([*vocabulary.YES, "1"], True) | dict.fromkeys([*vocabulary.NO, "0", "rejected"], False)
 
 
 def read_pairs(grid: Grid, columns: Columns, report: Report) -> NormTable:
-    _fill_down(grid, columns.concept, report)
-    if columns.participant is not None:
-        _fill_down(grid, columns.participant, report)
-    _one_feature_a_row(grid, columns)
-    _drop_rows_without_a_pair(grid, columns, report)
-    _mark_senses(grid, columns, report)
+    tidy_rows(grid, columns, report)
     concepts, features = (
         _labels(grid, *role, report) for role in ((columns.concept, "concept"), (columns.features[0], "feature"))
     )
@@ -67,99 +59,6 @@ def _extra_columns(grid: Grid, columns: Columns) -> list[int]:
 def _note_unkept_columns(grid: Grid, columns: Columns, report: Report) -> None:
     names = (quoted(grid.name(index)) for index in _extra_columns(grid, columns))
     report.note_any("Answers are stored as counts, without these columns", names)
-
-
-def _fill_down(grid: Grid, index: int, report: Report) -> None:
-    """Merged cells, and typists who name a concept once, leave it blank on the rows that follow."""
-    cells = [cell.strip() for cell in grid.column(index)]
-    if cells.count("") * 4 < len(cells) or any(above == below != "" for above, below in pairwise(cells)):
-        return
-    for above, row in pairwise(grid.rows):
-        if not row[index].strip() and not _is_total(row):
-            row[index] = above[index]
-    report.note(f"Blank cells in {quoted(grid.name(index))} were read as repeating the cell above")
-
-
-def _one_feature_a_row(grid: Grid, columns: Columns) -> None:
-    if len(columns.features) == 1:
-        return
-    first = columns.features[0]
-    answers = [(i, row[index]) for i, row in enumerate(grid.rows) for index in columns.features if row[index].strip()]
-    limits.check_shape(rows=len(answers), columns=len(grid.names))
-    grid.keep_rows([i for i, _ in answers])
-    grid.rows = [[*row[:first], cell, *row[first + 1 :]] for row, (_, cell) in zip(grid.rows, answers, strict=True)]
-
-
-def _says_total(cell: str) -> bool:
-    words = plain(cell).split()
-    return bool(words) and (words[0] in vocabulary.TOTALS or words[-1] in vocabulary.TOTALS | vocabulary.MEANS)
-
-
-def _is_total(row: list[str]) -> bool:
-    words = [cell for cell in row if not is_missing(cell) and number(cell) is None]
-    return len(words) <= 2 and all(plain(word) in vocabulary.TOTALS - {"all"} for word in words)
-
-
-def _drop_rows_without_a_pair(grid: Grid, columns: Columns, report: Report) -> None:
-    concept, feature, kept = columns.concept, columns.features[0], []
-    for index, row in enumerate(grid.rows):
-        if _is_footnote(row, columns):
-            report.note("Skipped rows that hold no pair", row_text(grid.lines[index], row))
-        elif row[concept].strip() and row[feature].strip():
-            kept.append(index)
-        else:
-            _explain_gap(grid.lines[index], row, columns, report)
-    if len(kept) > 2 and _sums_the_rest(grid, kept, columns):
-        last = kept.pop()
-        report.note("Skipped totals", row_text(grid.lines[last], grid.rows[last]))
-    if len(kept) < len(grid.rows):
-        grid.keep_rows(kept)
-    if not kept:
-        raise NoTableError(f"No row has both a {quoted(grid.name(concept))} and a {quoted(grid.name(feature))}.")
-
-
-def _is_footnote(row: list[str], columns: Columns) -> bool:
-    """A remark that has a comma in it fills two cells, as a pair does."""
-    if columns.frequency is None or columns.origin is not None or row[columns.frequency]:
-        return False
-    return row[0].lower().startswith(("#", "*", "note:", "note.", "source:"))
-
-
-def _sums_the_rest(grid: Grid, kept: list[int], columns: Columns) -> bool:
-    """A last row such as `Total, all, 103`. "Total" is also a cue in real norms, so the sum has to be right."""
-    last, index = grid.rows[kept[-1]], columns.frequency
-    if index is None or not (_says_total(last[columns.concept]) or _says_total(last[columns.features[0]])):
-        return False
-    return math.isclose(
-        number(last[index]) or -1, sum(number(grid.rows[i][index]) or 0 for i in kept[:-1]), rel_tol=1e-3
-    )
-
-
-def _explain_gap(line: int, row: list[str], columns: Columns, report: Report) -> None:
-    concept, feature = row[columns.concept].strip(), row[columns.features[0]].strip()
-    has_count = columns.frequency is not None and bool(number(row[columns.frequency]))
-    if _says_total(concept or feature) or (has_count and not concept and not feature):
-        report.note("Skipped totals", row_text(line, row))
-    elif (feature and len(filled(row)) > 1) or (feature and columns.frequency is None and columns.features[0] > 0):
-        report.bad_row(line, f"the feature {quoted(feature)} has no concept")
-    elif has_count:
-        report.bad_row(line, f"the concept {quoted(concept)} has a frequency but no feature")
-    else:
-        report.note("Skipped rows that hold no pair", row_text(line, row))
-
-
-def _mark_senses(grid: Grid, columns: Columns, report: Report) -> None:
-    """Homonyms that only a column of senses tells apart must not be merged."""
-    if columns.sense is None:
-        return
-    senses = defaultdict(set)
-    for row in grid.rows:
-        senses[row[columns.concept].strip()].add(row[columns.sense].strip())
-    homonyms = {word for word, found in senses.items() if len(found - {""}) > 1}
-    for row in grid.rows:
-        if (word := row[columns.concept].strip()) in homonyms:
-            row[columns.concept] = make_label(word, row[columns.sense].strip())
-    report.note_any("Words with more than one sense got a label for each", map(quoted, sorted(homonyms)))
 
 
 def _frequencies(grid: Grid, columns: Columns, report: Report) -> list[float | None]:

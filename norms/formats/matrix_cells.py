@@ -6,7 +6,7 @@ from itertools import repeat
 
 from norms.formats import limits, vocabulary
 from norms.formats.headers import best_fits
-from norms.formats.matrix_shape import Matrix
+from norms.formats.matrix_edges import Matrix
 from norms.formats.numbers import doubts, is_missing, number
 from norms.formats.report import Report, quoted
 from norms.formats.sheet import filled, row_text

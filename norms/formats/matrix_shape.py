@@ -1,35 +1,22 @@
 """Finding a matrix on a sheet: its labels, its cells, and which way round it lies."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 
 from norms.formats import headers, vocabulary
-from norms.formats.headers import HEADER_SEARCH_ROWS, LIKELY, SURE_QUALIFIED, fit, plain
+from norms.formats.headers import HEADER_SEARCH_ROWS, LIKELY, SURE_QUALIFIED, fit
 from norms.formats.long_columns import ask_for_columns
+from norms.formats.matrix_edges import MARKS, Matrix, corner_fit, corner_role, drop_total_rows, set_aside_edges
 from norms.formats.numbers import is_missing, number
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
+from norms.formats.report import NoTableError, ReadError, Report, listing
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 from norms.labels import spaced, split_label
-
-_MARKS = vocabulary.YES | vocabulary.NO | {"listed", "verified", "rejected"}
-
-
-@dataclass
-class Matrix:
-    grid: Grid
-    header_line: int
-    label: int  # the column that names the rows
-    values: list[int]
-    descriptions: list[int]
-    transposed: bool = False
 
 
 @lru_cache(maxsize=65536)
 def _is_word(cell: str) -> bool:
-    return not is_missing(cell) and number(cell) is None and cell.strip().lower() not in _MARKS
+    return not is_missing(cell) and number(cell) is None and cell.strip().lower() not in MARKS
 
 
 def _mostly_words(cells: Sequence[str]) -> bool:
@@ -52,8 +39,8 @@ def find_matrix(sheet: Sheet, options: ReadOptions, report: Report) -> Matrix:
     matrix = Matrix(grid, sheet.lines[at], label, sorted(set(used) - set(texts)), texts)
     if not _is_plausible(matrix, columns[label]):
         raise ask_for_columns(grid)
-    _drop_total_rows(matrix, report)
-    _set_aside_edges(matrix, report)
+    drop_total_rows(matrix, report)
+    set_aside_edges(matrix, report)
     if not matrix.values:
         raise ask_for_columns(grid)
     matrix.transposed = _concepts_run_across(matrix, options, report)
@@ -109,10 +96,10 @@ def _label_column(grid: Grid, columns: list[list[str]], options: ReadOptions) ->
     if grid.names[0] == "concept":  # as in Normsmith's own export, whose labels may be anything at all
         return 0
     texts = [index for index, cells in enumerate(columns) if _mostly_words(cells)]
-    corners = [index for index in {0, *texts} if _corner_role(grid.names[index]) and (index in texts or not texts)]
+    corners = [index for index in {0, *texts} if corner_role(grid.names[index]) and (index in texts or not texts)]
     if corners:
-        top = max(_corner_fit(grid.names[index]) for index in corners)
-        found = sorted(index for index in corners if _corner_fit(grid.names[index]) == top)
+        top = max(corner_fit(grid.names[index]) for index in corners)
+        found = sorted(index for index in corners if corner_fit(grid.names[index]) == top)
     else:
         found = [i for i in texts if _are_distinct(columns[i]) and not fit(grid.names[i], "definition")]
         found = found[:1] if found and not grid.names[found[0]].strip() else found
@@ -126,100 +113,15 @@ def _label_column(grid: Grid, columns: list[list[str]], options: ReadOptions) ->
     return found[0]
 
 
-def _corner_name(name: str) -> str:
-    """A corner such as `feature / exemplar` names the rows first."""
-    return name.replace("\\", "/").split("/")[0]
-
-
-def _corner_fit(name: str) -> int:
-    return max(fit(_corner_name(name), "concept"), fit(_corner_name(name), "feature"))
-
-
-def _corner_role(name: str) -> str | None:
-    return max(("concept", "feature"), key=lambda role: fit(_corner_name(name), role)) if _corner_fit(name) else None
-
-
 def _is_plausible(matrix: Matrix, labels: list[str]) -> bool:
     """Long tables with unknown names, or with none, must not pass for matrices."""
     names = filled(matrix.grid.names[index] for index in matrix.values)
     if not names or not _are_distinct(labels):
         return False
     is_bare = all(matrix.grid.names[index] == "sample_note" for index in matrix.descriptions)
-    if is_bare and _corner_fit(matrix.grid.names[matrix.label]) >= SURE_QUALIFIED:
+    if is_bare and corner_fit(matrix.grid.names[matrix.label]) >= SURE_QUALIFIED:
         return True
     return len(names) > 1 and sum(number(name) is None for name in names) * 2 > len(names)
-
-
-def _is_total(name: str, line: list[str], others: list[list[str]]) -> bool:
-    """Whether `line` sums up the others. "Sum" and "total" are also words in real norms, so the numbers decide."""
-    if len(others[0]) < 2 or not any(map(number, line)):
-        return False
-    agreeing = 0
-    for cell, cells in zip(line, others, strict=True):
-        values = [value for value in map(number, cells) if value is not None]
-        marks = sum(cell.strip().lower() in vocabulary.YES for cell in cells) + sum(value > 0 for value in values)
-        wanted = [sum(values) / max(len(values), 1)] if plain(name) in vocabulary.MEANS else [sum(values), marks]
-        agreeing += any(math.isclose(number(cell) or 0, each, rel_tol=0.01, abs_tol=0.051) for each in wanted)
-    return agreeing >= len(line) * 0.8
-
-
-def _may_be_total(name: str) -> bool:
-    return not name.strip() or plain(name) in vocabulary.TOTALS | vocabulary.MEANS | {"n", "count"}
-
-
-def _drop_total_rows(matrix: Matrix, report: Report) -> None:
-    grid = matrix.grid
-    edges = {0, *range(len(grid.rows))[-3:]}
-    suspects = {index for index in edges if _may_be_total(grid.rows[index][matrix.label])}
-    if not suspects:
-        return
-    body = [row for index, row in enumerate(grid.rows) if index not in suspects]
-    across = [[row[column] for row in body] for column in matrix.values]
-    totals = [
-        index
-        for index in sorted(suspects)
-        if _is_total(grid.rows[index][matrix.label], [grid.rows[index][column] for column in matrix.values], across)
-    ]
-    report.note_any("Skipped totals", (row_text(grid.lines[index], grid.rows[index]) for index in totals))
-    grid.keep_rows([index for index in range(len(grid.rows)) if index not in totals])
-
-
-def _set_aside_edges(matrix: Matrix, report: Report) -> None:
-    """Row numbers, totals and measures such as familiarity stand at either edge of the cells."""
-    for edge in (0, -1):
-        for _ in range(20):
-            if not matrix.values or not _describes_rows(matrix, edge):
-                break
-            matrix.descriptions.append(matrix.values.pop(edge))
-    matrix.descriptions.sort()
-    names = (quoted(matrix.grid.name(index)) for index in matrix.descriptions)
-    report.note_any("Columns that describe the rows, and are not part of the matrix", names)
-
-
-def _describes_rows(matrix: Matrix, edge: int) -> bool:
-    grid, index = matrix.grid, matrix.values[edge]
-    name, cells = grid.names[index], grid.column(index)
-    numbers = [number(cell) for cell in cells]
-    if not name.strip() or fit(name, "frequency") >= SURE_QUALIFIED:
-        return not any(cell in _MARKS for cell in cells)
-    if plain(name) in vocabulary.FEATURE_KINDS and _corner_role(grid.names[matrix.label]) == "feature":
-        return True
-    if index < matrix.label:
-        return matrix.values[-1] > matrix.label
-    counts_rows = plain(name) in vocabulary.ROW_NUMBERS and len(cells) > 2 and numbers == list(range(1, len(cells) + 1))
-    if counts_rows or (plain(name) in vocabulary.WORD_MEASURES and all(numbers)):
-        return True
-    others = [each for each in matrix.values if each != index]
-    if others and _may_be_total(name):
-        return _is_total(name, cells, [[row[each] for each in others] for row in grid.rows])
-    return len(cells) > 4 and all(numbers) and _stands_out(set(numbers), matrix, others)
-
-
-def _stands_out(numbers: set[float | None], matrix: Matrix, others: list[int]) -> bool:
-    """A full column of many different numbers, beside a matrix of nothing but 0 and 1."""
-    inner = others[min(5, len(others) // 4) : len(others) - min(5, len(others) // 4)]
-    cells = {row[index] for row in matrix.grid.rows for index in inner}
-    return len(numbers) > 3 and {number(cell) for cell in cells} - {None} == {0, 1}
 
 
 def _concepts_run_across(matrix: Matrix, options: ReadOptions, report: Report) -> bool:
@@ -230,10 +132,10 @@ def _concepts_run_across(matrix: Matrix, options: ReadOptions, report: Report) -
         return False
     down = _phrase_share(matrix.grid.column(matrix.label))
     across = _phrase_share([matrix.grid.names[index] for index in matrix.values])
-    role = _corner_role(corner)
+    role = corner_role(corner)
     if role and (down - across if role == "concept" else across - down) <= 0.5:
         return role == "feature"
-    if role and _corner_fit(corner) >= SURE_QUALIFIED:
+    if role and corner_fit(corner) >= SURE_QUALIFIED:
         report.note(f"The rows were read as {role}s, as the corner says, though their labels suggest otherwise")
         return role == "feature"
     if down > across + 0.3:

@@ -7,6 +7,7 @@ from norms.formats import delimited, headers, long_columns
 from norms.formats.cells import number_text
 from norms.formats.choosing import read_one
 from norms.formats.files import parts_of, read_bytes
+from norms.formats.long_header import find_grid
 from norms.formats.long_rows import read_pairs
 from norms.formats.matrix_cells import read_cells
 from norms.formats.matrix_shape import find_matrix
@@ -47,7 +48,7 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> NormTable
 
 
 def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTable:
-    if grid := long_columns.find_grid(sheet, options, report):
+    if grid := find_grid(sheet, options, report):
         if options.transpose:
             raise ReadError("The table has a column of concepts and one of features, so leave --transpose out.")
         return read_pairs(grid, long_columns.find_columns(grid, options, report), report)

@@ -1,0 +1,99 @@
+"""Finding where a table of pairs or answers begins, and whether it has a header."""
+
+from collections import Counter
+from itertools import takewhile
+
+from norms.formats import headers
+from norms.formats.headers import HEADER_SEARCH_ROWS, SURE_QUALIFIED, best_fits, fit
+from norms.formats.numbers import is_missing, mostly_numbers, number
+from norms.formats.options import ReadOptions
+from norms.formats.report import Report
+from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
+
+_SAMPLE = 500
+
+
+def find_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid | None:
+    """The table, if it has a column of concepts and a column of features."""
+    top = sheet.rows[:HEADER_SEARCH_ROWS]
+    if headers.is_number(options.concept) and headers.is_number(options.feature):
+        return _numbered_grid(sheet, options, report)
+    for at, row in enumerate(top):
+        if _is_header(row, sheet.rows[at + 1 : at + _SAMPLE], options):
+            return cut(sheet, _fullest_header(sheet, at, options), report)
+        if (
+            at
+            and len(filled(row)) > 1
+            and any(number(cell) is not None for cell in row)
+            and _same_shape(top[at - 1], row)
+        ):
+            break  # the data has begun, and a later row that reads "word, property" is data too
+    return None
+
+
+def _same_shape(row: list[str], other: list[str]) -> bool:
+    return len(filled(row)) > 2 and [number(cell) is None for cell in row] == [number(cell) is None for cell in other]
+
+
+def _fullest_header(sheet: Sheet, at: int, options: ReadOptions) -> int:
+    """Group names such as `Concept, , Feature,` may stand above the real header."""
+    below = sheet.rows[at + 1 : at + 2]
+    fuller = below and len(filled(below[0])) > len(filled(sheet.rows[at]))
+    return at + 1 if fuller and _is_header(below[0], sheet.rows[at + 2 : at + _SAMPLE], options) else at
+
+
+def _candidates(names: list[str], choice: str | int | None, role: str, taken: list[int]) -> list[int]:
+    if choice is None:
+        return best_fits(names, role, taken)
+    if headers.is_number(choice):
+        return [int(choice) - 1] if 0 < int(choice) <= len(filled(names)) + 1 > 2 else []
+    return headers.named(names, choice)
+
+
+def _is_header(row: list[str], body: list[list[str]], options: ReadOptions) -> bool:
+    features = _candidates(row, options.feature, "feature", [])
+    concepts = _candidates(row, options.concept, "concept", features)
+    if not (concepts and features):
+        return False
+    if options.feature is not None:
+        return True
+    # A matrix may have a feature called "property" or a concept called "word", over a column of numbers.
+    is_text = [not _holds_values(body, index) for index in (concepts[0], features[0])]
+    counts = any(fit(name, "frequency") >= SURE_QUALIFIED or fit(name, "origin") for name in row)
+    return all(is_text) or (counts and len(row) < 60 and fit(row[features[0]], "feature") >= SURE_QUALIFIED)
+
+
+def _holds_values(rows: list[list[str]], index: int) -> bool:
+    cells = [row[index] for row in rows if index < len(row)]
+    marks = {"", "x", "listed", "verified", "rejected"}
+    return mostly_numbers(cells) or (bool(filled(cells)) and {cell.strip().lower() for cell in cells} <= marks)
+
+
+def _numbered_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid:
+    concept, feature = int(options.concept or 0) - 1, int(options.feature or 0) - 1
+    top = sheet.rows[:HEADER_SEARCH_ROWS]
+    usable = [
+        at for at, row in enumerate(top) if len(filled(row[concept : concept + 1] + row[feature : feature + 1])) == 2
+    ]
+    for at in takewhile(lambda at: all(number(cell) is None for cell in top[at]), usable[:3]):
+        if _is_header(top[at], sheet.rows[at + 1 : at + _SAMPLE], ReadOptions()):
+            return cut(sheet, at, report)
+    usual = Counter(len(row) for row in top).most_common(1)[0][0]
+    at = next((at for at in usable if len(top[at]) >= usual), 0)
+    has_header = bool(usable) and _heads_the_rest(sheet.rows[at], sheet.rows[at + 1 : at + _SAMPLE], concept, options)
+    heading = "Read as the header" if has_header else "The table has no header, and its data begins at"
+    report.note(heading, row_text(sheet.lines[at], sheet.rows[at]))
+    return cut(sheet, at, report, has_header=has_header)
+
+
+def _heads_the_rest(first: list[str], body: list[list[str]], concept: int, options: ReadOptions) -> bool:
+    """Whether a first row is a header although its names are not known."""
+    if any(isinstance(name, str) and not headers.is_number(name) and headers.named(first, name)
+           for name in (options.frequency, options.participant)):  # fmt: skip
+        return True
+    numeric = [index for index in range(len(first)) if mostly_numbers(row[index] for row in body if index < len(row))]
+    if numeric:
+        return any(number(first[index]) is None and not is_missing(first[index]) for index in numeric)
+    counts = Counter(row[concept] for row in body if concept < len(row))
+    stands_alone = first[concept] not in counts
+    return stands_alone and (fit(first[concept], "concept") >= SURE_QUALIFIED or min(counts.values(), default=0) > 2)
