@@ -18,26 +18,38 @@ INITIAL_RANGE = 0.05
 
 def closed_form_backward(table: torch.Tensor, words: torch.Tensor, batch: Batch) -> torch.Tensor:
     """Leave the gradient of the batch's mean loss in `table.grad`, and return its summed loss."""
-    offsets = np.zeros(len(table) + 1, dtype=np.int32)
-    np.cumsum(np.bincount(batch.features, minlength=len(table)), out=offsets[1:])
-    starts, concepts, signed = (
-        torch.from_numpy(part).to(table.device) for part in (offsets, batch.concepts, batch.weights)
-    )
-    pairs = torch.sparse_csr_tensor(starts, concepts, signed, (len(table), len(words)), check_invariants=False)
-    margins = _dot_products(pairs, table, words) * signed.sign()
-    slopes = torch.sigmoid(-margins) * signed / -len(signed)
+    features, concepts, samples = table.shape[0], words.shape[0], len(batch.weights)
+    offsets = np.zeros(features + 1, dtype=np.int32)
+    np.cumsum(np.bincount(batch.features, minlength=features), out=offsets[1:])
+    parts = (offsets, batch.concepts, batch.weights)
+    starts, rows, signed = (torch.as_tensor(part, device=table.device) for part in parts)
+    if samples <= features * concepts:
+        pairs = torch.sparse_csr_tensor(starts, rows, signed, (features, concepts), check_invariants=False)
+        scores = torch.sparse.sampled_addmm(pairs, table, words.T, beta=0).values()
+    else:  # torch keeps at most one value a cell, and in tiny norms a batch's repeats outnumber the cells
+        scores = (table @ words.T)[batch.features, batch.concepts]
+    errors = scores.mul_(signed.sign()).neg_()
+    slopes = errors.sigmoid().mul_(signed).div_(-samples)
+    table.grad = None  # freed first, so that the new gradient reuses memory that is still in the cache
     table.grad = functional.embedding_bag(
-        concepts, words, starts, mode="sum", per_sample_weights=slopes, include_last_offset=True
+        rows, words, starts, mode="sum", per_sample_weights=slopes, include_last_offset=True
     )
-    return functional.softplus(-margins) @ signed.abs()
+    return functional.softplus(errors) @ signed.abs()
 
 
-def _dot_products(pairs: torch.Tensor, table: torch.Tensor, words: torch.Tensor) -> torch.Tensor:
-    # torch keeps at most one value a cell, which a batch with repeats can outnumber when the norms are tiny.
-    if len(pairs.values()) > len(table) * len(words):
-        features = torch.repeat_interleave(pairs.crow_indices().diff())
-        return (table @ words.T)[features, pairs.col_indices()]
-    return torch.sparse.sampled_addmm(pairs, table, words.T, beta=0).values()
+class _FusedAdam:
+    """The kernel of `torch.optim.Adam(fused=True)`, without the bookkeeping that it repeats at every step."""
+
+    def __init__(self, table: torch.Tensor, learning_rate: float) -> None:
+        self._table, self._learning_rate = table, learning_rate
+        self._means, self._squares = torch.zeros_like(table), torch.zeros_like(table)
+        self._steps = torch.zeros((), device=table.device)
+
+    def step(self) -> None:
+        self._steps += 1
+        state = ([self._table], [self._table.grad], [self._means], [self._squares], [], [self._steps])
+        defaults = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
+        torch._fused_adam_(*state, lr=self._learning_rate, **defaults)
 
 
 def train_feature_table(
@@ -53,7 +65,7 @@ def train_feature_table(
     sampler = Sampler(norms, settings)
     words = torch.tensor(vectors, device=device)
     table = torch.tensor(initial_table(len(norms.features), vectors.shape[1], random), device=device)
-    optimiser = torch.optim.Adam([table], lr=learning_rate, fused=True)
+    optimiser = _FusedAdam(table, learning_rate)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
         for epoch in range(settings.epochs):

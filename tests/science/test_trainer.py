@@ -65,6 +65,12 @@ def test_negatives_are_uniform_over_the_other_features_and_new_each_epoch():
     assert Counter(np.concatenate(drawn).tolist()) == pytest.approx({1: 2000, 3: 2000, 4: 2000}, rel=0.07)
 
 
+def test_large_norms_draw_the_same_negatives_without_the_table(monkeypatch):
+    with_table = one_epoch(NORMS)
+    monkeypatch.setattr("modelling.predictors.sampling.MOST_TABLE_CELLS", 0)
+    np.testing.assert_array_equal(one_epoch(NORMS), with_table)
+
+
 def test_verdicts_weigh_what_the_setting_says_and_frequencies_nothing_unless_asked():
     norms = norms_from({"a": ["u", "v"]}, {("b", "u"): 1, ("b", "w"): -1})
     weights = one_epoch(norms, verified_weight=3).weights
