@@ -10,7 +10,8 @@ from modelling.predictors.confidence import Calibration
 
 MEMBERS = 4
 HIDDEN_UNITS = 32
-STEPS = 600
+FEWEST_STEPS, MOST_STEPS = 60, 600
+LESSONS_A_STEP = 6
 BATCH_SIZE = 768
 LEARNING_RATE = 0.02
 #: Weight decay for 3,000 true pairs. Fewer examples are held more tightly.
@@ -71,11 +72,12 @@ def _train_members(inputs: np.ndarray, true: np.ndarray, left_out_by: np.ndarray
     decay = min(DECAY * np.sqrt(3000 / (true.sum() + 1)), 5.0)
     groups = [{"params": [net[name] for name in net if name != "bias"]}, {"params": [net["bias"]], "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, STEPS)
+    steps = int(np.clip(len(true) // LESSONS_A_STEP, FEWEST_STEPS, MOST_STEPS))
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     own = [np.flatnonzero(left_out_by != member) for member in range(MEMBERS)]
     own = [rows if len(rows) else np.arange(len(true)) for rows in own]
     targets = true.astype(np.float32)
-    for _ in range(min(STEPS, len(true))):
+    for _ in range(steps):
         chosen = np.stack([random.choice(rows, BATCH_SIZE) for rows in own])
         batch = torch.from_numpy(inputs[chosen])
         hidden = torch.relu(batch @ net["hidden"] + net["hidden_bias"])

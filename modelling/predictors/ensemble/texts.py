@@ -13,6 +13,7 @@ from modelling.predictors.arrays import row_blocks, top_columns, unit
 from modelling.spaces import Space
 from modelling.spaces.encoder import encode_texts
 from norms.errors import UserError
+from norms.labels import named_sense
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.progress import Progress, silent
 
@@ -24,14 +25,19 @@ STEM_LENGTH = 5
 
 
 def encode_concepts(encoder: str, concepts: Sequence[ConceptInfo], progress: Progress = silent) -> np.ndarray:
-    # The article makes an encoder read `bear` or `saw` as the noun.
-    names = [f"a {concept.word} ({concept.sense})" if concept.sense else f"a {concept.word}" for concept in concepts]
+    names = [_name(concept) for concept in concepts]
     defined = [row for row, concept in enumerate(concepts) if concept.definition]
     definitions = [f"{names[row]}: {concepts[row].definition}" for row in defined]
     encoded = _encode(encoder, names + definitions, progress)
     vectors = encoded[: len(names)]
     vectors[defined] += DEFINITION_WEIGHT * encoded[len(names) :]
     return unit(vectors)
+
+
+def _name(concept: ConceptInfo) -> str:
+    """With an article, which makes an encoder read `bear` or `saw` as the noun."""
+    sense = named_sense(concept.sense)
+    return f"a {concept.word} ({sense})" if sense else f"a {concept.word}"
 
 
 def encode_wordings(encoder: str, features: Sequence[FeatureInfo], progress: Progress) -> np.ndarray:
