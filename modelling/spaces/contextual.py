@@ -13,6 +13,10 @@ from norms.labels import spaced
 from norms.matrix import ConceptInfo
 from norms.progress import Progress
 
+# Feature2Vec takes vectors as they come, and its settings suit GloVe's. It learns too little from the unit vectors that
+# many sentence models give, so those are lengthened, which changes no cosine.
+GLOVE_LENGTH = 6
+
 
 def text_of(concept: ConceptInfo) -> str:
     """`bat (animal): a flying mammal`. Capitals go from a word that is all capitals, as in some norms' labels."""
@@ -43,6 +47,7 @@ class ContextualSpace(Space):
         found = np.array([bool(spaced(concept.stand_in or concept.word)) for concept in concepts], dtype=bool)
         if found.any():
             vectors[found] = self._encode([text for text, wanted in zip(texts, found, strict=True) if wanted])
+        vectors[np.isclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-3)] *= GLOVE_LENGTH
         return vectors, found
 
     def _encode(self, texts: list[str]) -> np.ndarray:

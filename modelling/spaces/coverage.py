@@ -9,7 +9,7 @@ import numpy as np
 from norms.errors import UserError
 from norms.matrix import ConceptInfo
 
-# A space that misses more than half of the norms is nearly always in the wrong language.
+# A space that misses more than half of the norms leaves too little to learn from.
 MIN_SHARE = 0.5
 
 

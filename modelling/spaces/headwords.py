@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import regex
 
-from modelling.spaces.vocabulary import CAPITAL_ADVANTAGE
+from modelling.spaces.vocabulary import CAPITAL_ADVANTAGE, is_english
 
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,30}(?:[-_][\p{L}\p{M}]{2,30}){0,2}|\p{Han}")
 _STRETCHED = re.compile(r"(.)\1\1")
@@ -35,7 +35,7 @@ def headword_ranks(words: Sequence[str], rows: np.ndarray, vectors: np.ndarray, 
     # A word that only borrows a commoner word's row is not a neighbour in its own right.
     owner_of = {row: word.lower() for word, row in zip(reversed(words), rows[::-1].tolist(), strict=True)}
     usable = {word: rank for word, rank in forms.items() if lengths[rows[rank]] > 0}
-    endings = _PLURAL_ENDINGS if "the" in words[:20] else _PLURAL_ENDINGS + _GERMANIC_ENDINGS
+    endings = _PLURAL_ENDINGS if is_english(words) else _PLURAL_ENDINGS + _GERMANIC_ENDINGS
     pairs = [
         (rank, usable[singular])
         for word, rank in usable.items()

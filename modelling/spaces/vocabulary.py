@@ -21,6 +21,10 @@ def folded(word: str) -> str:
     return unicodedata.normalize("NFKC", word).lower().replace("’", "'")
 
 
+def is_english(words: Sequence[str]) -> bool:
+    return "the" in words[:20]
+
+
 def _hash(word: str) -> int:
     return zlib.crc32(folded(word).encode(errors="replace"))
 
@@ -41,6 +45,7 @@ class Vocabulary:
         self._offsets = mapped(folder, "offsets")
         self._hashes = mapped(folder, "hashes")
         self._hash_order = mapped(folder, "hash_order")
+        self._is_english = is_english(self.first(20))
 
     def __len__(self) -> int:
         return len(self._hashes)
@@ -67,4 +72,6 @@ class Vocabulary:
         typed, lower = rank_of.get(word), rank_of.get(folded(word))
         if lower is None:
             return ranks[0] if typed is None or word.isupper() else typed
+        if not self._is_english:  # where `bush` is never `Bush`, a German list's `hund` is meant as `Hund`
+            typed = rank_of.get(word.capitalize())
         return typed if typed is not None and (typed + 1) * CAPITAL_ADVANTAGE < lower else lower

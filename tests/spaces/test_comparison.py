@@ -70,7 +70,7 @@ def test_ratings_read_the_same_however_they_were_saved(tmp_path, text):
 @pytest.mark.parametrize(
     "text",
     [
-        "word,answer,wrong,wrong\nbig,large,red,wet\n",
+        "word,answer,wrong,wrong,Notes\nbig,large,red,wet,easy\n",
         "My test\nNo;Question;A;B;C;Correct\n1;big;red;large;wet;b\n",
         "word\tone\ttwo\tthree\tanswer\nbig\tred\tlarge\twet\tlarge\n",
     ],
@@ -82,7 +82,8 @@ def test_synonym_questions_name_their_answer_by_word_or_column(tmp_path, text):
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
-        ("similarity", "cat,dog,7\ncat,saw,\n", "row “cat saw” of t.csv does not have two words and a rating"),
+        ("similarity", "cat,dog,7\ncat,saw,\n", "row “cat saw” of t.csv does not have two words and then a rating"),
+        ("similarity", "a,b,rating\ncat,dog,n/a\ncat,saw,1\n", "row “cat dog n/a” of t.csv"),
         ("similarity", "", "t.csv: The file is empty"),
         ("analogies", "a b c\n", "needs four words in each row"),
         ("synonyms", "big,large,red\n", "needs columns headed “word” and “answer”"),

@@ -27,7 +27,7 @@ def indexed(folder, contents, **settings):
 
 
 def documents_of(corpus):
-    pairs = [pair for block in corpus.blocks("", silent) for pair in zip(*block, strict=True)]
+    pairs = [pair for block in corpus.blocks(4, "", silent) for pair in zip(*block, strict=True)]
     return [" ".join(corpus.words[rank] for rank, _ in group) for _, group in itertools.groupby(pairs, lambda p: p[1])]
 
 
@@ -56,7 +56,7 @@ def test_ppmi_is_zero_where_words_meet_less_than_by_chance():
 @given(st.lists(st.lists(st.sampled_from("abcde"), max_size=9), max_size=6), st.integers(1, 4), st.integers(1, 9))
 def test_counts_equal_a_plain_count_wherever_the_blocks_are_cut(tmp_path_factory, lines, window, block):
     lines = [list("abcabc"), *lines]
-    with patch.object(indexing, "BLOCK_TOKENS", block), patch.object(texts, "BLOCK", block):
+    with patch.object(counting, "BLOCK_PAIRS", block), patch.object(texts, "BLOCK", block):
         corpus = indexed(tmp_path_factory.getbasetemp(), "\n".join(map(" ".join, lines)), min_count=2)
         near = counting.window_counts(corpus, window, silent).toarray()
         within = counting.document_counts(corpus, silent).toarray()

@@ -1,7 +1,9 @@
+import asyncio
 import os
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -41,6 +43,19 @@ def test_being_offline_names_the_way_out(tmp_path):
         result = subprocess.run(command, env=offline, capture_output=True, text=True)
     assert result.returncode == 1
     assert "check the internet connection, or name an installed spaCy pipeline" in result.stderr
+
+
+def test_a_download_reports_where_a_listener_may_use_the_database_and_can_be_stopped():
+    def listen(stage, *_):
+        assert threading.current_thread() is threading.main_thread()
+        assert asyncio._get_running_loop() is loop_before
+        if stage.startswith("Converting"):
+            raise KeyboardInterrupt
+
+    loop_before = asyncio._get_running_loop()  # Playwright may have left one
+    with pytest.raises(KeyboardInterrupt):
+        open_space("en_core_web_md", listen)
+    assert ready_space("en_core_web_md") is None
 
 
 def test_a_space_is_converted_once_however_many_ask_at_once(tmp_path):
@@ -111,6 +126,11 @@ def test_a_text_is_encoded_once_and_kept(monkeypatch):
     first = encoder.encode_texts(SENTENCE_MODEL, ["a bat", "a ball", "a bat"])
     monkeypatch.delattr(encoder, "load_model")
     np.testing.assert_array_equal(encoder.encode_texts(SENTENCE_MODEL, ["a ball", "a bat"]), first[1:])
+
+
+def test_a_sentence_models_unit_vectors_are_lengthened_to_gloves_scale():
+    vectors, _ = embed(open_space(SENTENCE_MODEL), "owl")
+    np.testing.assert_allclose(vectors, 6 * encoder.encode_texts(SENTENCE_MODEL, ["owl"]), rtol=1e-6)
 
 
 def test_a_contextual_space_reads_the_definition():

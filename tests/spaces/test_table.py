@@ -52,7 +52,9 @@ def test_a_label_is_the_mean_of_its_words(space_of, label, vector):
 def test_a_capital_counts_only_where_the_lower_case_form_is_a_rare_slip(space_of):
     filler = {f"w{number}": [1, 1] for number in range(40)}
     space = space_of({"Hund": [1, 0], "Turkey": [2, 0], "turkey": [0, 2], **filler, "hund": [0, 1]})
-    assert [embedded(space, word) for word in ("Hund", "Turkey", "TURKEY")] == [[1, 0], [0, 2], [0, 2]]
+    assert [embedded(space, word) for word in ("Hund", "hund", "Turkey")] == [[1, 0], [1, 0], [0, 2]]
+    english = space_of({"the": [1, 1], "Bush": [1, 0], **filler, "bush": [0, 1]})
+    assert [embedded(english, word) for word in ("Bush", "bush", "BUSH")] == [[1, 0], [0, 1], [0, 1]]
 
 
 def test_nearest_words_are_ranked_by_cosine(space_of):
