@@ -40,9 +40,8 @@ def lay_out(
     directions = Composer(feature_vectors, unit(words.sum(axis=0))).directions(np.arange(len(feature_vectors)))
     holders = true.T.tocsr()
     held = np.flatnonzero(np.diff(holders.indptr))
-    beside = [
-        _among(concept_places[rows], words[rows] @ directions[f]) for f in held for rows in [columns_in(holders, f)]
-    ]
+    groups = ((directions[column], columns_in(holders, column)) for column in held.tolist())
+    beside = [_among(concept_places[rows], words[rows] @ direction) for direction, rows in groups]
     everything = np.vstack([concept_places, *beside])
     everything = _spread(everything, gap=0.4 * np.sqrt(WIDTH * HEIGHT / len(everything)), fixed=len(words))
     feature_places = np.full((len(feature_vectors), 2), np.nan)

@@ -73,7 +73,7 @@ class WholeVocabulary(Lexicon):
         spellings: dict[str, list[int]] = {}
         kept = []
         # The project's own spelling stands, else the commonest.
-        for place in sorted(fit, key=lambda place: (matches[place].label not in self._taken, ranks[place])):
+        for place in sorted(fit.tolist(), key=lambda place: (matches[place].label not in self._taken, ranks[place])):
             word = matches[place].label
             alike = spellings.setdefault(word[:2], [])
             rivals = [other for other in alike if fuzz.ratio(word, matches[other].label) >= SAME_LETTERS]

@@ -112,17 +112,17 @@ class Catalogue:
         """What is known of the word: listed, verified or rejected, the most often listed first."""
         if word.pk is None:
             return {}
-        cells = self._cells(concept=word.pk)
-        return {self.traits[feature]: status for (_, feature), status in cells.items() if feature in self.traits}
+        return {trait: status for (_, trait), status in self._cells(concept=word.pk).items()}
 
     def holders(self, traits: Collection[Trait]) -> dict[Trait, dict[str, str]]:
         """For each feature, the status of every concept that anything is known of, by label."""
         wanted = {trait.pk for trait in traits}
         with_duplicates = [pk for pk, trait in self.traits.items() if (trait.merged_into or pk) in wanted]
         holders: dict[Trait, dict[str, str]] = {trait: {} for trait in traits}
-        for (label, feature), status in self._cells(feature__in=with_duplicates).items():
-            if feature in wanted and label in self.words:
-                holders[self.traits[feature]][label] = status
+        labels = {word.pk: label for label, word in self.words.items()}
+        for (concept, trait), status in self._cells(feature__in=with_duplicates).items():
+            if concept in labels:
+                holders[trait][labels[concept]] = status
         return holders
 
     def states(self, words: Iterable[Word] | None = None) -> dict[int | None, str]:
@@ -140,13 +140,18 @@ class Catalogue:
         )
         return dict(concepts.annotate(state=state).values_list("pk", "state"))
 
-    def _cells(self, **where: object) -> dict[tuple[str, int], str]:
-        entries = Entry.objects.current(self.project).filter(**where)
-        rows = entries.values_list("concept__label", "kept_feature_id", "origin", "is_true", "frequency")
-        cells: dict[tuple[str, int], str] = {}
-        # Listed rows come first, since they stand even where a verdict contradicts them.
-        for label, feature, origin, is_true, _ in sorted(rows, key=lambda row: (row[2], -(row[4] or 0), row[:2])):
-            cells.setdefault((label, feature), origin if is_true else REJECTED)
+    def _cells(self, **where: object) -> dict[tuple[int, Trait], str]:
+        """By concept id and kept feature. As `Entry.objects.current`, whose joins make SQLite visit every concept."""
+        rows = Entry.objects.filter(**where).values_list("concept", "feature", "origin", "is_true", "frequency")
+        traits = self.traits
+        # A listed row stands against a verdict, and a kept feature's row against its duplicates'.
+        strongest_first = sorted(
+            (row for row in rows if row[1] in traits),
+            key=lambda row: (row[2], row[1] if traits[row[1]].merged_into else 0, -(row[4] or 0), row[1]),
+        )
+        cells: dict[tuple[int, Trait], str] = {}
+        for concept, feature, origin, is_true, _ in strongest_first:
+            cells.setdefault((concept, traits[traits[feature].merged_into or feature]), origin if is_true else REJECTED)
         return cells
 
     @cached_property

@@ -43,8 +43,8 @@ def compose(scene: Scene, text: str, add: list[str], remove: list[str], strength
     answer: Answer = {"word": word, "parts": list(start), "added": added, "removed": removed}
     answer |= {"is_predicted": PREDICTED in start.values(), "strength": strength, "strengths": STRENGTHS}
     if added or len(removed) < len(start):
-        columns = ([scene.columns[trait] for trait in traits] for traits in (start, added, removed))
-        vector = scene.composer.compose(*columns, strength=STRENGTHS[strength])
+        own, more, fewer = ([scene.columns[trait] for trait in traits] for traits in (start, added, removed))
+        vector = scene.composer.compose(own, more, fewer, STRENGTHS[strength])
         answer["words"] = scene.found(scene.lexicon.likely_concepts(vector, COMPOSED))
     return answer | {"problem": problems[0] if problems else None}
 

@@ -72,7 +72,7 @@ class Predicting:
 
     def _best(self, scores: np.ndarray, count: int) -> list[Trait]:
         traits, columns = list(self.scene.columns), list(self.scene.columns.values())
-        best = []
+        best: list[Trait] = []
         for place in np.argsort(-scores[columns], kind="stable"):
             if len(best) == count:
                 break
