@@ -86,6 +86,8 @@ def _lines(text: str) -> io.StringIO:
 def _rows(text: str, separator: str, report: Report) -> Iterator[tuple[int, list[str]]]:
     """A line whose quotes break CSV's rules is split as it stands, so a stray quote swallows no other row."""
     lines = _lines(text).readlines()
+    widest = max((line.count(separator) for line in lines if len(line) > limits.MAX_COLUMNS), default=0)
+    limits.check_count(widest, limits.MAX_COLUMNS, "columns")
     padded = separator == " " or (separator != "\t" and f'{separator} "' in text and f'{separator}"' not in text)
     start = 0
     while start < len(lines):
