@@ -22,7 +22,7 @@ _QUANTIFIERS = [Answer.ALL, Answer.MOST, Answer.SOME, Answer.NONE]
 def count_norms(project: Project, additions_only: bool) -> dict[str, int]:
     """Of the rows that the release holds."""
     counts = Counter(dict.fromkeys(["concepts", "listed", "verified", "imported_verified", "rejected", "contested"], 0))
-    features = set()
+    features: set[int] = set()
     for _, pairs in Pairs(project, ExportOptions(include_false=True, additions_only=additions_only)):
         true = [pair for pair in pairs if pair.origin == "listed" or pair.verdict]
         counts["concepts"] += bool(true)

@@ -138,7 +138,7 @@ def _add_documents(archive: _Archive, release: Release, resources: list[dict], s
         "created": f"{archive.made_at:%Y-%m-%dT%H:%M:%SZ}",
         "citation": project.citation,
         "terms": project.terms,
-        "sources": [{"title": source.pop("name"), **source} for source in sources],
+        "sources": [{"title": source["name"], **source} for source in sources],
         "resources": resources,
         "normsmith": {"format": FORMAT_VERSION, "version": VERSION, "additions_only": release.additions_only},
     }

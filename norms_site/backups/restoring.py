@@ -122,9 +122,7 @@ def _empty_tables() -> None:
     known = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     tables = [table for table in connection.introspection.table_names() if table in known - derived]
     connection.check_constraints()  # PostgreSQL empties no table that has checks pending
-    connection.ops.execute_sql_flush(
-        connection.ops.sql_flush(no_style(), tables, reset_sequences=True)
-    )
+    connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables, reset_sequences=True))
 
 
 def _load_tables(

@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,7 @@ def release(name: str, project_name: str, output: Path | None, existing: bool, *
 
 def _write(output: Path, chunks: Iterable[bytes]) -> None:
     if output == Path("-"):
-        click.get_binary_stream("stdout").writelines(chunks)
+        sys.stdout.buffer.writelines(chunks)
     else:
         with whole_file(output) as file:
             file.writelines(chunks)
