@@ -7,6 +7,8 @@ import time
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 
+import django
+
 from tests.reference import MCRAE, REFERENCE
 
 WORDS = ["wolf", "mango", "kayak", "unicorn", "horse", "lantern", "castle", "surgeon", "volcano", "teapot", "robin"]
@@ -61,6 +63,7 @@ def measure() -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(NORMSMITH_HOME=home, DJANGO_SETTINGS_MODULE="norms_site.settings")
+        django.setup()
         from norms_site.preparing import prepare_home
 
         with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
