@@ -30,7 +30,7 @@ class SharedContextualSpace(ContextualSpace):
         return np.stack([vectors[text] for text in texts])
 
     def _kept(self, texts: list[str]) -> dict[str, np.ndarray]:
-        kept = {}
+        kept: dict[str, np.ndarray] = {}
         for start in range(0, len(texts), _BATCH):
             text_of = {_digest(text): text for text in texts[start : start + _BATCH]}
             rows = Encoding.objects.filter(space=self.name, text_sha256__in=text_of).values_list(

@@ -60,7 +60,9 @@ class VectorFileForm(forms.Form):
 
 class CorpusForm(forms.Form):
     corpus = _upload("Corpus", "Plain text: a .txt file, a gzipped one, or a zip of .txt files.", required=False)
-    earlier = forms.ModelChoiceField(None, label="Or one that you uploaded before", required=False, empty_label="–")
+    earlier: forms.ModelChoiceField = forms.ModelChoiceField(
+        None, label="Or one that you uploaded before", required=False, empty_label="–"
+    )
     documents = forms.ChoiceField(
         label="One document is",
         choices=[("lines", "each line"), ("paragraphs", "each paragraph, up to a blank line"), ("files", "each file")],
@@ -108,7 +110,7 @@ class CorpusForm(forms.Form):
 
 
 class ComparisonForm(forms.Form):
-    spaces = forms.ModelMultipleChoiceField(
+    spaces: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(
         None, widget=forms.CheckboxSelectMultiple, error_messages={"required": "Tick at least one space."}
     )
     english = forms.BooleanField(

@@ -73,7 +73,7 @@ def add_space(request: Request, project: Project) -> HttpResponse:
     forms = {name: kind(request.POST, request.FILES) if name == way else kind() for name, kind in kinds.items()}
     if way in forms and forms[way].is_valid():
         add = actions.add_vector_file if way == "file" else actions.add_named_space
-        add(project=project, by=request.user, **forms[way].cleaned_data)  # type: ignore[operator]
+        add(project=project, by=request.user, **forms[way].cleaned_data)
         return redirect("space", project.slug)
     listed = set(ProjectSpace.objects.filter(project=project).values_list("name", flat=True)) | {
         Setup.of(project).space
