@@ -94,9 +94,9 @@ def perform(job: Job, listener: Progress = silent) -> None:
         logger.exception("%s lost its database", job)
         connection.close()
     except Exception as error:
-        if not isinstance(error, UserError):
+        if not (cause := _plain_cause(error)):
             logger.exception("%s failed", job)
-        _end(attempt.row(), JobState.FAILED, _explained(error))
+        _end(attempt.row(), JobState.FAILED, (cause or f"{type(error).__name__}: {error}").replace("\0", ""))
 
 
 def perform_now(job: Job, listener: Progress = silent) -> None:
@@ -147,14 +147,14 @@ def _end(rows: QuerySet, state: str, error: str = "") -> bool:
     return bool(rows.update(state=state, error=error, finished_at=timezone.now()))
 
 
-def _explained(error: Exception) -> str:
+def _plain_cause(error: Exception) -> str | None:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
         return "The server’s disk is full, and nothing was changed: free some space, and try again."
     if isinstance(error, MemoryError):
         return "The worker ran out of memory, and nothing was changed: close other programs, or use a larger machine."
-    return f"{type(error).__name__}: {error}".replace("\0", "")
+    return None
 
 
 def _send(job: Job) -> bool:

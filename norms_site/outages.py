@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 class SignInOrOutageMiddleware(LoginRequiredMiddleware):
     """Requires a sign-in, which is a request's first use of the database, and says so plainly when that is away."""
 
-    def process_view(self, request: HttpRequest, *args: object) -> HttpResponseBase | None:  # type: ignore[override]
+    def process_view(self, request: HttpRequest, *args: object) -> HttpResponseBase | None:
         try:
             return super().process_view(request, *args)  # type: ignore[arg-type]
         except DATABASE_LOST as error:

@@ -148,6 +148,7 @@ CONTENT_SECURITY_POLICY = {
 REDIS_URL = environment.redis_url()
 BROKER_FOLDER = HOME / "broker"
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, object]
 if REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 1, "socket_timeout": 5, "max_retries": 0}
     # A busy worker must not sit on work that another could do.

@@ -3,13 +3,13 @@
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from norms.formats import NormTable, ReadOptions, reading
 
-Norms = pd.DataFrame | str | Path
+Norms: TypeAlias = pd.DataFrame | str | Path
 
 
 class NormsWarning(UserWarning):

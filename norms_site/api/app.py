@@ -67,7 +67,7 @@ def invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
 
 api.add_exception_handler(UserError, lambda _, error: refusal(400, error))
 api.add_exception_handler(PermissionDenied, lambda _, error: refusal(403, error))
-api.add_exception_handler(HttpError, lambda _, error: refusal(error.status_code, f"{error}: send JSON."))
+api.add_exception_handler(HttpError, lambda _, error: refusal(400, f"{error}: send JSON."))
 
 
 def _place(location: tuple) -> str:

@@ -69,7 +69,7 @@ class Service:
 
     def start(self):
         self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL, **self.popen)
-        wait_for(lambda: self.process.poll() is not None or self.is_ready())
+        wait_for(lambda: self.process.poll() is not None or self.is_ready(), seconds=300)
         assert self.process.poll() is None, f"{self.command} did not start"
 
     def is_ready(self):
@@ -83,7 +83,11 @@ class Service:
         self.process.wait()
 
     def __enter__(self):
-        self.start()
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def __exit__(self, *_):

@@ -27,6 +27,7 @@ def proxied(request, tmp_path_factory):
     nginx = services.nginx(folder, path=request.param, **ports)
     origin = f"https://localhost:{ports['port']}"
     env = home_environment(folder / "home", NORMSMITH_URL=origin + request.param)
+    env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)  # the test process's own
     seeded = seed(env, words=2)
     command = [*NORMSMITH, "web", f"--port={ports['web_port']}", "--processes=1"]
     with ExitStack() as stack:
