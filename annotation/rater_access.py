@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -10,11 +10,13 @@ from django.http import JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
 
+from annotation.hot_queries import member_rater
 from annotation.models import Rater, Study
 from norms.access import Request, View, project_for
-from norms.models import Role
+from norms.models import Project, Role
 
 
 def remember(request: Request, participant: Rater) -> None:
@@ -56,5 +58,9 @@ def _participant(request: Request, token: str) -> Rater | None:
 def _member(request: Request, slug: str) -> Rater | None:
     if not request.user.is_authenticated:
         return None
+    if not request.user.is_superuser and (rater := member_rater(request.user.pk, slug)):
+        # Saving an answer never needs the project itself.
+        request.project, request.role = cast(Project, SimpleLazyObject(lambda: rater.project)), Role(rater.role)
+        return rater
     request.project, request.role = project_for(request.user, slug, Role.PARTICIPANT)
     return request.project.raters.get_or_create(user=request.user)[0]

@@ -2,67 +2,62 @@
 
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
-
-from annotation.actions.leasing import screens_taken
-from annotation.models import Lease, Protocol, Question, Rater, Reason, Vote
+from annotation.hot_queries import screens_taken, shown_questions
+from annotation.models import Lease, Proposal, Protocol, Rater, Reason
 from norms.labels import spaced
 
-Screen = dict[str, Any]
 
-
-def screen_of(lease: Lease, rater: Rater, protocol: Protocol) -> Screen:
-    own_answer = Vote.objects.standing().filter(proposal=OuterRef("proposal"), rater=rater).values("answer")
-    questions = lease.questions.exclude(state=Question.State.LAPSED).annotate(answer=Subquery(own_answer))
-    screen: Screen = {
+def screen_of(lease: Lease, rater: Rater, protocol: Protocol) -> dict[str, Any]:
+    by_feature = lease.feature_id is not None
+    questions = shown_questions(lease.pk)
+    without_heading = str.removesuffix if by_feature else str.removeprefix
+    rows = [
+        {
+            "id": question.id,
+            "answer": question.answer,
+            "text": without_heading(question.wording, lease.heading).strip(),
+            "note": question.definition if by_feature else "",
+        }
+        for question in questions
+    ]
+    if protocol.show_scores:
+        opinions = _opinions([question.proposal for question in questions])
+        rows = [row | opinions[question.proposal] for row, question in zip(rows, questions, strict=True)]
+    screen = {
         "lease": lease.pk,
         "seconds": protocol.lease_minutes * 60,
-        "by_feature": lease.feature_id is not None,
+        "by_feature": by_feature,
         "heading": lease.heading,
-        "definition": lease.concept.definition if lease.concept else "",
-        "questions": [_row(question, lease, protocol) for question in questions.order_by("pk").values(*_COLUMNS)],
+        "definition": questions[0].definition if questions and not by_feature else "",
+        "questions": rows,
     }
     if rater.study:
-        screen["place"] = screens_taken(rater).filter(pk__lte=lease.pk).count()
-        screen["of"] = rater.study.words_each
+        screen |= {"place": screens_taken(rater, lease.pk), "of": rater.study.words_each}
     return screen
 
 
-_COLUMNS = (
-    "pk",
-    "wording",
-    "answer",
-    "proposal__concept__definition",
-    "proposal__feature__label",
-    "proposal__reason",
-    "proposal__score",
-    "proposal__confidence",
-    "proposal__because",
-    "proposal__round__report__score_name",
-    "proposal__round__report__confidence_name",
-)
+def _opinions(proposal_ids: list[int]) -> dict[int, dict[str, str]]:
+    names = ("round__report__score_name", "round__report__confidence_name")
+    columns = ("pk", "feature__label", "reason", "score", "confidence", "because", *names)
+    proposals = Proposal.objects.filter(pk__in=proposal_ids).values_list(*columns)
+    return {pk: {"label": label, "why": _why(*rest)} for pk, label, *rest in proposals}
 
 
-def _row(question: dict[str, Any], lease: Lease, protocol: Protocol) -> dict[str, Any]:
-    wording = question["wording"]
-    row = {"id": question["pk"], "answer": question["answer"]}
-    if lease.feature_id:
-        row |= {"text": wording.removesuffix(lease.heading).strip(), "note": question["proposal__concept__definition"]}
-    else:
-        row |= {"text": wording.removeprefix(lease.heading).strip(), "note": ""}
-    if protocol.show_scores:
-        row |= {"label": question["proposal__feature__label"], "why": _why(question)}
-    return row
-
-
-def _why(question: dict[str, Any]) -> str:
-    if question["proposal__reason"] == Reason.WRITE_IN:
+def _why(
+    reason: str,
+    score: float | None,
+    confidence: float | None,
+    because: list[str],
+    score_name: str | None,
+    confidence_name: str | None,
+) -> str:
+    if reason == Reason.WRITE_IN:
         return "written in"
     parts = []
-    if (confidence := question["proposal__confidence"]) is not None:
-        parts.append(f"{confidence:.0%} {question['proposal__round__report__confidence_name'] or 'confidence'}")
-    elif (score := question["proposal__score"]) is not None:
-        parts.append(f"{question['proposal__round__report__score_name'] or 'score'} {score:.2f}")
-    if question["proposal__because"]:
-        parts.append("as with " + ", ".join(map(spaced, question["proposal__because"])))
+    if confidence is not None:
+        parts.append(f"{confidence:.0%} {confidence_name or 'confidence'}")
+    elif score is not None:
+        parts.append(f"{score_name or 'score'} {score:.2f}")
+    if because:
+        parts.append("as with " + ", ".join(map(spaced, because)))
     return " · ".join(parts)

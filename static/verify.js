@@ -52,7 +52,10 @@ async function advance() {
     showStatus(status === "busy" ? "loading" : status);
     await pause(POLL_MILLISECONDS);
   }
-  if (myTurn === turn) show(ahead.shift());
+  if (myTurn !== turn) return;
+  // A screen fetched ahead was numbered before we knew whether this word would count.
+  if (screen?.of) ahead[0].place = screen.place + (screen.isUnknown ? 0 : 1);
+  show(ahead.shift());
 }
 
 // Showing
@@ -154,6 +157,7 @@ function answer(place, value, scroll) {
 
 function skipUnknownWord() {
   history.push({ screen, place: cursor, wasUnknown: true });
+  screen.isUnknown = true;
   outbox.add("unknown/", { lease: screen.lease, unknown: true });
   advance();
 }
@@ -161,6 +165,7 @@ function skipUnknownWord() {
 function undo() {
   const step = history.pop();
   if (!step) return;
+  step.screen.isUnknown = false;
   if (step.wasUnknown) outbox.add("unknown/", { lease: step.screen.lease, unknown: false });
   else send(step.screen.questions[step.place], step.before);
   if (isShowing() && step.screen === screen) return moveTo(step.place);

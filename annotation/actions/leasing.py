@@ -8,21 +8,22 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotation import hot_queries as hot
 from annotation.actions.verdicts import locked
 from annotation.models import Lease, Proposal, Protocol, Question, Rater, Study
-from annotation.models.proposals import FREE
 from annotation.rule import State
 from annotation.wording import opening
+from norms.models import Concept
 
 # The screen in hand, the one fetched ahead, and one whose answers are still on their way.
 MAX_LEASES = 3
 MAX_QUESTIONS_A_WORD = 50
 MAX_WORDS_A_FEATURE = 20
 # A shuffled study draws each word from among this many of the next pairs, so that words are still finished in turn.
-SHUFFLE_WINDOW = 200
+SHUFFLE_WINDOW = 100
 RACES = 5
 
 
@@ -79,38 +80,33 @@ def release(questions: QuerySet[Question], state: str) -> None:
         Proposal.objects.filter(pk__in=[pk for pk in holds if holds[pk] == count]).update(held=F("held") - count)
 
 
-def screens_taken(rater: Rater) -> QuerySet[Lease]:
-    """The screens that count towards a participant's share: answered or in hand, and of words that they know."""
-    live = Question.objects.filter(lease=OuterRef("pk")).exclude(state=Question.State.LAPSED)
-    return rater.leases.filter(Exists(live), word_unknown=False)
-
-
 @transaction.atomic
 def _try_lease(rater: Rater, protocol: Protocol, wish: Wish) -> Lease | NoWork | None:
     """None when someone else took the chosen pairs first."""
-    # Two tabs of one rater take turns here.
-    is_stopped = Rater.objects.select_for_update(no_key=True).values_list("excluded", "withdrawn").get(pk=rater.pk)
-    if any(is_stopped) or rater.finished_at:
+    if not hot.lock_rater(rater):  # two tabs of one rater take turns here
         return NoWork.FINISHED
-    unfinished = set(rater.questions.filter(state=Question.State.HELD).values_list("lease", flat=True))
+    unfinished = hot.unfinished_leases(rater)
     if resumable := unfinished.difference(wish.have):
         Lease.objects.filter(pk=min(resumable)).update(expires_at=expiry(protocol))
-        return Lease.objects.select_related("concept").get(pk=min(resumable))
+        return Lease.objects.get(pk=min(resumable))
     if len(unfinished) >= MAX_LEASES:
         return NoWork.BUSY
-    taken = screens_taken(rater).count() if rater.study or protocol.check_every else 0
+    taken = hot.screens_taken(rater) if rater.study or protocol.check_every else 0
     if end := _end_of_study(rater, taken):
         return NoWork.BUSY if unfinished else end
-    unseen = _unseen(rater, wish)
-    grouping = "feature" if wish.by_feature else "concept"
-    window = SHUFFLE_WINDOW if protocol.shuffle else 1
-    subjects = list(unseen.filter(FREE).order_by("pk").values_list(grouping, flat=True)[:window])
-    if not subjects:
-        return NoWork.BUSY if unfinished else _why_none(rater, unseen)
+    window = hot.Unseen(rater, wish.have, hot.FREE, feature=wish.feature).first(
+        SHUFFLE_WINDOW if protocol.shuffle else 1
+    )
+    if not window:
+        return NoWork.BUSY if unfinished else _why_none(rater, wish)
     # The second screen is a check, so that even a short study has one.
-    if protocol.check_every and (taken - 1) % protocol.check_every == 0 and (checks := _check_screen(rater, wish)):
+    if protocol.check_every and (taken - 1) % protocol.check_every == 0 and (checks := _checks(rater, wish)):
         return _lease(rater, protocol, checks, by_feature=False)
-    return _lease(rater, protocol, unseen.filter(FREE, **{grouping: random.choice(subjects)}), wish.by_feature)
+    concept, feature = random.choice(window)
+    subject = {"feature": feature} if wish.by_feature else {"concept": concept, "feature": wish.feature}
+    limit = MAX_WORDS_A_FEATURE if wish.by_feature else MAX_QUESTIONS_A_WORD
+    pairs = hot.Unseen(rater, wish.have, hot.FREE, **subject).lock(limit)
+    return _lease(rater, protocol, pairs, wish.by_feature) if pairs else None
 
 
 def _end_of_study(rater: Rater, taken: int) -> NoWork | None:
@@ -121,48 +117,33 @@ def _end_of_study(rater: Rater, taken: int) -> NoWork | None:
     return NoWork.PAUSED if rater.study.state == Study.State.PAUSED else None
 
 
-def _unseen(rater: Rater, wish: Wish) -> QuerySet[Proposal]:
-    asked = Question.objects.filter(~Q(state=Question.State.LAPSED) | Q(lease__in=wish.have), rater=rater)
-    unknown = rater.leases.filter(word_unknown=True, concept=OuterRef("concept"))
-    proposals = Proposal.objects.filter(
-        ~Exists(asked.filter(proposal=OuterRef("pk"))), ~Exists(unknown), project=rater.project_id
-    )
-    return proposals.filter(feature=wish.feature) if wish.feature else proposals
-
-
-def _why_none(rater: Rater, unseen: QuerySet[Proposal]) -> NoWork:
-    if unseen.filter(state=State.OPEN).exists():
+def _why_none(rater: Rater, wish: Wish) -> NoWork:
+    if hot.Unseen(rater, wish.have, hot.OPEN, feature=wish.feature).first(1):
         return NoWork.WAITING
     if rater.study:
         return NoWork.FINISHED
-    return NoWork.OTHERS if rater.project.proposals.filter(state=State.OPEN).exists() else NoWork.DONE
+    still_open = rater.project.proposals.filter(state=State.OPEN)
+    if wish.feature:
+        still_open = still_open.filter(feature=wish.feature)
+    return NoWork.OTHERS if still_open.exists() else NoWork.DONE
 
 
-def _check_screen(rater: Rater, wish: Wish) -> QuerySet[Proposal] | None:
-    checks = _unseen(rater, Wish(wish.have)).filter(state=State.CHECK, paused=False)
-    concepts = list(checks.values_list("concept", flat=True).distinct())
-    return checks.filter(concept=random.choice(concepts)) if concepts else None
+def _checks(rater: Rater, wish: Wish) -> list[hot.Pair]:
+    if not (window := hot.Unseen(rater, wish.have, hot.CHECK).first(SHUFFLE_WINDOW)):
+        return []
+    return hot.Unseen(rater, wish.have, hot.CHECK, concept=random.choice(window)[0]).lock(MAX_QUESTIONS_A_WORD)
 
 
-def _lease(rater: Rater, protocol: Protocol, wanted: QuerySet[Proposal], by_feature: bool) -> Lease | None:
-    limit = MAX_WORDS_A_FEATURE if by_feature else MAX_QUESTIONS_A_WORD
-    proposals = list(locked(wanted).select_related("concept", "feature")[:limit])
-    if not proposals:
-        return None
+def _lease(rater: Rater, protocol: Protocol, pairs: list[hot.Pair], by_feature: bool) -> Lease:
     if protocol.shuffle:
         # Before the questions get their ids, which would give the ranking away.
-        random.shuffle(proposals)
-    concept, feature = proposals[0].concept, proposals[0].feature
+        random.shuffle(pairs)
+    openings = [opening(protocol.wording, str(Concept(word=pair.word, sense=pair.sense))) for pair in pairs]
     if by_feature:
-        lease = rater.leases.create(feature=feature, heading=feature.wording, expires_at=expiry(protocol))
+        lease = Lease(rater=rater, feature_id=pairs[0].feature, heading=pairs[0].wording)
     else:
-        heading = opening(protocol.wording, str(concept))
-        lease = rater.leases.create(concept=concept, heading=heading, expires_at=expiry(protocol))
-    Question.objects.bulk_create(
-        Question(
-            lease=lease, rater=rater, proposal=p, wording=f"{opening(protocol.wording, str(p.concept))} {p.feature}"
-        )
-        for p in proposals
-    )
-    Proposal.objects.filter(pk__in=[proposal.pk for proposal in proposals]).update(held=F("held") + 1)
+        lease = Lease(rater=rater, concept_id=pairs[0].concept, heading=openings[0])
+    lease.expires_at = expiry(protocol)
+    lease.save()
+    hot.hold(lease.pk, rater, {p.proposal: f"{start} {p.wording}" for p, start in zip(pairs, openings, strict=True)})
     return lease

@@ -3,7 +3,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.actions.leasing import release, screens_taken
+from annotation.actions.leasing import release
 from annotation.actions.verdicts import locked, recount
 from annotation.models import Assessment, Proposal, Question, Rater, Study
 from annotation.rule import State
@@ -52,10 +52,6 @@ def finish(*, rater: Rater) -> None:
     """The caller has made sure that there is nothing more for this participant to do."""
     Rater.objects.filter(pk=rater.pk, finished_at=None).update(finished_at=timezone.now())
     release(rater.questions.all(), Question.State.LAPSED)
-
-
-def has_answered(rater: Rater) -> bool:
-    return screens_taken(rater).filter(questions__state=Question.State.ANSWERED).exists()
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from annotation import hot_queries as hot
 from annotation.models import Proposal, Question, Reason, Vote
 from annotation.rule import VERDICTS, Outcome, State, Tally, decide
 from norms.actions.history import record
@@ -29,7 +30,7 @@ def settle(proposal: Proposal, tally: Tally) -> None:
         proposal.decided_at = timezone.now() if state in VERDICTS else None
     proposal.state, proposal.wanted = state, wanted
     proposal.yes, proposal.no, proposal.unsure = tally
-    proposal.save(update_fields=["state", "wanted", "held", "yes", "no", "unsure", "ruling", "decided_at"])
+    hot.save_standing(proposal)
     if had_verdict or state in VERDICTS:
         _write_entry(proposal, had_verdict)
 
@@ -45,7 +46,7 @@ def recount_ids(ids: Sequence[int]) -> None:
     answers = defaultdict(list)
     for proposal_id, answer in Vote.objects.counted().filter(proposal__in=ids).values_list("proposal", "answer"):
         answers[proposal_id].append(answer)
-    for proposal in Proposal.objects.filter(pk__in=ids).select_related("round").defer("round__report"):
+    for proposal in Proposal.objects.filter(pk__in=ids):
         tally = Tally.of(answers[proposal.pk])
         if (tally, *_outcome(proposal, tally)) != (proposal.tally, proposal.state, proposal.wanted):
             settle(proposal, tally)
@@ -53,7 +54,7 @@ def recount_ids(ids: Sequence[int]) -> None:
 
 @transaction.atomic
 def rule_on(*, proposal: Proposal, verdict: bool | None, note: str, by: User) -> None:
-    proposal = locked(Proposal.objects.all()).get(pk=proposal.pk)
+    proposal = hot.lock_proposal(proposal.pk)
     proposal.rulings.create(verdict=verdict, note=note, user=by)
     proposal.ruling = verdict
     settle(proposal, proposal.tally)
@@ -97,12 +98,13 @@ def _outcome(proposal: Proposal, tally: Tally) -> Outcome:
 
 def _write_entry(proposal: Proposal, had_verdict: bool) -> None:
     """An entry that came from a file is never touched."""
-    pair = {"concept_id": proposal.concept_id, "feature_id": proposal.feature_id, "origin": Origin.VERIFIED}
-    verdict = {"is_true": proposal.state == State.ACCEPTED, **proposal.tally._asdict()}
-    if proposal.state not in VERDICTS:
-        Entry.objects.filter(**pair, source=None).delete()
-    elif had_verdict:
-        Entry.objects.filter(**pair, source=None).update(**verdict)
+    is_true = proposal.state == State.ACCEPTED
+    if not had_verdict:
+        hot.add_verdict(proposal, is_true)
+        return
+    pair = {"concept": proposal.concept_id, "feature": proposal.feature_id}
+    entry = Entry.objects.filter(**pair, origin=Origin.VERIFIED, source=None)
+    if proposal.state in VERDICTS:
+        entry.update(is_true=is_true, **proposal.tally._asdict())
     else:
-        round_number = proposal.round.number if proposal.round else None
-        Entry.objects.bulk_create([Entry(**pair, **verdict, round=round_number)], ignore_conflicts=True)
+        entry.delete()

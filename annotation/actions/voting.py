@@ -3,27 +3,27 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotation import hot_queries as hot
 from annotation.actions.leasing import expiry, release
 from annotation.actions.verdicts import locked, settle
-from annotation.models import Lease, Proposal, Protocol, Question, Rater
+from annotation.models import Lease, Proposal, Protocol, Question, Rater, Vote
 from annotation.rule import Answer, Tally
 
 
 @transaction.atomic
 def vote(*, question: Question, answer: str, token: UUID, milliseconds: int | None = None) -> None:
     """Store an answer, however late it comes. One that is sent again, or that changes nothing, is not stored twice."""
-    proposal = locked(Proposal.objects.all()).get(pk=question.proposal_id)
-    votes = list(proposal.votes.values_list("token", "current", "rater", "answer", "rater__excluded", named=True))
+    proposal = hot.lock_proposal(question.proposal_id)
+    votes = hot.earlier_votes(proposal, token)
     standing = {earlier.rater: earlier.answer for earlier in votes if earlier.current}
-    if any(earlier.token == token for earlier in votes) or standing.get(question.rater_id, Answer.UNDO) == answer:
+    if any(earlier.has_token for earlier in votes) or standing.get(question.rater_id, Answer.UNDO) == answer:
         return
     if question.rater_id in standing:
         proposal.votes.filter(rater=question.rater_id, current=True).update(current=False)
-    proposal.votes.create(
-        rater_id=question.rater_id, answer=answer, wording=question.wording, token=token, milliseconds=milliseconds
-    )
+    details = {"answer": answer, "wording": question.wording, "token": token, "milliseconds": milliseconds}
+    Vote(proposal=proposal, rater=question.rater, **details).save()
     proposal.held += _hold_again(question, proposal) if answer == Answer.UNDO else -_mark_answered(question)
-    counted = {earlier.rater: earlier.answer for earlier in votes if earlier.current and not earlier.rater__excluded}
+    counted = {earlier.rater: earlier.answer for earlier in votes if earlier.current and not earlier.excluded}
     if not question.rater.excluded:
         counted[question.rater_id] = answer
     settle(proposal, Tally.of(counted.values()))
@@ -31,7 +31,7 @@ def vote(*, question: Question, answer: str, token: UUID, milliseconds: int | No
 
 @transaction.atomic
 def set_word_unknown(*, lease: Lease, unknown: bool) -> None:
-    """ "I don't know this word" is no answer: the questions go to others, and this rater is not asked about it again."""
+    """Not knowing a word is no answer: the questions go to others, and this rater is not asked about it again."""
     if unknown:
         release(lease.questions.all(), Question.State.SKIPPED)
     else:
@@ -62,7 +62,7 @@ def _move(question: Question, state: str) -> None:
 
 def _mark_answered(question: Question) -> int:
     """Returns how many holds this ends."""
-    ended = _live(question).filter(state=Question.State.HELD).update(state=Question.State.ANSWERED)
+    ended = hot.end_hold(question)
     if not ended:
         _move(question, Question.State.ANSWERED)
     return ended

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from annotation.models import Protocol
 from annotation.rule import Answer, Tally
@@ -14,7 +15,7 @@ A_DAY_IN_MILLISECONDS = 86_400_000
 
 
 class WishForm(ActionForm):
-    have = Ids(required=False)
+    have = Ids(required=False, validators=[MaxLengthValidator(1000)])
     by_feature = forms.BooleanField(required=False)
     feature = Id(required=False)
 

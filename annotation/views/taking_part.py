@@ -65,7 +65,7 @@ def practice(request: Request, rater: Rater) -> HttpResponse:
 
 @for_rater
 def done(request: Request, rater: Rater) -> HttpResponse:
-    if request.method == "POST" and raters.has_answered(rater):
+    if request.method == "POST" and rater.votes.standing().exists():
         # A paid participant need not sit out a pause, or other people's leases.
         if next_lease(rater=rater, protocol=Protocol.of(rater.project), wish=Wish()) in (NoWork.WAITING, NoWork.PAUSED):
             raters.finish(rater=rater)

@@ -3,7 +3,7 @@
 from django.conf import settings
 from django.db.models import Q
 from django.db.models.functions import Length
-from django.http import HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
@@ -12,6 +12,7 @@ from annotation.actions import voting, write_ins
 from annotation.actions.leasing import NoWork, Wish, next_lease
 from annotation.actions.raters import finish
 from annotation.forms.answering import AnswerForm, UnknownWordForm, WishForm, WriteInForm
+from annotation.hot_queries import own_question
 from annotation.models import Protocol, Rater
 from annotation.rater_access import for_rater, rater_url
 from annotation.screens import screen_of
@@ -44,7 +45,7 @@ def verify(request: Request, rater: Rater) -> HttpResponse:
 @for_rater
 @require_POST
 def next_screen(request: Request, rater: Rater) -> HttpResponse:
-    protocol = Protocol.of(rater.project)
+    protocol = Protocol.objects.get_or_create(project_id=rater.project_id)[0]
     if next_step(request, rater, protocol) in ("consent", "practice"):
         return JsonResponse({"status": "reload"})
     wish = WishForm(request.POST).checked()
@@ -63,7 +64,9 @@ def next_screen(request: Request, rater: Rater) -> HttpResponse:
 @require_POST
 def answer(request: Request, rater: Rater) -> HttpResponse:
     sent = AnswerForm(request.POST).checked()
-    voting.vote(question=get_object_or_404(rater.questions, pk=sent.pop("question")), **sent)
+    if (question := own_question(rater, sent.pop("question"))) is None:
+        raise Http404
+    voting.vote(question=question, **sent)
     return JsonResponse({"saved": True})
 
 

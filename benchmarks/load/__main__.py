@@ -1,0 +1,17 @@
+import click
+
+from benchmarks.scratch import scratch_site
+
+
+@click.command()
+@click.argument("sizes", nargs=-1, type=int)
+@click.option("--seconds", default=20, help="How long each crowd works once it has arrived. 0 leaves the crowds out.")
+def main(sizes: tuple[int, ...], seconds: int) -> None:
+    """Measure at each number of proposals: by default 10,000, 100,000 and 1,000,000."""
+    with scratch_site():
+        from benchmarks.load.measuring import measure
+
+        measure(list(sizes) or [10_000, 100_000, 1_000_000], seconds)
+
+
+main()

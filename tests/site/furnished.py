@@ -1,0 +1,59 @@
+"""A project with something on every page, and the address of each route in it."""
+
+from django.urls import reverse
+
+from annotation.actions.checks import draw_checks
+from annotation.actions.rounds import start_round
+from annotation.models import WriteIn
+from norms.actions.members import invite
+from norms.jobs import perform_now
+from norms.models import Role
+from tests.cast import make_concept, make_user
+from tests.rating import rater_in, set_protocol
+from tests.site.routes import routes
+
+
+def add_work(project, batch, words):
+    """More of everything that pages list: words, a round, raters, ties, write-ins, links."""
+    for word in words:
+        make_concept(project, word, added=True, definition=f"what people call a {word}")
+    perform_now(start_round(project=project, by=None, model="frequency", queue=False, per_word=6))
+    for number in range(2):
+        rater = rater_in(project, f"simulated-{project.pk}-{batch}-{number}")
+        lease = rater.screen()["lease"]
+        rater.answer_all(lambda _, text, number=number: "no" if len(text) % (2 + number) else "yes")
+        rater.call("write-in/", lease=lease, text=f"is thing {number}")
+    admin = make_user(f"admin-{project.pk}-{batch}", project, Role.ADMIN)
+    invite(project=project, role=Role.PARTICIPANT, days=1, uses=1, by=admin)
+    draw_checks(project=project, by=admin)
+    study = project.studies.order_by("pk").first() or project.studies.create(name="Pilot")
+    study.participants.create(project=project, prolific_pid=f"p{batch}", background={"Language?": "Welsh"})
+
+
+def furnish(project):
+    set_protocol(project, answers_needed=2, answers_at_most=2, check_every=0, practice="A dog … barks | yes")
+    add_work(project, 0, ["wolf", "mango"])
+
+
+def addresses(project, ids_from=None):
+    """By route name. Where the project has no such record, the id is one that no record has."""
+    source = ids_from or project
+    proposal, study = source.proposals.exclude(reason="check").order_by("pk").first(), source.studies.earliest("pk")
+    records = {
+        "concept concept-measures word withdraw-word restore-word": proposal.concept,
+        "feature feature-measures ask-feature edit-feature retire-feature merge-feature undo-merge": proposal.feature,
+        "rater exclude-rater erase-rater": source.raters.earliest("pk"),
+        "rule": proposal,
+        "decide-write-in": WriteIn.objects.filter(concept__project=source).earliest("pk"),
+        "study set-study-state": study,
+        "change-member password-link": source.memberships.latest("pk"),
+        "withdraw-invitation": source.invitations.earliest("pk"),
+    }
+    ids = {name: record.pk for names, record in records.items() for name in names.split()}
+    values = {"slug": project.slug, "concept": proposal.concept_id, "feature": proposal.feature_id, "number": 1}
+    found = {}
+    for name, parameters in routes():
+        token = source.invitations.earliest("pk").token if name == "join" else study.token
+        own = {"pk": ids.get(name, 999_999), "token": token, "uidb64": "x", "format": "long"}
+        found[name] = reverse(name, kwargs={parameter: (values | own)[parameter] for parameter in parameters})
+    return found

@@ -1,0 +1,44 @@
+"""Who may use each route. A route that is not here fails `test_routes.py`."""
+
+from django.urls import URLResolver, get_resolver
+
+# Outside projects. "creator" is the site's admin, or a researcher in any project.
+RULES = {
+    "anyone": "health sign-in sign-out set-password join study-entry",
+    "study": "study-practice study-withdraw study-done study-verify study-verify-next study-verify-answer "
+    "study-verify-unknown study-verify-write-in study-verify-features",
+    "signed-in": "home landing account api-tokens withdraw-api-token api-reference api-document",
+    "creator": "start-from-file start-from-mcrae start-from-sample",
+    "participant": "project consent practice withdraw verify verify-next verify-answer verify-unknown verify-write-in "
+    "verify-features",
+    "researcher": """
+        concepts concept concept-measures features feature feature-measures history
+        import upload-judgements upload confirm-upload discard-upload
+        words add-words word-matches word withdraw-word restore-word
+        rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
+        space space-card export-space compare-spaces space-comparison cancel-space-comparison space-comparison-plot
+        explore explore-neighbours explore-feature explore-feature-options explore-compose explore-compare
+        explore-analogy explore-map explore-map-links explore-suggest explore-progress
+        checks draw-checks quality rater exclude-rater disputes pair rule write-ins decide-write-in
+        edit-feature retire-feature merge-feature undo-merge
+        export download prediction-file prepare-predictions download-predictions
+        releases make-release compare-releases download-differences release cancel-release download-release
+    """,
+    "researcher reads, admin changes": "people project-settings protocol studies model-settings",
+    "admin": """
+        change-member password-link withdraw-invitation delete-project
+        start-round cancel-round use-run add-space build-space choose-space retry-space remove-space
+        use-preset study set-study-state erase-rater
+    """,
+}
+RULE_OF = {name: rule for rule, names in RULES.items() for name in names.split()}
+
+
+def routes(patterns=None, parameters=()):
+    """Each route's name and parameters. The REST API takes tokens only, and tests/api/test_access.py walks it."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        names = (*parameters, *pattern.pattern.converters)
+        if not isinstance(pattern, URLResolver):
+            yield pattern.name, names
+        elif pattern.namespace != "api":
+            yield from routes(pattern.url_patterns, names)
