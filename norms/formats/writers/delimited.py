@@ -18,7 +18,10 @@ def write_delimited(table: Table, *, separator: str = ",", raw: bool = False) ->
     writer = csv.writer(text, delimiter=separator)
     if not raw:
         text.write(codecs.BOM_UTF8.decode())
-    writer.writerow(column.name if raw else guard(column.name) for column in table.columns)
+    names = [column.name if raw else guard(column.name) for column in table.columns]
+    # Programs find the separator from the header, so no other may stand bare in it.
+    quoting = csv.QUOTE_ALL if set("".join(names)) & set(";|\t") else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=separator, quoting=quoting).writerow(names)
     for row in table.rows if raw else _guarded(table):
         writer.writerow(row)
         if text.tell() > CHUNK_SIZE:
