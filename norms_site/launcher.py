@@ -38,7 +38,7 @@ def run_site(host: str, port: int, processes: int, when_ready: Callable[[], None
     stop = stop_request()
     _allow_host(host)
     celery = start_celery(DEFAULT_JOBS)
-    children = [Child("web server", _web_command(host, port, processes), grace_seconds=4), celery]
+    children = [Child("web server", web_command(host, port, processes), grace_seconds=4), celery]
     with stopping_together(children), keeping_house(celery):
         if _becomes_healthy(local_url(host, port), children, stop):
             # In a thread, since a text browser or a slow desktop holds on to its caller.
@@ -57,15 +57,15 @@ def become_web_server(host: str, port: int, processes: int) -> None:
     _allow_host(host)
     environment = child_environment()
     os.chdir(settings.HOME)
-    os.execve(sys.executable, _web_command(host, port, processes), environment)
+    os.execve(sys.executable, web_command(host, port, processes), environment)
 
 
-def _web_command(host: str, port: int, processes: int) -> list[str]:
+def web_command(host: str, port: int, processes: int, application: str = "norms_site.wsgi") -> list[str]:
     # Threads, so that a long download holds up nobody else and is not taken for a hung process.
     options = [f"--workers={processes}", "--threads=8", "--preload", "--graceful-timeout=3", "--log-level=warning"]
     # By default a connection is closed after two seconds, just as a rater's next answer is sent on it.
     options += ["--keep-alive=75", "--no-control-socket"]
-    return [sys.executable, "-m", "gunicorn", f"--bind={_address(host, port)}", *options, "norms_site.wsgi"]
+    return [sys.executable, "-m", "gunicorn", f"--bind={_address(host, port)}", *options, application]
 
 
 def _allow_host(host: str) -> None:

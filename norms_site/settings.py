@@ -155,9 +155,9 @@ if REDIS_URL:
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
     BROKER_FOLDER.mkdir(exist_ok=True)
+    CELERY_BROKER_TRANSPORT = "norms_site.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": BROKER_FOLDER,
-        "data_folder_out": BROKER_FOLDER,
         "control_folder": BROKER_FOLDER / "control",
         "polling_interval": 0.2,
     }

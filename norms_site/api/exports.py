@@ -7,8 +7,9 @@ from django.http import FileResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Query, Router, Schema, Status
 
-from annotation.actions.releases import MAX_NAME_LENGTH, start_release
+from annotation.actions.releases import start_release
 from annotation.exporting import FORMATS, ExportOptions, export_project
+from annotation.models.releases import MAX_NAME_LENGTH
 from annotation.models.releases import Release as ReleaseRecord
 from annotation.views.exporting import attachment
 from annotation.views.releases import release_file
