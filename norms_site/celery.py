@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import warnings
 from typing import Any
 
@@ -7,7 +8,10 @@ from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "norms_site.settings")
+# Celery puts the working folder first on the path, where a lab's own norms.py would be taken for our package.
+_path = list(sys.path)
 app = Celery("normsmith")
+sys.path[:] = _path
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(["norms"])
 # Web threads look the app up, and without this would find Celery's unconfigured one.
