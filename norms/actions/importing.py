@@ -11,6 +11,7 @@ from norms.actions.history import record
 from norms.actions.projects import create_project, find_project
 from norms.additions import Additions, additions_to
 from norms.formats import NormTable, Pair, ReadOptions
+from norms.formats.memory import collector_paused
 from norms.formats.report import counted
 from norms.labels import label_key, split_sense_number
 from norms.models import Concept, Entry, Feature, Origin, Project, Source
@@ -70,6 +71,7 @@ def import_to_named_project(
 
 
 @transaction.atomic
+@collector_paused()
 def import_table(*, project: Project, table: NormTable, provenance: Provenance, by: User | None) -> dict:
     """Store the pairs that the project lacks, all or none, and report. A table with nothing new leaves no trace."""
     lock_project(project)

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from norms.formats.files import Part
 from norms.formats.limits import TooLargeError
+from norms.formats.memory import collector_paused
 from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
 from norms.formats.sheet import Sheet
 
@@ -32,6 +33,7 @@ class _Attempt(Generic[T]):
         return certainty, certainty == _NAMED_COLUMNS or not isinstance(self.outcome, ReadError)
 
 
+@collector_paused()
 def read_one(parts: list[Part], wanted: str | None, read: Callable[[Sheet, Report], T], what: str) -> tuple[T, Report]:
     """Read the table that the user named, or else the only one that holds `what`."""
     names = [part.name for part in parts if part.name]

@@ -65,8 +65,8 @@ def _is_header(row: list[str], body: list[list[str]], options: ReadOptions) -> b
 
 def _holds_values(rows: list[list[str]], index: int) -> bool:
     cells = [row[index] for row in rows if index < len(row)]
-    marks = {"", "x", "listed", "verified", "rejected"}
-    return mostly_numbers(cells) or (bool(filled(cells)) and {cell.strip().lower() for cell in cells} <= marks)
+    marks = {"x", "listed", "verified", "rejected"}
+    return mostly_numbers("1" if cell.strip().lower() in marks else cell for cell in cells)
 
 
 def _numbered_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid:

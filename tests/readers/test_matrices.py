@@ -78,6 +78,10 @@ def test_a_feature_at_the_edge_is_not_lost_to_its_name(label):
     assert len(read(f"concept,{label}\ntrue,1\n").pairs) == 1
 
 
+def test_a_feature_called_property_does_not_make_an_exported_matrix_a_long_table():
+    assert read("concept,property,true\nant,verified,2\nbee,0.125,\n").features == ["property", "true"]
+
+
 def test_missing_values_are_reported():
     assert "Read as empty cells: 'NaN'" in notes(read(MATRIX.replace("18", "NaN")))
 
