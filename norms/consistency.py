@@ -10,6 +10,8 @@ from django.db.models.functions import Collate
 
 from norms.progress import Progress, silent
 
+_PAGE_CACHE_KIB = 12_000
+
 
 @contextmanager
 def one_moment(progress: Progress = silent) -> Iterator[Progress]:
@@ -36,6 +38,9 @@ def _read_transaction() -> Iterator[None]:
             # The site's usual transactions take the write lock at once, which would stop everyone's answers.
             usual, database.transaction_mode = database.transaction_mode, "DEFERRED"
             stack.callback(setattr, database, "transaction_mode", usual)
+            # Room for a large project's features, which are looked up in no order.
+            stack.callback(_set_page_cache, database, database.connection.execute("PRAGMA cache_size").fetchone()[0])
+            _set_page_cache(database, -_PAGE_CACHE_KIB)
         stack.enter_context(transaction.atomic())
         if database.vendor == "postgresql":
             with database.cursor() as cursor:
@@ -43,6 +48,11 @@ def _read_transaction() -> Iterator[None]:
                 # These cursors are read to their end, and compiling a query takes longer than it saves.
                 cursor.execute("SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off")
         yield
+
+
+def _set_page_cache(database: Any, size: int) -> None:
+    if database.connection:
+        database.connection.execute(f"PRAGMA cache_size = {size}")
 
 
 def by_code_point(field: str) -> Collate:

@@ -5,6 +5,7 @@ import zipfile
 
 import frictionless
 import pytest
+from click.testing import CliRunner
 from django.core.files.storage import FileSystemStorage
 
 from annotation.actions.releases import start_release
@@ -13,6 +14,7 @@ from annotation.releasing.differences import differences
 from norms.errors import UserError
 from norms.formats.reading import parse_norms
 from norms_site.backups.files import stored_files
+from norms_site.commands import exporting
 from tests.cast import make_user
 from tests.exporting.exported import by_pair, exported, imported, released, trained
 
@@ -122,3 +124,11 @@ def test_a_full_disk_leaves_no_half_release_and_frees_the_name(project, monkeypa
         released(project, "1.0")
     assert list(stored_files()) == before
     assert released(project, "1.0").file
+
+
+def test_the_command_makes_a_release_and_fetches_the_same_bytes_later(project, tmp_path):
+    arguments = ["1.0", "--project", project.name, "--output"]
+    assert CliRunner().invoke(exporting.release, [*arguments, str(tmp_path / "one.zip")]).exit_code == 0
+    imported(b"concept,feature,pf\nyak,has_fur,9\n", project.name)
+    again = CliRunner().invoke(exporting.release, [*arguments, "-", "--existing"])
+    assert again.stdout_bytes == (tmp_path / "one.zip").read_bytes() == bytes_of(project.releases.get())

@@ -20,8 +20,8 @@ def write_delimited(table: Table, *, separator: str = ",", raw: bool = False) ->
         text.write(codecs.BOM_UTF8.decode())
     names = [column.name if raw else guard(column.name) for column in table.columns]
     # Programs find the separator from the header, so no other may stand bare in it.
-    quoting = csv.QUOTE_ALL if set("".join(names)) & set(";|\t") else csv.QUOTE_MINIMAL
-    csv.writer(text, delimiter=separator, quoting=quoting).writerow(names)
+    has_others = set("".join(names)) & set(";|\t")
+    (csv.writer(text, delimiter=separator, quoting=csv.QUOTE_ALL) if has_others else writer).writerow(names)
     for row in table.rows if raw else _guarded(table):
         writer.writerow(row)
         if text.tell() > CHUNK_SIZE:
