@@ -8,7 +8,7 @@ from kombu.transport import filesystem
 
 
 class WholeMessageChannel(filesystem.Channel):
-    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         with TemporaryDirectory(dir=self.data_folder_in) as self.data_folder_out:
             super()._put(queue, payload, **kwargs)
             for message in Path(self.data_folder_out).iterdir():

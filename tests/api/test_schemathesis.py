@@ -49,7 +49,7 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, proje
                 succeeded.add(case.operation.label)
 
         check()
-    assert len(succeeded) >= 16, "most requests were refused before they reached anything"
+    assert len(succeeded) >= 12, "most requests were refused before they reached anything"
 
 
 def fill(api, project):

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import requests
+from django.urls import reverse
 
 from tests.cast import NORMS
 from tests.rating import SimulatedRater
@@ -94,7 +95,7 @@ def test_a_dead_worker_starts_again_and_the_main_job_gets_done(installed, first_
     project, browser = f"{first_start.url}/p/ours", first_start.browser
     stored(installed, "UPDATE modelling_setup SET model = 'frequency'")
     browser.post(f"{project}/words/", {"words": "wolf"}).raise_for_status()
-    browser.post(f"{project}/train/").raise_for_status()
+    browser.post(first_start.url + reverse("start-round", args=["ours"])).raise_for_status()
     wait_for(lambda: stored(installed, "SELECT 1 FROM annotation_round WHERE number = 2"))
 
     def post(address, fields):
@@ -114,7 +115,7 @@ def test_the_doctor_finds_a_running_site_well(installed, first_start):
 
 def test_ctrl_c_stops_everything_in_the_middle_of_training(installed, first_start):
     stored(installed, """UPDATE modelling_setup SET model = 'feature2vec', settings = '{"epochs": 100000000}'""")
-    first_start.browser.post(f"{first_start.url}/p/ours/train/").raise_for_status()
+    first_start.browser.post(first_start.url + reverse("start-round", args=["ours"])).raise_for_status()
     wait_for(lambda: stored(installed, "SELECT 1 FROM modelling_run WHERE state = 'running' AND done > 0"))
     processes = family(first_start.process.pid)
     first_start.process.send_signal(signal.SIGINT)
