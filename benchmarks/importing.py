@@ -3,11 +3,11 @@
 Works in a scratch database: SQLite, or one beside the database that DATABASE_URL names.
 """
 
-import os
 import random
-import tempfile
 import time
 from collections.abc import Callable
+
+from benchmarks.scratch import scratch_site
 
 PAIRS_A_CONCEPT = 25
 
@@ -52,21 +52,6 @@ def run() -> None:
     print(f"import of 1,000,000 pairs      {large_time:6.2f} s  {large_time / small_time:5.2f} x 100,000")
 
 
-def main() -> None:
-    import django
-    from django.db import connection
-
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(NORMSMITH_HOME=home, DJANGO_SETTINGS_MODULE="norms_site.settings")
-        django.setup()
-        name = f"{home}/benchmark.sqlite3" if connection.vendor == "sqlite" else "normsmith_import_benchmark"
-        real_name, connection.settings_dict["TEST"]["NAME"] = connection.settings_dict["NAME"], name
-        connection.creation.create_test_db(verbosity=0, autoclobber=True, serialize=False)
-        try:
-            run()
-        finally:
-            connection.creation.destroy_test_db(real_name, verbosity=0)
-
-
 if __name__ == "__main__":
-    main()
+    with scratch_site():
+        run()
