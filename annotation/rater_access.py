@@ -25,7 +25,7 @@ def remember(request: Request, participant: Rater) -> None:
 
 
 def remembered(request: Request, study: Study) -> Rater | None:
-    return study.participants.filter(pk=request.session.get(f"rater-{study.pk}"), withdrawn=False).first()
+    return study.participants.filter(pk=request.session.get(f"rater-{study.pk}", 0), withdrawn=False).first()
 
 
 def rater_url(rater: Rater, page: str) -> str:

@@ -97,7 +97,7 @@ class NormMatrix:
 
     def digest(self) -> str:
         """A SHA-256 of everything that a model could learn from."""
-        digest = hashlib.sha256(repr([astuple(item) for item in (*self.concepts, *self.features)]).encode())
+        digest = hashlib.sha256(repr([*map(astuple, self.concepts), *map(astuple, self.features)]).encode())
         for cells in (self.listed.sorted_indices(), self.verified.sorted_indices()):
             for part in (cells.indptr, cells.indices, cells.data):
                 digest.update(part.astype("<f8").tobytes())

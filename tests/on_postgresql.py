@@ -1,4 +1,4 @@
-"""`python -m tests.on_postgresql COMMAND...` runs a command with a PostgreSQL and a Redis that are thrown away after."""
+"""`python -m tests.on_postgresql COMMAND...` runs a command with a PostgreSQL and a Redis of its own."""
 
 import os
 import subprocess

@@ -1,5 +1,6 @@
-from modelling.models import explorer, spaces  # noqa: F401
+from modelling.models.explorer import Calculation
 from modelling.models.runs import Run, Setup
 from modelling.models.simulations import Simulation
+from modelling.models.spaces import Encoding, ProjectSpace, SpaceComparison
 
-__all__ = ["Run", "Setup", "Simulation"]
+__all__ = ["Calculation", "Encoding", "ProjectSpace", "Run", "Setup", "Simulation", "SpaceComparison"]

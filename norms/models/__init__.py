@@ -1,5 +1,5 @@
-from norms.models import imports  # noqa: F401
 from norms.models.entries import Concept, Entry, Feature, Origin, Source
+from norms.models.imports import Upload, WordMatch
 from norms.models.jobs import Job, JobState, Worker
 from norms.models.projects import Event, Invitation, Membership, Project, Role
 
@@ -16,5 +16,7 @@ __all__ = [
     "Project",
     "Role",
     "Source",
+    "Upload",
+    "WordMatch",
     "Worker",
 ]

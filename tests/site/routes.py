@@ -4,10 +4,10 @@ from django.urls import URLResolver, get_resolver
 
 # Outside projects. "creator" is the site's admin, or a researcher in any project.
 RULES = {
-    "anyone": "health sign-in sign-out set-password join study-entry",
+    "anyone": "health sign-in set-password join study-entry",
     "study": "study-practice study-withdraw study-done study-verify study-verify-next study-verify-answer "
     "study-verify-unknown study-verify-write-in study-verify-features",
-    "signed-in": "home landing account api-tokens withdraw-api-token api-reference api-document",
+    "signed-in": "home landing sign-out account api-tokens withdraw-api-token api-reference api-document",
     "creator": "start-from-file start-from-mcrae start-from-sample",
     "participant": "project consent practice withdraw verify verify-next verify-answer verify-unknown verify-write-in "
     "verify-features",
