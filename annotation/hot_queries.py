@@ -110,10 +110,10 @@ def screens_taken(rater: Rater, up_to_lease: int = 2**63 - 1) -> int:
 
 
 # A proposal `p` that this rater may be given: they know its word, and have not had it, or only on a lease that ran out
-# and that their page no longer shows. NOT EXISTS would let PostgreSQL choose a merge join, which reads every question.
+# and that their page no longer shows. OFFSET 0 keeps PostgreSQL from a merge join, which would read every question.
 _UNSEEN = """p.project_id = %s
-    AND (SELECT 1 FROM annotation_question q WHERE q.proposal_id = p.id AND q.rater_id = %s
-         AND (q.state <> 'lapsed' OR q.lease_id IN ({have})) LIMIT 1) IS NULL
+    AND NOT EXISTS (SELECT 1 FROM annotation_question q WHERE q.proposal_id = p.id AND q.rater_id = %s
+                    AND (q.state <> 'lapsed' OR q.lease_id IN ({have})) LIMIT 1 OFFSET 0)
     AND p.concept_id NOT IN (SELECT concept_id FROM annotation_lease
                              WHERE rater_id = %s AND word_unknown AND concept_id IS NOT NULL)"""
 FREE = "p.wanted > p.held"
