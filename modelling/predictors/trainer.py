@@ -47,6 +47,7 @@ class _FusedAdam:
 
     def step(self) -> None:
         self._steps += 1
+        state: tuple[list[torch.Tensor], ...]
         state = ([self._table], [self._table.grad], [self._means], [self._squares], [], [self._steps])
         defaults = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0, "amsgrad": False, "maximize": False}
         torch._fused_adam_(*state, lr=self._learning_rate, **defaults)
