@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from norms.labels import spaced, split_label, wording_of
+from norms.labels import named_sense, spaced, split_label, wording_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +26,8 @@ class ConceptInfo:
 
     @property
     def lookup_text(self) -> str:
-        """The words whose vectors stand for this concept. A number only tells homonyms apart, and is left out."""
-        sense = [word for word in spaced(self.sense).split() if not word.isdigit()]
-        return spaced(self.stand_in or " ".join([self.word, *sense]))
+        """The words whose vectors stand for this concept."""
+        return spaced(self.stand_in or f"{self.word} {named_sense(self.sense)}")
 
 
 @dataclass(frozen=True, slots=True)

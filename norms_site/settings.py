@@ -103,7 +103,6 @@ DJANGO_TABLES2_TEMPLATE = "parts/table.html"
 LANGUAGE_CODE = "en"
 USE_I18N = False
 TIME_ZONE = environment.time_zone()
-DATETIME_FORMAT = "j M Y, H:i T"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATABASES = {"default": environment.database(HOME)}

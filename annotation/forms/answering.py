@@ -8,7 +8,7 @@ from django.core.validators import MaxLengthValidator
 from annotation.models import Protocol
 from annotation.rule import Answer, Tally
 from annotation.wording import practice_items
-from norms.form_fields import ActionForm, Id, Ids
+from norms.forms.fields import ActionForm, Id, Ids
 from norms.labels import MAX_LABEL_LENGTH
 
 A_DAY_IN_MILLISECONDS = 86_400_000

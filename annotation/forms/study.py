@@ -8,7 +8,7 @@ from django import forms
 from annotation.models import Protocol, Study
 from annotation.wording import check_wording, practice_items
 from norms.errors import UserError
-from norms.form_fields import ActionForm, Ids
+from norms.forms.fields import ActionForm, Ids
 from norms.labels import MAX_LABEL_LENGTH
 
 

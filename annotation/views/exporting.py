@@ -7,11 +7,11 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from annotation.actions.prediction_files import start_predictions
-from annotation.export_forms import OptionsForm, PredictionsForm
 from annotation.exporting import FORMATS, Export, ExportOptions, export_project
 from annotation.exporting.measures import BINARY_WARNING
 from annotation.exporting.options import MAX_TOP
 from annotation.exporting.sample import file_stem
+from annotation.forms.exporting import OptionsForm, PredictionsForm
 from annotation.models import Vote
 from annotation.models.releases import PredictionFile
 from modelling.models import Setup

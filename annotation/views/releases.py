@@ -4,9 +4,9 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.actions.releases import start_release
-from annotation.export_forms import ReleaseForm
 from annotation.exporting import Export
 from annotation.exporting.sample import marked
+from annotation.forms.exporting import ReleaseForm
 from annotation.models.releases import Release, whole_releases
 from annotation.releasing.differences import difference_table, overview
 from annotation.releasing.package import release_stem

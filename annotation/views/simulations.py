@@ -12,7 +12,7 @@ from annotation.workload import pace_of
 from modelling.actions.simulating import start_simulation
 from modelling.evaluation.simulation import Plan
 from modelling.evaluation.splits import FEWEST_CONCEPTS
-from modelling.model_forms import SimulationForm
+from modelling.forms.training import SimulationForm
 from modelling.models import Setup, Simulation
 from modelling.run_plots import study_lines
 from norms import jobs

@@ -9,10 +9,10 @@ from django.views.decorators.http import require_POST
 
 from annotation.actions import words as actions
 from annotation.actions.word_matches import waiting_matches
+from annotation.forms.words import AddWordsForm, WordForm
 from annotation.models import Proposal
 from annotation.rule import State
 from annotation.word_checks import space_at_hand, without_vector
-from annotation.word_forms import AddWordsForm, WordForm
 from norms.access import Request, requires
 from norms.actions.importing import Provenance
 from norms.errors import UserError

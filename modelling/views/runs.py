@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from modelling.actions.training import change_setup
-from modelling.model_forms import SetupForm
+from modelling.forms.training import SetupForm
 from modelling.models import Run, Setup
 from modelling.run_plots import loss_lines, reliability_lines
 from norms.access import Request, requires

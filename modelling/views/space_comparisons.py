@@ -5,10 +5,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from modelling.actions.comparing_spaces import start_comparison
+from modelling.forms.spaces import ComparisonForm
 from modelling.models import Setup
 from modelling.models.spaces import SpaceComparison
 from modelling.project_spaces import listed_space
-from modelling.space_forms import ComparisonForm
 from modelling.spaces.comparison import plot
 from modelling.spaces.comparison.report import Report
 from norms import jobs

@@ -11,11 +11,11 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from modelling.actions import spaces as actions
+from modelling.forms.spaces import CorpusForm, OfferForm, ServerNameForm, VectorFileForm
 from modelling.models import Setup
 from modelling.models.spaces import ProjectSpace
 from modelling.project_spaces import listed_space, prepare_again, web_space
 from modelling.space_coverage import ProjectConcepts, ProjectCoverage
-from modelling.space_forms import CorpusForm, OfferForm, ServerNameForm, VectorFileForm
 from modelling.spaces import Space
 from modelling.spaces.catalogue import CATALOGUE
 from modelling.spaces.export import word2vec_file

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 from django.template import RequestContext
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 from norms.access import Request
@@ -23,10 +23,7 @@ MENU = [
 @register.simple_tag(takes_context=True)
 def here(context: RequestContext, name: str, *args: Any) -> str:
     """The address of a page in the current project."""
-    try:
-        return reverse(name, args=[context["request"].project.slug, *args])
-    except NoReverseMatch:
-        return f"#missing-{name}"
+    return reverse(name, args=[context["request"].project.slug, *args])
 
 
 @register.inclusion_tag("parts/menu.html", takes_context=True)
@@ -37,9 +34,9 @@ def menu(context: RequestContext, current: str) -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def tab(context: RequestContext, name: str, label: str) -> str:
-    current = "page" if context["request"].resolver_match.url_name == name else ""
-    link = '<a href="{}" aria-current="{}">{}</a>' if current else '<a href="{}"{}>{}</a>'
-    return format_html(link, here(context, name), current, label)
+    is_current = context["request"].resolver_match.url_name == name
+    link = '<a href="{}" aria-current="page">{}</a>' if is_current else '<a href="{}">{}</a>'
+    return format_html(link, here(context, name), label)
 
 
 @register.inclusion_tag("parts/job.html")

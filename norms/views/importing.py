@@ -14,7 +14,7 @@ from norms.actions import starting, uploads
 from norms.errors import UserError
 from norms.formats import limits
 from norms.formats.judgements import parse_feature_map
-from norms.import_forms import CreditForm, JudgementsForm, NewProjectForm, NormsForm, ReadingForm
+from norms.forms.importing import CreditForm, JudgementsForm, NewProjectForm, NormsForm, ReadingForm
 from norms.models import Project, Role
 from norms.models.imports import Upload
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from norms.access import Request, requires
 from norms.actions import members
-from norms.form_fields import ActionForm
+from norms.forms.fields import ActionForm
 from norms.links import full_url
 from norms.models import Project, Role
 
