@@ -24,6 +24,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
 
 
+def pytest_make_parametrize_id(val):
+    """A file's contents make no name: gzip and zip hold the time, and parallel test processes must agree on names."""
+    return "file" if isinstance(val, bytes) or (isinstance(val, str) and "\n" in val) else None
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("reference") and not REFERENCE.is_dir():
         reason = f"{item.name} needs the reference data: set NORMSMITH_REFERENCE_DATA"

@@ -55,7 +55,6 @@ def test_an_encoding_can_be_named():
         (CLEAN, {"encoding": "ascii"}, "not text in 'ascii'"),
         (zipped({"a.csv": CLEAN}), {"sheet": "b"}, "no sheet 'b'; it has 'a.csv'"),
     ],
-    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
 )
 def test_what_is_not_a_table_is_refused_with_its_cause(content, options, cause):
     with pytest.raises(ReadError, match=cause):

@@ -160,7 +160,6 @@ def test_the_same_seed_gives_the_same_space_with_progress_on_the_way(tmp_path, m
         (zipped({"a.txt": TEXT})[:-30], "ppmi", "cut short or damaged"),
         (gzip.compress(TEXT.encode())[:-9], "ppmi", "cut short or damaged"),
     ],
-    ids=lambda value: repr(value[:10]),
 )
 def test_an_empty_or_wrong_corpus_gets_a_clear_message_and_leaves_nothing(tmp_path, contents, method, message):
     corpus = saved(tmp_path / "corpus", contents)

@@ -86,7 +86,6 @@ def test_fasttexts_subwords_cover_unseen_words_as_in_gensim(name):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a vector file"),
         ("999999999 300\ncat 1 2\n", "past the limit of 5,000,000 words"),
     ],
-    ids=lambda value: repr(value[:12]),
 )
 def test_a_truncated_or_wrong_file_gets_a_clear_message_and_leaves_no_space(tmp_path, contents, message):
     name = str(saved(tmp_path / "v", contents))
