@@ -55,8 +55,9 @@ def client_of(db):
     return signed_in
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _server(django_db_setup):
+    """Stopped after each module, since other tests expect that no worker is alive."""
     with serving(shared_environment()) as (url, _):
         yield url
 

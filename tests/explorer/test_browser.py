@@ -81,6 +81,7 @@ def test_the_map_is_searched_zoomed_walked_saved_and_clicked_through(page, proje
     texts = {node.text for node in ElementTree.parse(download.value.path()).iterfind(".//{*}text")}
     assert {"dog", "wolf", "Waiting (1)", "Lab norms"} <= texts
     chart.press("Escape")
+    expect(page).to_have_url(re.compile(r"/map/$"))
     page.set_viewport_size(PHONE)
     page.reload()
     chart.get_by_text("ship", exact=True).click()

@@ -91,6 +91,7 @@ def test_an_admin_trains_reads_the_run_and_simulates_a_study_on_a_phone(site, pa
     page.get_by_role("link", name="Run 1").click()
     expect(page.get_by_text("The run before")).to_be_visible()
     assert_accessible(page)
+    page.go_back()
     page.get_by_role("link", name="Simulate").click()
     assert_accessible(page)
     page.get_by_role("button", name="Simulate").click()

@@ -42,8 +42,9 @@ def fill_home():
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM django_session")
         cursor.execute("VACUUM")
-    connection.close()
-    return {run.model: run.weights.path for run in project.runs.all()}
+    model_files = {run.model: run.weights.path for run in project.runs.all()}
+    connection.close()  # while it is open, later writes stay in SQLite's log and out of the file that is kept
+    return model_files
 
 
 def scores_of(model_file):
