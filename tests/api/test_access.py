@@ -95,6 +95,7 @@ def test_a_deactivated_users_token_stops_working(api, cast):
 
 
 @pytest.mark.parametrize("size", [DESK, PHONE], ids=["desk", "phone"])
+@pytest.mark.once
 def test_the_token_and_reference_pages_are_accessible_under_the_strict_policy(page, site, cast, size):
     errors = []
     page.on("console", lambda message: "Content Security Policy" in message.text and errors.append(message.text))

@@ -9,6 +9,8 @@ from tests.browsing import DESK, PHONE, assert_accessible, sign_in
 from tests.cast import make_concept
 from tests.explorer.models import use_model
 
+pytestmark = pytest.mark.once
+
 
 @pytest.fixture
 def go(page, site, project, cast):

@@ -103,6 +103,7 @@ def test_no_page_makes_more_queries_as_the_project_grows(project, cast, client_o
 
 
 @pytest.mark.study
+@pytest.mark.once
 def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(page, site, client_of):
     project = make_project()
     admin = Cast(project).admin

@@ -53,6 +53,7 @@ def verdicts():
 
 
 @pytest.mark.reference
+@pytest.mark.once
 def test_real_raters_give_the_verdicts_and_alpha_of_their_files_and_only_planted_ones_are_flagged(db, client_of):
     judged, dice = read_judgements(), random.Random(0)
     pairs = {divmod(cell, judged.shape[2]) for cell in dice.sample(range(judged[0].size), PAIRS)}
