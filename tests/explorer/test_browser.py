@@ -81,12 +81,16 @@ def test_the_map_is_searched_zoomed_walked_saved_and_clicked_through(page, proje
     with page.expect_download() as download:
         page.get_by_role("button", name="Save as SVG").press("Enter")
     texts = {node.text for node in ElementTree.parse(download.value.path()).iterfind(".//{*}text")}
-    assert {"dog", "wolf", "Waiting (1)", "Lab norms"} <= texts
+    # Which labels find room depends on the layout, which differs between processors.
+    assert {panel.locator("b").inner_text(), "Waiting (1)", "Lab norms"} <= texts
+    assert len(texts & set(project.concepts.values_list("label", flat=True))) >= 5
     chart.press("Escape")
     expect(page).to_have_url(re.compile(r"/map/$"))
     page.set_viewport_size(PHONE)
     page.reload()
-    chart.get_by_text("ship", exact=True).click()
-    expect(panel.locator("b")).to_have_text("ship")
+    label = chart.locator("text:not(.feature)").filter(has_not_text="wolf").first
+    word = label.text_content()
+    label.click()
+    expect(panel.locator("b")).to_have_text(word)
     chart.press("Enter")
-    expect(page.get_by_role("heading", name="ship listed")).to_be_visible()
+    expect(page.get_by_role("heading", name=f"{word} listed")).to_be_visible()

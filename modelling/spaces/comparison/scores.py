@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from modelling.spaces.base import Space
 from modelling.spaces.comparison.questions import Analogy, RatedPair, SynonymQuestion
@@ -25,6 +24,8 @@ _BATCH = 500
 
 def similarity_score(space: Space, pairs: Sequence[RatedPair]) -> Result:
     """Spearman's rho between people's ratings and the cosines."""
+    from scipy.stats import spearmanr  # importing it would add a third to every command's start
+
     vectors = _unit_vectors(space, (word for pair in pairs for word in pair[:2]), SIMILARITY_WORDS)
     known = [pair for pair in pairs if pair.first in vectors and pair.second in vectors]
     ratings = [pair.rating for pair in known]
