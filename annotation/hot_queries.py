@@ -2,6 +2,7 @@
 
 Building a query takes the ORM several times as long as running it takes the database, and a crowd sends a hundred
 answers a second. Both databases accept all of this; SQLite has no row locks and needs none, having one writer.
+Subqueries stand where joins might, since PostgreSQL takes three times as long to plan such a join as to run it.
 """
 
 from collections.abc import Collection
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection
+from django.utils import timezone
 
 from annotation.models import Proposal, Question, Rater
 
@@ -37,13 +39,28 @@ def _locking(table: str) -> str:
     return f" FOR NO KEY UPDATE OF {table}" if connection.features.has_select_for_update else ""
 
 
+def _stored(token: UUID) -> UUID | str:
+    return token if connection.features.has_native_uuid_field else token.hex
+
+
+def _marks(count: int) -> str:
+    return ", ".join(["%s"] * count)
+
+
+def participant(study_token: str, among: Collection[int]) -> Rater | None:
+    """The one of these raters who takes part in this study."""
+    sql = f"""SELECT * FROM annotation_rater WHERE study_id = (SELECT id FROM annotation_study WHERE token = %s)
+              AND id IN ({_marks(len(among) + 1)}) AND NOT withdrawn"""
+    return next(iter(Rater.objects.raw(sql, [study_token, *among, 0])), None)
+
+
 def member_rater(user_id: int, slug: str) -> Any:
     """The user's rater in this project, with their `role`, if they are a member who has one."""
-    sql = """SELECT r.*, m.role FROM annotation_rater r
-             JOIN norms_project p ON p.id = r.project_id
-             JOIN norms_membership m ON m.project_id = r.project_id AND m.user_id = r.user_id
-             WHERE r.user_id = %s AND p.slug = %s"""
-    return next(iter(Rater.objects.raw(sql, [user_id, slug])), None)
+    sql = """SELECT r.*,
+               (SELECT role FROM norms_membership WHERE project_id = r.project_id AND user_id = r.user_id) AS role
+             FROM annotation_rater r
+             WHERE user_id = %s AND project_id = (SELECT id FROM norms_project WHERE slug = %s)"""
+    return next((rater for rater in Rater.objects.raw(sql, [user_id, slug]) if getattr(rater, "role", None)), None)
 
 
 def own_question(rater: Rater, question_id: int) -> Question | None:
@@ -59,10 +76,16 @@ def lock_proposal(proposal_id: int) -> Proposal:
 
 
 def earlier_votes(proposal: Proposal, token: UUID) -> list[EarlierVote]:
-    sql = """SELECT v.rater_id, v.answer, v."current", r.excluded, v.token = %s FROM annotation_vote v
-             JOIN annotation_rater r ON r.id = v.rater_id WHERE v.proposal_id = %s"""
-    stored_token = token if connection.features.has_native_uuid_field else token.hex
-    return [EarlierVote(*row) for row in _rows(sql, stored_token, proposal.pk)]
+    sql = """SELECT v.rater_id, v.answer, v."current", (SELECT excluded FROM annotation_rater WHERE id = v.rater_id),
+             v.token = %s FROM annotation_vote v WHERE v.proposal_id = %s"""
+    return [EarlierVote(*row) for row in _rows(sql, _stored(token), proposal.pk)]
+
+
+def add_vote(question: Question, answer: str, token: UUID, milliseconds: int | None) -> None:
+    sql = f"""INSERT INTO annotation_vote (proposal_id, rater_id, answer, wording, milliseconds, token, "at", "current")
+              VALUES ({_marks(7)}, TRUE)"""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    _changed(sql, question.proposal_id, question.rater_id, answer, question.wording, milliseconds, _stored(token), now)
 
 
 def end_hold(question: Question) -> int:
@@ -136,7 +159,7 @@ class Unseen:
     def __init__(
         self, rater: Rater, have: Collection[int], kind: str, *, concept: int | None = None, feature: int | None = None
     ) -> None:
-        self.where = f"{kind} AND " + _UNSEEN.format(have=", ".join(["%s"] * (len(have) + 1)))
+        self.where = f"{kind} AND " + _UNSEEN.format(have=_marks(len(have) + 1))
         self.values = [rater.project_id, rater.pk, *have, 0, rater.pk]
         for column, value in (("concept_id", concept), ("feature_id", feature)):
             if value:
@@ -163,9 +186,7 @@ def hold(lease_id: int, rater: Rater, wordings: dict[int, str]) -> None:
     _changed(
         f"INSERT INTO annotation_question (lease_id, rater_id, proposal_id, wording, state) VALUES {rows}", *values
     )
-    _changed(
-        f"UPDATE annotation_proposal SET held = held + 1 WHERE id IN ({', '.join(['%s'] * len(wordings))})", *wordings
-    )
+    _changed(f"UPDATE annotation_proposal SET held = held + 1 WHERE id IN ({_marks(len(wordings))})", *wordings)
 
 
 class ShownQuestion(NamedTuple):

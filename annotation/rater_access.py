@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.views.decorators.cache import never_cache
 
-from annotation.hot_queries import member_rater
+from annotation import hot_queries as hot
 from annotation.models import Rater, Study
 from norms.access import Request, View, project_for
 from norms.models import Project, Role
@@ -24,8 +24,8 @@ def remember(request: Request, participant: Rater) -> None:
     request.session[f"rater-{participant.study_id}"] = participant.pk
 
 
-def remembered(request: Request, study: Study) -> Rater | None:
-    return study.participants.filter(pk=request.session.get(f"rater-{study.pk}", 0), withdrawn=False).first()
+def remembered(request: Request, study_token: str) -> Rater | None:
+    return hot.participant(study_token, [pk for key, pk in request.session.items() if key.startswith("rater-")])
 
 
 def rater_url(rater: Rater, page: str) -> str:
@@ -52,13 +52,15 @@ def for_rater(view: Callable[..., HttpResponseBase]) -> View:
 
 def _participant(request: Request, token: str) -> Rater | None:
     request.role = Role.PARTICIPANT
-    return remembered(request, get_object_or_404(Study, token=token))
+    if (rater := remembered(request, token)) is None:
+        get_object_or_404(Study, token=token)
+    return rater
 
 
 def _member(request: Request, slug: str) -> Rater | None:
     if not request.user.is_authenticated:
         return None
-    if not request.user.is_superuser and (rater := member_rater(request.user.pk, slug)):
+    if not request.user.is_superuser and (rater := hot.member_rater(request.user.pk, slug)):
         # Saving an answer never needs the project itself.
         request.project, request.role = cast(Project, SimpleLazyObject(lambda: rater.project)), Role(rater.role)
         return rater

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from annotation import hot_queries as hot
 from annotation.actions.leasing import expiry, release
 from annotation.actions.verdicts import locked, settle
-from annotation.models import Lease, Proposal, Protocol, Question, Rater, Vote
+from annotation.models import Lease, Proposal, Protocol, Question, Rater
 from annotation.rule import Answer, Tally
 
 
@@ -20,8 +20,7 @@ def vote(*, question: Question, answer: str, token: UUID, milliseconds: int | No
         return
     if question.rater_id in standing:
         proposal.votes.filter(rater=question.rater_id, current=True).update(current=False)
-    details = {"answer": answer, "wording": question.wording, "token": token, "milliseconds": milliseconds}
-    Vote(proposal=proposal, rater=question.rater, **details).save()
+    hot.add_vote(question, answer, token, milliseconds)
     proposal.held += _hold_again(question, proposal) if answer == Answer.UNDO else -_mark_answered(question)
     counted = {earlier.rater: earlier.answer for earlier in votes if earlier.current and not earlier.excluded}
     if not question.rater.excluded:

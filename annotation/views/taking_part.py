@@ -33,7 +33,7 @@ def entry(request: Request, token: str) -> HttpResponse:
     study = get_object_or_404(Study, token=token)
     ids = _prolific_ids(request)
     # An ID in the link wins over the cookie: two people may share a computer.
-    rater = raters.find_participant(study, ids) if ids.get("prolific_pid") else remembered(request, study)
+    rater = raters.find_participant(study, ids) if ids.get("prolific_pid") else remembered(request, token)
     if rater is None:
         protocol = Protocol.of(study.project)
         form = ConsentForm(protocol, request.POST or None)

@@ -9,9 +9,10 @@ import psutil
 from django.db import connection
 
 from annotation.actions.rounds import cancel_round, start_round
-from annotation.models import Assessment
+from annotation.models import Assessment, Rater
+from annotation.rater_access import rater_url
 from benchmarks.load.raters import Browser, Timings, run_crowd
-from benchmarks.load.seeding import member, seed_study, session_of
+from benchmarks.load.seeding import member, participants, seed_study, session_of
 from modelling.models import Setup
 from norms.formats import ReadOptions
 from norms.models import Project, Role
@@ -28,10 +29,9 @@ class Site:
     def __init__(self, port: int, web: subprocess.Popen) -> None:
         self.port, self.web = port, web
 
-    def browsers(self, project: Project, name: str, count: int, role: Role = Role.PARTICIPANT) -> list[Browser]:
+    def browsers(self, raters: list[Rater]) -> list[Browser]:
         timings: Timings = defaultdict(list)
-        sessions = [session_of(member(project, f"{name}-{number}", role)) for number in range(count)]
-        return [Browser(self.port, project.slug, session, timings) for session in sessions]
+        return [Browser(self.port, rater_url(rater, "verify"), session_of(rater), timings) for rater in raters]
 
     def megabytes(self) -> float:
         master = psutil.Process(self.web.pid)
@@ -57,7 +57,7 @@ def summary(times: list[float]) -> str:
 
 
 def one_at_a_time(site: Site, project: Project) -> None:
-    browsers = site.browsers(project, "alone", 3)
+    browsers = site.browsers([member(project, f"alone-{number}", Role.PARTICIPANT) for number in range(3)])
     for turn in range(WORDS_ALONE):
         browser = browsers[turn % len(browsers)]
         for question in browser.next_word():
@@ -71,16 +71,18 @@ def one_at_a_time(site: Site, project: Project) -> None:
     assert not timings["errors"]
 
 
-def crowd(site: Site, project: Project, name: str, seconds: int) -> None:
-    browsers = site.browsers(project, name, CROWD[connection.vendor])
+def crowd(site: Site, project: Project, name: str, raters: int, seconds: int) -> None:
+    browsers = site.browsers(participants(project, raters))
+    psutil.cpu_times_percent()
     rate, timings = run_crowd(browsers, seconds), browsers[0].timings
+    stolen = getattr(psutil.cpu_times_percent(), "steal", 0)
     print(f"  {len(browsers)} raters, {name}: {rate:.0f} answers a second, {len(timings['errors'])} errors", end="")
     print(f", web server {site.megabytes():.0f} MB\n    answer {summary(timings['answer'])}", end="")
-    print(f"; next {summary(timings['next'])}")
+    print(f"; next {summary(timings['next'])}; {stolen:.0f}% of processor time went to other virtual machines")
 
 
 def pages(site: Site, project: Project) -> None:
-    [browser] = site.browsers(project, "admin", 1, Role.ADMIN)
+    [browser] = site.browsers([member(project, "admin", Role.ADMIN)])
     concept, feature = project.concepts.earliest("pk").pk, project.features.earliest("pk").pk
     paths = [
         "",
@@ -114,7 +116,8 @@ def a_model_training() -> Iterator[None]:
     cancel_round(project=project, by=None)
 
 
-def measure(sizes: list[int], seconds: int) -> None:
+def measure(sizes: list[int], raters: int | None, seconds: int) -> None:
+    raters = raters or CROWD[connection.vendor]
     print(f"On {connection.display_name}")
     with running_site() as site:
         for size in sizes:
@@ -122,8 +125,8 @@ def measure(sizes: list[int], seconds: int) -> None:
             print(f"{size:,} proposals")
             one_at_a_time(site, project)
             if seconds:
-                crowd(site, project, "idle", seconds)
+                crowd(site, project, "idle", raters, seconds)
         pages(site, project)
         if seconds:
             with a_model_training():
-                crowd(site, project, "training", seconds)
+                crowd(site, project, "training", raters, seconds)

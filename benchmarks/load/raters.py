@@ -18,9 +18,9 @@ Timings = defaultdict[str, list[float]]
 
 
 class Browser:
-    def __init__(self, port: int, slug: str, session: str, timings: Timings) -> None:
+    def __init__(self, port: int, base: str, session: str, timings: Timings) -> None:
         self.connection = HTTPConnection("127.0.0.1", port, timeout=60)
-        self.base, self.timings = f"/p/{slug}/verify/", timings
+        self.base, self.timings = base, timings
         self.cookie = f"sessionid={session}; csrftoken={CSRF}"
 
     def request(self, kind: str, path: str, fields: dict[str, Any] | None = None) -> bytes:

@@ -32,8 +32,19 @@ def member(project: Project, name: str, role: Role) -> Rater:
     return project.raters.create(user=user, consent_text="Simulated.", practised=True)
 
 
+def participants(project: Project, count: int) -> list[Rater]:
+    study = project.studies.create(name="Simulated", words_each=1000, max_participants=count)
+    details = {"project": project, "consent_text": "Simulated.", "practised": True}
+    return [study.participants.create(**details) for _ in range(count)]
+
+
 def session_of(rater: Rater) -> str:
     client = Client()
+    if rater.study:
+        session = client.session
+        session[f"rater-{rater.study_id}"] = rater.pk
+        session.save()
+        return session.session_key
     client.force_login(rater.user, "django.contrib.auth.backends.ModelBackend")
     return client.cookies["sessionid"].value
 

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
-PARTS = ["accounts", "norms", "importing", "training", "spaces", "explorer", "verifying", "exporting", "api"]
+# Routes are tried in order, and nearly all of a crowd's requests are answers.
+PARTS = ["verifying", "accounts", "norms", "importing", "training", "spaces", "explorer", "exporting", "api"]
 
 urlpatterns = [path("", include(f"norms_site.urls.{part}")) for part in PARTS]
