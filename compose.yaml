@@ -31,6 +31,8 @@ services:
   worker:
     <<: *normsmith
     command: [worker]
+    # Raters' requests go before training.
+    cpu_shares: 20
 
   postgres:
     image: postgres:17

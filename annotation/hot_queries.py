@@ -165,10 +165,14 @@ class Unseen:
             if value:
                 self.where += f" AND p.{column} = %s"
                 self.values.append(value)
+        self.table = "annotation_proposal p"
+        if connection.vendor == "sqlite" and not (concept or feature):
+            # Left to itself, it would read the whole table in the order of ids.
+            self.table += f" INDEXED BY {'free_proposals' if kind == FREE else 'proposals_by_state'}"
 
     def first(self, count: int) -> list[tuple[int, int]]:
         """The concept and feature of the next few."""
-        sql = f"SELECT p.concept_id, p.feature_id FROM annotation_proposal p WHERE {self.where} ORDER BY p.id LIMIT %s"
+        sql = f"SELECT p.concept_id, p.feature_id FROM {self.table} WHERE {self.where} ORDER BY p.id LIMIT %s"
         return _rows(sql, *self.values, count)
 
     def lock(self, count: int) -> list[Pair]:

@@ -75,7 +75,8 @@ class Child:
             stdout=subprocess.DEVNULL,  # only banners: logs go to standard error
             cwd=settings.HOME,
             env=child_environment(),
-            start_new_session=True,
+            # Not a session of its own: Linux shares the processor equally between sessions, however nice they are.
+            process_group=0,
         )
 
 

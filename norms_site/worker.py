@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 BEAT_SECONDS = 2
 TIDY_SECONDS = 3600
 # Raters' requests go before training when they share a machine.
-NICENESS = 10
+NICENESS = 19
 
 
 def start_celery(concurrency: int) -> Child:
