@@ -83,3 +83,9 @@ def test_bad_lines_are_listed_together():
     with pytest.raises(ReadError) as caught:
         parse_words(f"wolf, fox: wild dogs\nmango\n{'x' * 400}")
     assert [line for line, _ in caught.value.problems] == [1, 3]
+
+
+@pytest.mark.parametrize("header", [b"word,sense,definition\n", b"Concept;Definition\r\n", b"word\tsense\n"])
+def test_a_table_with_a_header_alone_is_refused_and_not_read_as_words(header):
+    with pytest.raises(ReadError, match="a header but no words"):
+        parse_word_file(header)
