@@ -32,7 +32,7 @@ services:
     <<: *normsmith
     command: [worker]
     # Raters' requests go before training.
-    cpu_shares: 20
+    cpu_shares: 100
 
   postgres:
     image: postgres:17

@@ -27,8 +27,8 @@ logger = logging.getLogger(__name__)
 
 BEAT_SECONDS = 2
 TIDY_SECONDS = 3600
-# Raters' requests go before training when they share a machine.
-NICENESS = 19
+# Raters' requests go before training when they share a machine. At 19, a job could starve while it holds a lock.
+NICENESS = 10
 
 
 def start_celery(concurrency: int) -> Child:

@@ -64,7 +64,9 @@ def serving(env, *arguments, command=NORMSMITH, **popen):
     """`normsmith serve`, once it is healthy: yields its address and its process."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    process = subprocess.Popen([*command, "serve", "--no-browser", f"--port={port}", *arguments], env=env, **popen)
+    command = [*command, "serve", "--no-browser", f"--port={port}", *arguments]
+    # In a session of its own, its worker gives way to its web server and not to the other tests.
+    process = subprocess.Popen(command, env=env, start_new_session=True, **popen)
     try:
         wait_for(lambda: process.poll() is not None or is_healthy(url), seconds=300)
         assert process.poll() is None, "the site did not start"
