@@ -53,7 +53,7 @@ def for_rater(view: Callable[..., HttpResponseBase]) -> View:
 def _participant(request: Request, token: str) -> Rater | None:
     request.role = Role.PARTICIPANT
     if (rater := remembered(request, token)) is None:
-        get_object_or_404(Study, token=token)
+        get_object_or_404(Study, token=token)  # a wrong link is not a sign-in that has run out
     return rater
 
 

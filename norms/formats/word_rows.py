@@ -44,10 +44,10 @@ def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
         return lines
     table = delimited.parse(text, report, spaces_separate=False)
     at = _header_row(table, None)
-    names = [] if at is None else table.rows[at]
+    names, *below = [[]] if at is None else table.rows[at : at + 2]
     # With nothing below it, "name, label" is a run of words, but a file of "word, definition" is an empty table.
     is_described = not typed and any(best_fits(names, role) for role in ("definition", "sense"))
-    has_header = len(names) > 1 and (names is not table.rows[-1] or is_described)
+    has_header = len(names) > 1 and (bool(below) or is_described)
     if has_header or separator == "\t":
         return table
     widths = Counter(len(row) for row in table.rows)
