@@ -35,17 +35,21 @@ export function chooseFeature({ title, text, typed, alternatives, others }) {
   function showOptions() {
     const wording = input.value.trim();
     const words = wording.toLowerCase().split(/\s+/);
-    const known = [...alternatives, ...others].filter(([, other]) => words.every((word) => other.toLowerCase().includes(word)));
+    const known = [...alternatives, ...others].filter(([, other]) =>
+      words.every((word) => other.toLowerCase().includes(word)),
+    );
     const isExact = ([, other]) => other.toLowerCase() === wording.toLowerCase();
     const asTyped = wording && !known.some(isExact) ? [[null, wording]] : [];
     const first = input.value === typed ? [...asTyped, ...known] : [...known.filter(isExact), ...known, ...asTyped];
     options = [...new Map([...first.slice(0, SHOWN), ...asTyped, ...fromSite.filter((feature) => !isExact(feature))])];
-    list.replaceChildren(...options.map(([id, other], index) => {
-      const isKnown = id || fromSite.some(isExact);
-      const row = Object.assign(document.createElement("li"), { id: `option-${index}`, role: "option" });
-      row.textContent = isKnown ? other : `New feature: ${other}`;
-      return row;
-    }));
+    list.replaceChildren(
+      ...options.map(([id, other], index) => {
+        const isKnown = id || fromSite.some(isExact);
+        const row = Object.assign(document.createElement("li"), { id: `option-${index}`, role: "option" });
+        row.textContent = isKnown ? other : `New feature: ${other}`;
+        return row;
+      }),
+    );
     mark(place);
   }
 
@@ -54,7 +58,9 @@ export function chooseFeature({ title, text, typed, alternatives, others }) {
     [fromSite, place] = [[], 0];
     showOptions();
     const address = `${dialog.dataset.options}?${new URLSearchParams({ q: wording || text })}`;
-    const reply = await fetch(address).then((response) => response.json()).catch(() => null);
+    const reply = await fetch(address)
+      .then((response) => response.json())
+      .catch(() => null);
     if (!reply || wording !== input.value) return;
     fromSite = reply.features;
     showOptions();
@@ -77,7 +83,9 @@ export function chooseFeature({ title, text, typed, alternatives, others }) {
   element("feature-for").textContent = text;
   input.value = typed;
   search();
-  const chosen = ask(dialog, () => (options[place][0] ? ["feature", options[place][0]] : ["wording", options[place][1]]));
+  const chosen = ask(dialog, () =>
+    options[place][0] ? ["feature", options[place][0]] : ["wording", options[place][1]],
+  );
   input.select();
   return chosen;
 }

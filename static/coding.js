@@ -33,10 +33,18 @@ function moveWithin(step) {
 function selection() {
   const ticked = boxes().filter((box) => box.checked);
   if (ticked.length) return ticked;
-  return document.activeElement.matches("input[data-text]") ? [document.activeElement] : current() ? boxes(current()) : [];
+  return document.activeElement.matches("input[data-text]")
+    ? [document.activeElement]
+    : current()
+      ? boxes(current())
+      : [];
 }
 
-const fieldsOf = (texts) => texts.flatMap((box) => [["group", box.closest(".group").dataset.group], ["text", box.dataset.text]]);
+const fieldsOf = (texts) =>
+  texts.flatMap((box) => [
+    ["group", box.closest(".group").dataset.group],
+    ["text", box.dataset.text],
+  ]);
 
 // Decisions
 
@@ -61,9 +69,15 @@ async function decide(action, fields) {
     element("saving").textContent = "Saved";
   } catch (failure) {
     const causes = { offline: "The site cannot be reached.", "signed-out": "You are no longer signed in." };
-    say(failure.message || `${causes[failure.kind] ?? "The screen was out of date."} That step may not be saved: check it, and do it again.`, true);
+    say(
+      failure.message ||
+        `${causes[failure.kind] ?? "The screen was out of date."} That step may not be saved: check it, and do it again.`,
+      true,
+    );
     element("saving").textContent = "";
-    await fetch(".", { headers: { Accept: "application/json" } }).then((response) => response.json()).then(draw, () => null);
+    await fetch(".", { headers: { Accept: "application/json" } })
+      .then((response) => response.json())
+      .then(draw, () => null);
   }
 }
 
@@ -72,7 +86,9 @@ async function codeAs(action, title, { splitting = false } = {}) {
   if (!texts.length) return;
   const own = texts[0].closest(".group");
   const featureOf = ({ dataset }) => [Number(dataset.group), dataset.wording];
-  const others = all(".group[data-wording]").filter((group) => group !== own).map(featureOf);
+  const others = all(".group[data-wording]")
+    .filter((group) => group !== own)
+    .map(featureOf);
   const alternatives = all("data", own).map(({ value, textContent }) => [Number(value), textContent]);
   const text = texts[0].dataset.text;
   const chosen = await chooseFeature({ title, text, typed: splitting ? text : "", alternatives, others });
@@ -112,8 +128,21 @@ const run = (action) => (queue = queue.then(action).catch(reportError));
 // Keys
 
 const KEYS = {
-  Enter: "accept", a: "accept-sure", m: "move", s: "split", c: "also", r: "rename", d: "discard", Delete: "discard", z: "undo",
-  n: "next", ArrowDown: "down", ArrowUp: "up", ArrowRight: "right", ArrowLeft: "left", Escape: "clear",
+  Enter: "accept",
+  a: "accept-sure",
+  m: "move",
+  s: "split",
+  c: "also",
+  r: "rename",
+  d: "discard",
+  Delete: "discard",
+  z: "undo",
+  n: "next",
+  ArrowDown: "down",
+  ArrowUp: "up",
+  ArrowRight: "right",
+  ArrowLeft: "left",
+  Escape: "clear",
 };
 
 document.addEventListener("keydown", (event) => {
@@ -141,7 +170,8 @@ root.addEventListener("dragstart", (event) => {
   event.dataTransfer.setData("text/plain", dragged.map((box) => box.dataset.text).join("\n"));
 });
 
-const dropPlace = ({ target }) => dragged.length && target.closest?.(".group[data-wording], [data-action='discard'], [data-action='split']");
+const dropPlace = ({ target }) =>
+  dragged.length && target.closest?.(".group[data-wording], [data-action='discard'], [data-action='split']");
 
 root.addEventListener("dragover", (event) => {
   for (const marked of all("[data-drop]")) delete marked.dataset.drop;
@@ -164,4 +194,9 @@ root.addEventListener("dragend", () => {
 });
 
 element("undo").disabled = !element("last-step");
-moveTo(Math.max(0, groups().findIndex((group) => `#feature-${group.dataset.group}` === location.hash)));
+moveTo(
+  Math.max(
+    0,
+    groups().findIndex((group) => `#feature-${group.dataset.group}` === location.hash),
+  ),
+);

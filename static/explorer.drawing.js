@@ -1,7 +1,20 @@
 // Draws the map as SVG. The same drawing goes on the page and into the saved file.
 
 // Mid-tones, which stand out on a light page and on a dark one.
-const COLOURS = ["#1f9e93", "#e2822b", "#6f7fe0", "#d9549a", "#6aa832", "#a469d6", "#d9544a", "#3a9bdc", "#c2a112", "#a5714f", "#6c8f9c", "#ee9aa0"];
+const COLOURS = [
+  "#1f9e93",
+  "#e2822b",
+  "#6f7fe0",
+  "#d9549a",
+  "#6aa832",
+  "#a469d6",
+  "#d9544a",
+  "#3a9bdc",
+  "#c2a112",
+  "#a5714f",
+  "#6c8f9c",
+  "#ee9aa0",
+];
 const GREY = "#8f9996";
 const FONT = "Inter, system-ui, sans-serif";
 const MOST_LABELS = 260;
@@ -46,8 +59,11 @@ function labels(spots, radius, size, chosen) {
     const offset = radius + (isChosen ? 9 : 3);
     const room = spot.isLit ? 0 : 7;
     const free = (left) =>
-      left > 0 && left + width < size.width &&
-      !boxes.some((box) => Math.abs(box.y - spot.y) < 14 + room && left < box.right + room && left + width > box.left - room);
+      left > 0 &&
+      left + width < size.width &&
+      !boxes.some(
+        (box) => Math.abs(box.y - spot.y) < 14 + room && left < box.right + room && left + width > box.left - room,
+      );
     const left = [spot.x + offset, spot.x - offset - width].find(free);
     if (left === undefined) continue;
     boxes.push((spot.label = { left, right: left + width, y: spot.y }));
@@ -66,13 +82,20 @@ export function drawing(spots, radius, size, chosen, hovered) {
   const layers = [];
   const layer = (some, opacity, featureOpacity) => {
     for (const kind of Object.keys(SHAPES)) {
-      const groups = Map.groupBy(some.filter(({ point }) => point.kind === kind), ({ point }) => point.cluster);
+      const groups = Map.groupBy(
+        some.filter(({ point }) => point.kind === kind),
+        ({ point }) => point.cluster,
+      );
       for (const [cluster, group] of groups) {
         layers.push(marks(kind, group, radius, colourOf(cluster), kind === "feature" ? featureOpacity : opacity));
       }
     }
   };
-  layer(spots.filter((spot) => !spot.isLit), isDimmed ? 0.4 : 0.9, isDimmed ? 0.15 : 0.4);
+  layer(
+    spots.filter((spot) => !spot.isLit),
+    isDimmed ? 0.4 : 0.9,
+    isDimmed ? 0.15 : 0.4,
+  );
   const centre = spots.find(({ point }) => point === chosen);
   if (centre) {
     const d = lit.map(({ x, y }) => `M${tenth(centre.x)} ${tenth(centre.y)}L${tenth(x)} ${tenth(y)}`).join("");
@@ -99,7 +122,14 @@ export function svgFile(layers, size, title, key) {
   });
   const file = element(
     "svg",
-    { viewBox: `0 0 ${size.width} ${height}`, width: size.width, height, "font-family": FONT, "font-size": 12, fill: "#1b2423" },
+    {
+      viewBox: `0 0 ${size.width} ${height}`,
+      width: size.width,
+      height,
+      "font-family": FONT,
+      "font-size": 12,
+      fill: "#1b2423",
+    },
     element("title", {}, title),
     element("rect", { width: size.width, height, fill: "#fff" }),
     element("svg", { width: size.width, height: size.height }, ...layers),

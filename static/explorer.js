@@ -3,7 +3,11 @@ import { colourOf, drawing, marks, svgFile } from "./explorer.drawing.js";
 import { View } from "./explorer.view.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const STATES = { listed: "Has listed features.", verified: "Has verdicts, and no listed features.", waiting: "Waiting for its first verdict." };
+const STATES = {
+  listed: "Has listed features.",
+  verified: "Has verdicts, and no listed features.",
+  waiting: "Waiting for its first verdict.",
+};
 const folded = (text) => text.normalize("NFKC").toLowerCase().replaceAll("_", " ").trim();
 const html = (name, properties) => Object.assign(document.createElement(name), properties);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -21,7 +25,14 @@ function least(items, cost) {
 // In the order in which they get labels: concepts of the norms, then added words, then features by how many have them.
 function pointsOf(chart) {
   const concepts = chart.concepts.map(([kind, label, name, x, y, cluster]) => ({ kind, label, name, x, y, cluster }));
-  const features = chart.features.map(([label, name, x, y, holders]) => ({ kind: "feature", label, name, x, y, holders }));
+  const features = chart.features.map(([label, name, x, y, holders]) => ({
+    kind: "feature",
+    label,
+    name,
+    x,
+    y,
+    holders,
+  }));
   const order = (point) => (point.kind === "waiting") * 100 + point.name.length;
   return [...concepts.sort((a, b) => order(a) - order(b)), ...features.sort((a, b) => b.holders - a.holders)];
 }
@@ -37,14 +48,24 @@ class ConceptMap {
     this.panel = root.querySelector(".map-panel");
     this.boxes = [...root.querySelectorAll(".map-kinds input")];
     this.view = new View(this.svg, this.points, () => this.redraw());
-    this.view.followPointers((at, pointer) => this.tap(at, pointer), (at) => this.hover(at));
+    this.view.followPointers(
+      (at, pointer) => this.tap(at, pointer),
+      (at) => this.hover(at),
+    );
     this.svg.addEventListener("keydown", (event) => this.press(event));
     new ResizeObserver(() => (this.view.measure(), this.redraw())).observe(this.svg);
     this.setUpKey();
     this.setUpSearch();
     this.readAddress();
-    const actions = { in: () => this.view.magnify(1.6), out: () => this.view.magnify(1 / 1.6), reset: () => this.reset(), save: () => this.save() };
-    root.querySelectorAll("[data-do]").forEach((button) => button.addEventListener("click", actions[button.dataset.do]));
+    const actions = {
+      in: () => this.view.magnify(1.6),
+      out: () => this.view.magnify(1 / 1.6),
+      reset: () => this.reset(),
+      save: () => this.save(),
+    };
+    root
+      .querySelectorAll("[data-do]")
+      .forEach((button) => button.addEventListener("click", actions[button.dataset.do]));
   }
 
   get hiddenKinds() {
@@ -64,7 +85,13 @@ class ConceptMap {
     const placed = this.shown.map((point) => ({ point, isLit: this.isLit(point), ...this.view.place(point) }));
     this.spots = placed.filter((spot) => spot.isLit || this.view.holds(spot, -8));
     const room = (this.view.scale * 130) / Math.sqrt(this.chart.concepts.length);
-    const layers = drawing(this.spots, Math.round(Math.min(5.5, 1.3 + room / 1.8) * 2) / 2, this.view.size, this.chosen, this.hovered);
+    const layers = drawing(
+      this.spots,
+      Math.round(Math.min(5.5, 1.3 + room / 1.8) * 2) / 2,
+      this.view.size,
+      this.chosen,
+      this.hovered,
+    );
     for (const { point, label } of this.spots) if (point !== this.hovered) point.hadLabel = Boolean(label);
     return layers;
   }
@@ -81,8 +108,14 @@ class ConceptMap {
 
   pointAt({ x, y }, reach) {
     const distance = (spot) => Math.hypot(spot.x - x, spot.y - y);
-    const within = (reach) => least(this.spots.filter((spot) => distance(spot) < reach), (spot) => distance(spot) + 4 * (spot.point.kind === "feature"));
-    const labelled = this.spots.find(({ label }) => label && x > label.left && x < label.right && Math.abs(y - label.y) < 7);
+    const within = (reach) =>
+      least(
+        this.spots.filter((spot) => distance(spot) < reach),
+        (spot) => distance(spot) + 4 * (spot.point.kind === "feature"),
+      );
+    const labelled = this.spots.find(
+      ({ label }) => label && x > label.left && x < label.right && Math.abs(y - label.y) < 7,
+    );
     return (labelled ?? within(reach))?.point;
   }
 
@@ -112,12 +145,19 @@ class ConceptMap {
     if (!point) return this.panel.replaceChildren();
     const isFeature = point.kind === "feature";
     const about = html("p", { textContent: isFeature ? "A feature." : STATES[point.kind] });
-    const link = html("a", { href: this.pageOf(point), textContent: isFeature ? "See its likeliest words" : "See its predicted features" });
+    const link = html("a", {
+      href: this.pageOf(point),
+      textContent: isFeature ? "See its likeliest words" : "See its predicted features",
+    });
     this.panel.replaceChildren(html("b", { textContent: point.name }), about, link);
     const labels = await this.linkedLabels(point);
     if (this.chosen !== point || !labels?.size) return;
-    this.linked = new Set(this.points.filter((other) => (other.kind === "feature") !== isFeature && labels.has(other.label)));
-    about.append(isFeature ? ` Known of ${counted(labels.size, "concept")}.` : ` ${counted(labels.size, "feature")} known.`);
+    this.linked = new Set(
+      this.points.filter((other) => (other.kind === "feature") !== isFeature && labels.has(other.label)),
+    );
+    about.append(
+      isFeature ? ` Known of ${counted(labels.size, "concept")}.` : ` ${counted(labels.size, "feature")} known.`,
+    );
     this.redraw();
   }
 
@@ -167,7 +207,10 @@ class ConceptMap {
     const from = this.chosen ?? this.view;
     const concepts = this.shown.filter((point) => point.kind !== "feature");
     const next = least(this.chosen?.kind === "feature" || !concepts.length ? this.shown : concepts, ({ x, y }) => {
-      const [along, aside] = [(x - from.x) * right + (y - from.y) * down, Math.abs((x - from.x) * down + (y - from.y) * right)];
+      const [along, aside] = [
+        (x - from.x) * right + (y - from.y) * down,
+        Math.abs((x - from.x) * down + (y - from.y) * right),
+      ];
       return !this.chosen || along > 0 ? Math.abs(along) + 2 * aside : Infinity;
     });
     if (!next) return;
@@ -177,7 +220,9 @@ class ConceptMap {
 
   matches(text) {
     const wanted = folded(text);
-    const holding = this.points.filter((point) => (point.folded ??= [folded(point.name), folded(point.label)]).some((name) => name.includes(wanted)));
+    const holding = this.points.filter((point) =>
+      (point.folded ??= [folded(point.name), folded(point.label)]).some((name) => name.includes(wanted)),
+    );
     const rank = (point) => (point.folded.includes(wanted) ? 0 : point.folded[0].startsWith(wanted) ? 1 : 2);
     return wanted ? holding.sort((a, b) => rank(a) - rank(b)) : [];
   }
@@ -186,7 +231,11 @@ class ConceptMap {
     const form = this.root.querySelector("form");
     const [input, list] = [form.querySelector("input"), form.querySelector("datalist")];
     input.addEventListener("input", () => {
-      list.replaceChildren(...this.matches(input.value).slice(0, 12).map((point) => html("option", { value: point.name })));
+      list.replaceChildren(
+        ...this.matches(input.value)
+          .slice(0, 12)
+          .map((point) => html("option", { value: point.name })),
+      );
     });
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -226,7 +275,11 @@ class ConceptMap {
     for (const box of this.boxes) box.checked = !query.getAll("hide").includes(box.value);
     const parameter = ["word", "feature"].find((name) => query.get(name));
     const label = query.get(parameter);
-    if (parameter) this.find(this.points.find((point) => point.label === label && parameterOf(point) === parameter), label);
+    if (parameter)
+      this.find(
+        this.points.find((point) => point.label === label && parameterOf(point) === parameter),
+        label,
+      );
     const view = ["x", "y", "zoom"].map((name) => Number.parseFloat(query.get(name)));
     if (view.every(Number.isFinite)) this.view.go(...view);
   }
@@ -234,15 +287,24 @@ class ConceptMap {
   writeAddress() {
     const query = new URLSearchParams(this.hiddenKinds.map((kind) => ["hide", kind]));
     if (this.chosen) query.set(parameterOf(this.chosen), this.chosen.label);
-    if (this.chosen || this.view.zoom > 1) for (const name of ["x", "y", "zoom"]) query.set(name, this.view[name].toFixed(1));
+    if (this.chosen || this.view.zoom > 1)
+      for (const name of ["x", "y", "zoom"]) query.set(name, this.view[name].toFixed(1));
     history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
   }
 
   save() {
     this.hovered = undefined;
-    const kinds = this.boxes.filter((box) => box.checked).map((box) => ({ kind: box.value, text: box.labels[0].textContent.trim() }));
-    const clusters = this.chart.clusters.map(({ name, examples }, cluster) => ({ kind: "listed", colour: colourOf(cluster), text: name || examples }));
-    const url = URL.createObjectURL(svgFile(this.layers(), this.view.size, this.root.dataset.title, [...kinds, ...clusters]));
+    const kinds = this.boxes
+      .filter((box) => box.checked)
+      .map((box) => ({ kind: box.value, text: box.labels[0].textContent.trim() }));
+    const clusters = this.chart.clusters.map(({ name, examples }, cluster) => ({
+      kind: "listed",
+      colour: colourOf(cluster),
+      text: name || examples,
+    }));
+    const url = URL.createObjectURL(
+      svgFile(this.layers(), this.view.size, this.root.dataset.title, [...kinds, ...clusters]),
+    );
     html("a", { href: url, download: this.root.dataset.file }).click();
     setTimeout(() => URL.revokeObjectURL(url), 60_000);
   }

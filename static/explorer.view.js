@@ -7,8 +7,10 @@ function boundsOf(points) {
   const bounds = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
   for (const { x, y } of points) {
     Object.assign(bounds, {
-      left: Math.min(bounds.left, x), right: Math.max(bounds.right, x),
-      top: Math.min(bounds.top, y), bottom: Math.max(bounds.bottom, y),
+      left: Math.min(bounds.left, x),
+      right: Math.max(bounds.right, x),
+      top: Math.min(bounds.top, y),
+      bottom: Math.max(bounds.bottom, y),
     });
   }
   return bounds;
@@ -91,7 +93,10 @@ export class View {
       const apart = ({ x, y }) => Math.max(1, Math.hypot(x - other.x, y - other.y));
       this.magnify(apart(now) / apart(before), other);
     });
-    on("pointerup", (event) => held.delete(event.pointerId) && travelled < 8 && tapped(spotOf(event), event.pointerType));
+    on(
+      "pointerup",
+      (event) => held.delete(event.pointerId) && travelled < 8 && tapped(spotOf(event), event.pointerType),
+    );
     on("pointercancel", (event) => held.delete(event.pointerId));
     on("pointerleave", () => hovered(null));
     on("wheel", (event) => {

@@ -23,7 +23,9 @@ if (options) {
 function showNotices() {
   const isTicked = (name) => document.querySelector(`[name=${name}]`)?.checked;
   const choice = isTicked("collected_only") ? "collected" : isTicked("additions_only") ? "additions" : "everything";
-  document.querySelectorAll("[data-notice-for]").forEach((notice) => (notice.hidden = notice.dataset.noticeFor !== choice));
+  document
+    .querySelectorAll("[data-notice-for]")
+    .forEach((notice) => (notice.hidden = notice.dataset.noticeFor !== choice));
 }
 
 addEventListener("change", showNotices);
@@ -43,7 +45,12 @@ if (matrix) {
   matrix.addEventListener("change", askForListers);
   addEventListener("pageshow", askForListers);
   matrix.addEventListener("formdata", ({ formData }) => {
-    const taken = ["raw", "additions_only", "collected_only", ...(formData.get("values") === "binary" ? ["include_false"] : [])];
+    const taken = [
+      "raw",
+      "additions_only",
+      "collected_only",
+      ...(formData.get("values") === "binary" ? ["include_false"] : []),
+    ];
     for (const name of taken) if (options.elements[name].checked) formData.set(name, "on");
   });
 }

@@ -23,7 +23,8 @@ async function fetchWord() {
   const have = [screen?.lease, ...unsent].filter(Boolean).map((lease) => ["have", lease]);
   const reply = await post("next/", have);
   const fetchedAt = Date.now();
-  if (reply.screen) ahead = { ...reply.screen, fetchedAt, image: reply.screen.picture && (await loadPicture(reply.screen.picture)) };
+  if (reply.screen)
+    ahead = { ...reply.screen, fetchedAt, image: reply.screen.picture && (await loadPicture(reply.screen.picture)) };
   return reply.status;
 }
 
@@ -65,7 +66,11 @@ function showFailure(kind) {
 }
 
 function showSaving() {
-  element("saving").textContent = outbox.size ? text("savingCount", { count: outbox.size }) : hasHandedIn && !wasRefused ? text("allSaved") : "";
+  element("saving").textContent = outbox.size
+    ? text("savingCount", { count: outbox.size })
+    : hasHandedIn && !wasRefused
+      ? text("allSaved")
+      : "";
 }
 
 function onSent(item, failure) {
@@ -80,7 +85,10 @@ function show() {
   element("heading").textContent = screen.heading;
   element("picture").replaceChildren(screen.image ?? "");
   element("hint").textContent = screen.hint;
-  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", { place: screen.place, total: screen.of });
+  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", {
+    place: screen.place,
+    total: screen.of,
+  });
   element("place").hidden = !screen.of;
   element("sure").hidden = true;
   element("lines").replaceChildren();
@@ -95,7 +103,11 @@ function show() {
 // Lines
 
 const lines = () => [...element("lines").querySelectorAll("input")];
-const answerOf = ({ value, dataset }) => ({ text: value, milliseconds: Number(dataset.milliseconds), pasted: dataset.pasted });
+const answerOf = ({ value, dataset }) => ({
+  text: value,
+  milliseconds: Number(dataset.milliseconds),
+  pasted: dataset.pasted,
+});
 
 function addLine({ text: typed = "", milliseconds = 0, pasted = "" } = {}) {
   const row = element("line").content.firstElementChild.cloneNode(true);
@@ -126,14 +138,19 @@ function onInput({ target, inputType }) {
 
 // A box of one line would run a pasted list together.
 function onPaste(event) {
-  const [first, ...rest] = event.clipboardData.getData("text").split(/[\r\n]+/).filter((text) => text.trim());
+  const [first, ...rest] = event.clipboardData
+    .getData("text")
+    .split(/[\r\n]+/)
+    .filter((text) => text.trim());
   if (!rest.length) return;
   event.preventDefault();
   let line = event.target;
   for (const text of [first, ...rest]) {
     line.setRangeText(text.slice(0, line.maxLength - line.value.length), line.selectionStart, line.selectionEnd, "end");
     onInput({ target: line, inputType: "insertFromPaste" });
-    line = lines().slice(lines().indexOf(line)).find((other) => !other.value);
+    line = lines()
+      .slice(lines().indexOf(line))
+      .find((other) => !other.value);
     if (!line) return;
     line.focus();
   }
@@ -174,7 +191,10 @@ function send(path, fields, nextPlace) {
   advance(screen.of && nextPlace);
 }
 
-const typed = () => lines().map(answerOf).filter(({ text }) => text.trim());
+const typed = () =>
+  lines()
+    .map(answerOf)
+    .filter(({ text }) => text.trim());
 
 function handIn() {
   if (!screen) return;

@@ -18,10 +18,15 @@ export const newToken = () =>
 export function poster(csrfCookie) {
   return async (path, fields) => {
     // Read each time, since signing in again in another tab changes it.
-    const csrf = document.cookie.split("; ").find((cookie) => cookie.startsWith(`${csrfCookie}=`))?.split("=")[1];
+    const csrf = document.cookie
+      .split("; ")
+      .find((cookie) => cookie.startsWith(`${csrfCookie}=`))
+      ?.split("=")[1];
     const headers = { Accept: "application/json", "X-CSRFToken": csrf ?? "" };
     const options = { method: "POST", headers, body: new URLSearchParams(fields) };
-    const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) }).catch(() => null);
+    const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) }).catch(
+      () => null,
+    );
     // A Wi-Fi sign-in page answers 200 too, so only our own JSON counts as saved.
     const reply = await response?.json().catch(() => null);
     if (response?.ok && reply) return reply;
@@ -72,7 +77,10 @@ export class Outbox {
   async #send() {
     while (this.size) {
       const [item] = this.#items;
-      const { reply, failure } = await this.post(item.path, item.fields).then((reply) => ({ reply }), (failure) => ({ failure }));
+      const { reply, failure } = await this.post(item.path, item.fields).then(
+        (reply) => ({ reply }),
+        (failure) => ({ failure }),
+      );
       const isOver = !failure || failure.kind === "refused";
       if (isOver) {
         this.#items.shift();

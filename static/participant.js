@@ -16,7 +16,10 @@ export const isComposing = (event) => event.isComposing || event.keyCode === 229
 export async function loadPicture(id) {
   while (true) {
     const image = Object.assign(new Image(), { src: `../picture/${id}/`, alt: text("picture"), className: "stimulus" });
-    const isLoaded = await image.decode().then(() => true, () => false);
+    const isLoaded = await image.decode().then(
+      () => true,
+      () => false,
+    );
     document.getElementById("picture-failure").hidden = isLoaded;
     if (isLoaded) return image;
     await pause();

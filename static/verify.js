@@ -28,7 +28,11 @@ async function fetchScreen() {
   // A screen whose answers are still in the outbox looks unfinished to the site, and must not come back.
   const unsent = outbox.size ? history.slice(-outbox.size).map((step) => step.screen) : [];
   const have = [...new Set([screen, ...ahead, ...unsent])].filter(Boolean).map(({ lease }) => ["have", lease]);
-  const reply = await post("next/", [...have, ["by_feature", root.dataset.byFeature], ["feature", root.dataset.feature]]);
+  const reply = await post("next/", [
+    ...have,
+    ["by_feature", root.dataset.byFeature],
+    ["feature", root.dataset.feature],
+  ]);
   if (reply.screen) {
     latestDesign = reply.screen.design;
     latestTexts = reply.screen.texts;
@@ -42,7 +46,10 @@ async function fetchScreen() {
 }
 
 function fetchAhead() {
-  if (!ahead.length) fetching ??= fetchScreen().catch(() => null).finally(() => (fetching = null));
+  if (!ahead.length)
+    fetching ??= fetchScreen()
+      .catch(() => null)
+      .finally(() => (fetching = null));
 }
 
 async function advance() {
@@ -99,10 +106,14 @@ function showFailure(kind) {
 
 function show(next, place = null) {
   screen = next;
-  element("heading").textContent = screen.by_feature && !screen.whole_statements ? `… ${screen.heading}` : screen.heading;
+  element("heading").textContent =
+    screen.by_feature && !screen.whole_statements ? `… ${screen.heading}` : screen.heading;
   element("picture").replaceChildren(screen.image ?? "");
   element("definition").textContent = screen.definition;
-  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", { place: screen.place, total: screen.of });
+  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", {
+    place: screen.place,
+    total: screen.of,
+  });
   element("place").hidden = !screen.of;
   element("write-in").hidden = screen.by_feature;
   element("write-in").reset();
@@ -155,20 +166,30 @@ const isShowing = () => !element("screen").hidden;
 const isComplete = () => isShowing() && screen.questions.every((question) => question.answer);
 
 function refresh() {
-  if (isShowing()) screen.questions.forEach((question, place) => refreshRow(element("questions").children[place], question, place));
+  if (isShowing())
+    screen.questions.forEach((question, place) => refreshRow(element("questions").children[place], question, place));
   if (isShowing()) showAdded();
   element("next").hidden = !isComplete();
   element("unknown").hidden = !isShowing() || screen.by_feature;
   element("undo").disabled = !history.length;
-  element("saving").textContent = outbox.size ? text("savingCount", { count: outbox.size }) : hasSent && !refusal ? text("allSaved") : "";
+  element("saving").textContent = outbox.size
+    ? text("savingCount", { count: outbox.size })
+    : hasSent && !refusal
+      ? text("allSaved")
+      : "";
 }
 
 function refreshRow(row, question, place) {
   if (place === cursor) row.setAttribute("aria-current", "true");
   else row.removeAttribute("aria-current");
-  for (const button of row.querySelectorAll("button")) button.setAttribute("aria-pressed", button.value === question.answer);
+  for (const button of row.querySelectorAll("button"))
+    button.setAttribute("aria-pressed", button.value === question.answer);
   const saved = question.answer ? "saved" : "unanswered";
-  const state = refused.has(question.id) ? "notSaved" : outbox.waiting.some((fields) => fields.question === question.id) ? "saving" : saved;
+  const state = refused.has(question.id)
+    ? "notSaved"
+    : outbox.waiting.some((fields) => fields.question === question.id)
+      ? "saving"
+      : saved;
   row.querySelector(".state").setAttribute("aria-label", text(state));
   row.querySelector(".state").dataset.state = state;
 }
@@ -271,7 +292,11 @@ function onFeatureSent(fields, failure, reply) {
     if (step?.screen !== screen && !fields.undo) refusal = result;
   } else if (step && reply?.question) {
     const question = step.screen.questions.find(({ id }) => id === reply.question.id);
-    Object.assign(step.addition, { result: text("featureAdded", { feature: reply.question.text }), question, before: question?.answer });
+    Object.assign(step.addition, {
+      result: text("featureAdded", { feature: reply.question.text }),
+      question,
+      before: question?.answer,
+    });
     // Unless they have answered it themselves in the meantime.
     if (question && !outbox.waiting.some((later) => later.question === question.id)) question.answer = "yes";
   } else if (step && reply) step.addition.result = text("featureSuggested", { feature: reply.suggested });
@@ -286,7 +311,8 @@ function showAdded() {
 
 function showSimilar(wordings) {
   element("similar").hidden = !wordings.length;
-  const button = (wording) => create("button", { type: "button", className: "small", onclick: () => addFeature(wording) }, wording);
+  const button = (wording) =>
+    create("button", { type: "button", className: "small", onclick: () => addFeature(wording) }, wording);
   element("similar-wordings").replaceChildren(...wordings.map(button));
 }
 
@@ -294,7 +320,12 @@ async function suggestFeatures({ target }) {
   const typed = target.value;
   const isCurrent = () => typed === target.value;
   const wordings = (query) =>
-    fetch(`features/?${new URLSearchParams({ q: typed, ...query })}`).then((r) => r.json()).then((r) => r.wordings ?? [], () => []);
+    fetch(`features/?${new URLSearchParams({ q: typed, ...query })}`)
+      .then((r) => r.json())
+      .then(
+        (r) => r.wordings ?? [],
+        () => [],
+      );
   const containing = await wordings({});
   if (isCurrent()) element("wordings").replaceChildren(...containing.map((wording) => new Option(wording)));
   await pause(TYPING_PAUSE_MILLISECONDS);

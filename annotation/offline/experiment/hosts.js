@@ -29,9 +29,14 @@ const HOSTS = {
   },
 
   datapipe: {
-    turn: async () => (await (await post(`${DATAPIPE}/condition/`, { experimentID: STUDY.datapipeId }, 10)).json()).condition,
+    turn: async () =>
+      (await (await post(`${DATAPIPE}/condition/`, { experimentID: STUDY.datapipeId }, 10)).json()).condition,
     async save(results, filename) {
-      const response = await post(`${DATAPIPE}/data/`, { experimentID: STUDY.datapipeId, filename, data: results.csv() }, 60);
+      const response = await post(
+        `${DATAPIPE}/data/`,
+        { experimentID: STUDY.datapipeId, filename, data: results.csv() },
+        60,
+      );
       if (response.ok) return;
       // An earlier try arrived, though its reply did not.
       const { error } = await response.json();

@@ -84,7 +84,9 @@ async function nextScreen(main) {
 function page(display) {
   const main = element("main");
   const footer = element("footer");
-  display.replaceChildren(element("div", { class: "normsmith", lang: STUDY.language, dir: STUDY.direction }, main, footer));
+  display.replaceChildren(
+    element("div", { class: "normsmith", lang: STUDY.language, dir: STUDY.direction }, main, footer),
+  );
   return { main, footer };
 }
 
@@ -157,8 +159,13 @@ async function end() {
   session = await openSession();
   Object.assign(document.documentElement, { lang: STUDY.language, dir: STUDY.direction });
   // jsPsych looks for `internal_node_id` in every row.
-  for (const trial of session.trials) jsPsych.data.get().push({ trial_type: ScreenPlugin.info.name, internal_node_id: "", ...trial });
-  jsPsych.data.addProperties({ normsmith_export: STUDY.code, normsmith_session: `S_${session.id}`, participant: session.participant });
+  for (const trial of session.trials)
+    jsPsych.data.get().push({ trial_type: ScreenPlugin.info.name, internal_node_id: "", ...trial });
+  jsPsych.data.addProperties({
+    normsmith_export: STUDY.code,
+    normsmith_session: `S_${session.id}`,
+    participant: session.participant,
+  });
   const goesOn = () => !session.outcome;
   const screens = { timeline: [{ type: ScreenPlugin }], conditional_function: goesOn, loop_function: goesOn };
   jsPsych.run([...(host.first?.() ?? []), screens, { type: OutcomePlugin }, ...(host.last?.(end) ?? [])]);

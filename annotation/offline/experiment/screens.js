@@ -20,10 +20,16 @@ const heading = (text, attributes = {}) => element("h1", { tabindex: -1, ...attr
 const prose = (text) => text && element("p", { class: "prose", dir: "auto" }, text);
 // The second half of a double click would land on the next screen's button.
 const singleClick = (action) => (event) => (event.detail > 1 ? event.preventDefault() : action?.());
-const button = (text, action, kind = "") => element("button", { type: "button", class: kind, onclick: singleClick(action) }, text);
+const button = (text, action, kind = "") =>
+  element("button", { type: "button", class: kind, onclick: singleClick(action) }, text);
 const actions = (...buttons) => element("div", { class: "actions" }, ...buttons);
 const submit = (text) => element("button", { class: "primary", onclick: singleClick() }, text);
-const bullets = (texts) => element("ul", STIMULUS, texts.map((text) => element("li", {}, text)));
+const bullets = (texts) =>
+  element(
+    "ul",
+    STIMULUS,
+    texts.map((text) => element("li", {}, text)),
+  );
 
 function show(main, ...parts) {
   main.replaceChildren(...parts.flat().filter(Boolean));
@@ -53,11 +59,24 @@ function choiceRow(name, legend, choices, note = "", required = true) {
 
 function consentScreen(main, asksForId) {
   return new Promise((resolve) => {
-    const agree = element("label", { class: "tick" }, element("input", { type: "checkbox", required: true }), TEXTS.agree);
-    const buttons = actions(submit(TEXTS.continue), button(TEXTS.decline, () => resolve({ agreed: false })));
+    const agree = element(
+      "label",
+      { class: "tick" },
+      element("input", { type: "checkbox", required: true }),
+      TEXTS.agree,
+    );
+    const buttons = actions(
+      submit(TEXTS.continue),
+      button(TEXTS.decline, () => resolve({ agreed: false })),
+    );
     const text = element("div", { class: "card" }, prose(STUDY.consent));
     const id = asksForId && textField(TEXTS.yourId, { name: "id", required: true, maxlength: 100 });
-    show(main, heading(TEXTS.consent), text, form((data) => resolve({ agreed: true, id: data.get("id") }), id, agree, buttons));
+    show(
+      main,
+      heading(TEXTS.consent),
+      text,
+      form((data) => resolve({ agreed: true, id: data.get("id") }), id, agree, buttons),
+    );
   });
 }
 
@@ -79,7 +98,11 @@ function attentionScreen(main, check) {
   const choices = check.options.map((label, index) => ({ value: index + 1, label }));
   return new Promise((resolve) => {
     const send = (data) => resolve({ choice: data.get("choice") });
-    show(main, heading(TEXTS.attention), form(send, choiceRow("choice", check.wording, choices), actions(submit(TEXTS.continue))));
+    show(
+      main,
+      heading(TEXTS.attention),
+      form(send, choiceRow("choice", check.wording, choices), actions(submit(TEXTS.continue))),
+    );
   });
 }
 
@@ -90,7 +113,14 @@ function instructions() {
 }
 
 function goOn(main, title, ...parts) {
-  return new Promise((resolve) => show(main, heading(title), ...parts, form(() => resolve({}), actions(submit(TEXTS.start)))));
+  return new Promise((resolve) =>
+    show(
+      main,
+      heading(title),
+      ...parts,
+      form(() => resolve({}), actions(submit(TEXTS.start))),
+    ),
+  );
 }
 
 async function practiceScreen(main) {
@@ -116,10 +146,18 @@ async function practiseListing(main, { word, features }) {
   lines.list.querySelector("input").required = true;
   const title = element("h2", {}, fill(TEXTS.tryIt, { word }));
   await new Promise((resolve) =>
-    show(main, heading(TEXTS.whatToDo), instructions(), form(resolve, title, lines.list, actions(submit(TEXTS.continue)))),
+    show(
+      main,
+      heading(TEXTS.whatToDo),
+      instructions(),
+      form(resolve, title, lines.list, actions(submit(TEXTS.continue))),
+    ),
   );
   const card = (text, items) => element("div", { class: "card" }, element("p", {}, text), bullets(items));
-  const own = card(fill(TEXTS.youWrote, { word }), lines.replies().map((reply) => reply.text));
+  const own = card(
+    fill(TEXTS.youWrote, { word }),
+    lines.replies().map((reply) => reply.text),
+  );
   const cards = element("div", { class: "columns" }, own, card(TEXTS.othersWrite, features));
   return goOn(main, TEXTS.listingResult, prose(TEXTS.noWrongAnswers), cards);
 }
@@ -142,8 +180,14 @@ function featureLines() {
     const line = { milliseconds: 0, pasted: false };
     const index = lines.length;
     line.input = element("input", {
-      type: "text", maxlength: STUDY.lines.length, dir: "auto", enterkeyhint: "next", autocomplete: "off",
-      autocorrect: "off", autocapitalize: "none", spellcheck: "false",
+      type: "text",
+      maxlength: STUDY.lines.length,
+      dir: "auto",
+      enterkeyhint: "next",
+      autocomplete: "off",
+      autocorrect: "off",
+      autocapitalize: "none",
+      spellcheck: "false",
       "aria-label": fill(TEXTS.line, { number: index + 1 }),
       onpaste: () => (line.pasted = true),
       oninput: () => {
@@ -212,7 +256,13 @@ function verifyingForm(screen, resolve, unknown, shuffled) {
 async function loadedPicture(main, address) {
   for (;;) {
     const picture = element("img", { src: address, alt: TEXTS.picture });
-    if (await picture.decode().then(() => true, () => false)) return picture;
+    if (
+      await picture.decode().then(
+        () => true,
+        () => false,
+      )
+    )
+      return picture;
     show(main, heading(TEXTS.wait), prose(TEXTS.pictureMissing));
     await new Promise((resolve) => setTimeout(resolve, 3000));
   }
@@ -237,7 +287,10 @@ async function wordScreen(main, screen, place, shuffled) {
 
 function notSavedScreen(main) {
   return new Promise((resolve) => {
-    const choices = actions(button(TEXTS.tryAgain, () => resolve("retry"), "primary"), button(TEXTS.download, () => resolve("download")));
+    const choices = actions(
+      button(TEXTS.tryAgain, () => resolve("retry"), "primary"),
+      button(TEXTS.download, () => resolve("download")),
+    );
     show(main, heading(TEXTS.notSaved), prose(TEXTS.sendFile), choices);
   });
 }
@@ -245,8 +298,17 @@ function notSavedScreen(main) {
 function endingScreen(main, ending, participant) {
   const lacksId = !participant && ending.address.includes("{id}");
   const address = !lacksId && ending.address.replaceAll("{id}", encodeURIComponent(participant));
-  const code = ending.code && [element("h2", {}, TEXTS.code), element("p", { class: "code", translate: "no" }, ending.code)];
+  const code = ending.code && [
+    element("h2", {}, TEXTS.code),
+    element("p", { class: "code", translate: "no" }, ending.code),
+  ];
   const back = address && element("a", { class: "button primary", href: address }, ending.label);
   const debriefing = ending.debriefing && element("div", { class: "card" }, prose(ending.debriefing));
-  show(main, heading(ending.title), prose(ending.text), debriefing, (code || back) && element("div", { class: "card" }, code, back));
+  show(
+    main,
+    heading(ending.title),
+    prose(ending.text),
+    debriefing,
+    (code || back) && element("div", { class: "card" }, code, back),
+  );
 }
