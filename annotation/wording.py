@@ -9,7 +9,7 @@ from django.utils.translation import gettext, gettext_noop
 
 from annotation.languages.english import indefinite_article, with_article
 from annotation.languages.translation import translate
-from annotation.models import Design, Stimulus, Task
+from annotation.models import Design, Stimulus
 from annotation.rule import Answer
 from norms.errors import UserError
 from norms.formats.word_rows import PHRASE_COLUMN
@@ -67,14 +67,19 @@ def rows_continue_heading(design: Design) -> bool:
     return design.wording.endswith(FEATURE)
 
 
-def heading(design: Design, concept: Concept | Subject) -> str:
-    """What stands above a word's questions, "A wolf …", or above the lines on which its features are listed."""
+def title(design: Design, concept: Concept | Subject) -> str:
+    """Return the word as it stands alone above a screen."""
     subject = _subject(design, concept)
-    if design.task == Task.VERIFY and rows_continue_heading(design):
-        return _fill(design.wording.removesuffix(FEATURE), subject, "")
     if design.stimulus == Stimulus.PICTURE:
         return capfirst(subject.phrase)
     return subject.phrase or _name(subject.word, named_sense(subject.sense))
+
+
+def heading(design: Design, concept: Concept | Subject) -> str:
+    """Return what stands above a word's questions: "A wolf …"."""
+    if rows_continue_heading(design):
+        return _fill(design.wording.removesuffix(FEATURE), _subject(design, concept), "")
+    return title(design, concept)
 
 
 def statement(design: Design, concept: Concept | Subject, feature: str) -> str:
@@ -91,12 +96,6 @@ def row_text(design: Design, concept: Concept | Subject, feature: str) -> str:
 
 def shows_definitions(design: Design) -> bool:
     return design.show_definitions and design.stimulus != Stimulus.PICTURE
-
-
-def definition_shown(design: Design, concept: Concept) -> str:
-    """A definition gives features away, so a lister sees it only for a homonym whose sense has no name."""
-    is_needed = design.task == Task.VERIFY or (concept.sense and not named_sense(concept.sense))
-    return concept.definition if is_needed and shows_definitions(design) else ""
 
 
 def _subject(design: Design, concept: Concept | Subject) -> Subject:

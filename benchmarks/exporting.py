@@ -34,7 +34,8 @@ def destroy_database() -> None:
 
 def fill(pairs: int) -> None:
     from norms.formats.reading import parse_norms
-    from norms.importing.actions import Provenance, import_to_named_project
+    from norms.sources import Provenance
+    from workflows.importing.norm_sets import import_to_named_project
 
     data = made_up_norms(pairs)
     import_to_named_project(name=str(pairs), table=parse_norms(data), provenance=Provenance.of("a.csv", data), by=None)

@@ -32,15 +32,16 @@ def run() -> None:
     from django.db import connection
 
     from norms.formats.reading import parse_norms
-    from norms.importing.actions import Provenance, import_to_named_project
     from norms.models import Entry
+    from norms.sources import Provenance
+    from workflows.importing.norm_sets import import_to_named_project
 
     def bring(name: str, data: bytes) -> None:
         import_to_named_project(name=name, table=parse_norms(data), provenance=Provenance.of(name, data), by=None)
 
     small, large = made_up_norms(100_000), made_up_norms(1_000_000)
     small_time = seconds(lambda: bring("small", small))
-    rows = list(Entry.objects.values("concept_id", "feature_id", "source_id", "origin", "frequency"))
+    rows = list(Entry.objects.values("concept_id", "feature_id", "norm_set_id", "origin", "frequency"))
     Entry.objects.all().delete()
     baseline = seconds(lambda: Entry.objects.bulk_create((Entry(**row) for row in rows), batch_size=2000))
     rows.clear()

@@ -48,12 +48,12 @@ def time_page(name: str, expected: str, project: "Project", *ids: int) -> None:
 
 def coding_screen() -> None:
     from annotation.coding.proposing import start_coding
-    from annotation.listing.importing import import_answers
     from norms.formats import ReadOptions
     from norms.formats.answers import parse_answers
-    from norms.importing.actions import Provenance
     from norms.jobs import perform_now
     from norms.projects.actions import create_project
+    from norms.sources import Provenance
+    from workflows.importing.answers import import_answers
 
     project, data = create_project(name="Lists", by=None), BUCHANAN.read_bytes()
     table = parse_answers(data, ReadOptions())
@@ -68,24 +68,25 @@ def coding_screen() -> None:
 
 def fitness_report() -> None:
     from norms.jobs import perform_now
-    from norms.models import Concept, Entry, Feature, Origin
+    from norms.models import Concept, Feature, NormSet, Observation, Origin
     from norms.projects.actions import create_project
     from publishing.fitness.reports import latest_figures
+    from tests.cast import observe
 
     random, project = np.random.default_rng(0), create_project(name="Large", by=None)
-    source = project.sources.create(name="norms.csv", sha256="0" * 64)
     words = (Concept(project=project, label=f"w{n}", key=f"w{n}", added=n >= IMPORTED) for n in range(IMPORTED + NEW))
     concepts = Concept.objects.bulk_create(words)
     labels = [f"f{n}" for n in range(FEATURES)]
     features = Feature.objects.bulk_create(Feature(project=project, label=f, key=f, type=f[-1]) for f in labels)
     commonness = 1 / np.arange(10, FEATURES + 10)
-    Entry.objects.bulk_create(
-        Entry(concept=concept, feature=features[column], origin=Origin.VERIFIED, is_true=True)
-        if concept.added
-        else Entry(concept=concept, feature=features[column], origin=Origin.LISTED, frequency=9, source=source)
+    pairs = [
+        {"concept": concept, "feature": features[column]}
         for concept in concepts
         for column in set(random.choice(FEATURES, 5 if concept.added else 15, p=commonness / commonness.sum()))
-    )
+    ]
+    observe([Observation(**pair, origin=Origin.VERIFIED) for pair in pairs if pair["concept"].added])
+    listed = [Observation(**pair, origin=Origin.LISTED, frequency=9) for pair in pairs if not pair["concept"].added]
+    observe(listed, NormSet.objects.create(project=project, name="norms.csv", sha256="0" * 64))
     print(f"The fitness report for {len(concepts):,} concepts")
     print(f"  the worker's figures: {seconds(partial(perform_now, latest_figures(project).job)):.1f} s")
     time_page("fitness", "Side by side", project)

@@ -4,13 +4,15 @@ import io
 import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import IntegrityError, connection, models
 
-_BATCH = 20_000
+Item = TypeVar("Item")
+
+_BATCH, _FEW_ROWS = 20_000, 1000
 # A writer that waits for SQLite's lock tries again every 100 ms at the longest, and there is no queue.
 _SQLITE_RETRY_SECONDS = 0.1
 _SHORT_WRITE_SECONDS, _MOST_DELETED = 0.3, 10_000
@@ -18,17 +20,24 @@ _SQLITE_CACHE_KIB = 200_000
 _COPY_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 
 
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
 def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Values go to the database as they are: JSON as text, and no field's default is applied."""
+    """Insert the values as they are: JSON as text, and no field's default is applied."""
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    remaining = iter(rows)
-    with connection.cursor() as cursor, connection.wrap_database_errors, _roomy_cache():
-        while batch := list(islice(remaining, _BATCH)):
+    with connection.cursor() as cursor, connection.wrap_database_errors, ExitStack() as stack:
+        for batch in batches(rows, _BATCH):
             if connection.vendor == "postgresql":
                 cursor.copy_expert(f"COPY {target} FROM STDIN", io.StringIO("".join(map(_copy_line, batch))))
-            else:
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
+                continue
+            if len(batch) > _FEW_ROWS:
+                stack.enter_context(_roomy_cache())
+            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", batch)
 
 
 def insert_like(template: models.Model, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -46,11 +55,11 @@ def _as_stored(field: models.Field, value: Any) -> Any:
 
 
 def delete_rows(model: type[models.Model], ids: Sequence[int]) -> None:
-    """Nothing cascades: the database refuses if a row still points at one of these."""
-    if ids:
-        table, marks = connection.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(ids))
+    """Delete without cascading: the database refuses if a row still points at one of these."""
+    for batch in batches(ids, _BATCH):
+        table, marks = connection.ops.quote_name(model._meta.db_table), ", ".join(["%s"] * len(batch))
         with connection.cursor() as cursor:
-            cursor.execute(f"DELETE FROM {table} WHERE id IN ({marks})", ids)
+            cursor.execute(f"DELETE FROM {table} WHERE id IN ({marks})", batch)
 
 
 def id_batches(rows: models.QuerySet, size: int) -> Iterator[list[int]]:
@@ -92,9 +101,6 @@ def let_others_write() -> None:
 @contextmanager
 def _roomy_cache() -> Iterator[None]:
     """SQLite's usual 2 MB cannot hold a large index, so each new row would cost a read and a write."""
-    if connection.vendor != "sqlite":
-        yield
-        return
     database = connection.connection
     (usual,) = database.execute("PRAGMA cache_size").fetchone()
     database.execute(f"PRAGMA cache_size = -{_SQLITE_CACHE_KIB}")

@@ -1,7 +1,6 @@
 """How many concepts, features and pairs the norms hold. Pages, exports, the API and the methods text all ask here.
 
-Each pair counts once, as it stands in the exports: under the feature that a merge kept, and as listed if it is both
-listed and judged. Withdrawn words count nowhere.
+A pair that is both listed and judged counts as listed. Withdrawn words count nowhere.
 """
 
 from collections.abc import Collection
@@ -11,9 +10,10 @@ from functools import cached_property
 from django.db.models import BigIntegerField, Count, Exists, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from norms.models import Concept, Entry, Feature, Origin, Project
+from norms.models import Concept, Entry, Feature, Observation, Origin, Project, Source
 from norms.models.entries import FROM_A_FILE, FROM_A_SAMPLE, EntryQuerySet
 
+_ACTIVE = Entry.objects.filter(concept__withdrawn=False)
 _KINDS = {
     "listed": Q(origin=Origin.LISTED),
     "verified": Q(origin=Origin.VERIFIED, is_true=True),
@@ -28,17 +28,18 @@ class PairCounts:
     rejected: int = 0  # judged false, and not listed
 
 
-def standing_pairs(project: Project) -> EntryQuerySet:
-    """One entry for each pair of the norms: its listed one, or else its verdict."""
-    return _each_pair_once(project).filter(concept__project=project)
-
-
-def among(pairs: QuerySet[Entry], path: str = "") -> Exists:
+def among(pairs: QuerySet[Entry] | QuerySet[Observation], path: str = "") -> Exists:
     """Whether an outer row's concept and feature are one of `pairs`, through any merge. `path` leads to them."""
-    same_concept = pairs.filter(concept=OuterRef(f"{path}concept"))
-    feature = Feature.objects.filter(pk=OuterRef(OuterRef(f"{path}feature")))
-    kept = Subquery(feature.values_list(Coalesce("merged_into_id", "id", output_field=BigIntegerField())))
-    return Exists(same_concept.filter(Q(feature=kept) | Q(feature__merged_into=kept)))
+    feature = (OuterRef(f"{path}feature__merged_into"), OuterRef(f"{path}feature"))
+    kept = Coalesce(*feature, output_field=BigIntegerField())
+    return Exists(pairs.filter(concept=OuterRef(f"{path}concept"), feature=kept))
+
+
+def overridden_judgements(project: Project) -> QuerySet[Observation]:
+    """Return the judgements of a duplicate feature for which a feature that it is merged with has one that stands."""
+    others = Entry.objects.filter(judgement__isnull=False).exclude(judgement__feature=OuterRef("feature"))
+    judged = Observation.objects.filter(origin=Origin.VERIFIED, feature__in=project.features.merged())
+    return judged.filter(among(others)).exclude(norm_set__kind=Source.Kind.CALIBRATION)
 
 
 def count_of(rows: QuerySet) -> Subquery:
@@ -46,41 +47,38 @@ def count_of(rows: QuerySet) -> Subquery:
 
 
 def count_pairs(pairs: QuerySet[Entry]) -> PairCounts:
-    """Of `standing_pairs`, or a part of them."""
     return PairCounts(**pairs.aggregate(**_counters()))
 
 
-def concept_counts(project: Project, concepts: Collection[Concept]) -> dict[int, PairCounts]:
-    """By id, for a page of concepts."""
+def concept_counts(concepts: Collection[Concept]) -> dict[int, PairCounts]:
+    """Count the pairs of a page of concepts, by id."""
     ids = [concept.pk for concept in concepts]
-    rows = _each_pair_once(project).filter(concept__in=ids).values("concept").annotate(**_counters())
+    rows = _ACTIVE.filter(concept__in=ids).values("concept").annotate(**_counters())
     found = {row.pop("concept"): PairCounts(**row) for row in rows}
     return {pk: found.get(pk, PairCounts()) for pk in ids}
 
 
 def feature_counts(feature: Feature) -> PairCounts:
-    """With its duplicates' pairs. A feature that is merged into another has none of its own."""
-    family = Feature.objects.filter(Q(pk=feature.pk, merged_into=None) | Q(merged_into=feature))
-    return count_pairs(_each_pair_once(feature.project).filter(feature__in=family))
+    return count_pairs(_ACTIVE.filter(feature=feature))
 
 
-def with_concept_counts(project: Project, concepts: QuerySet[Concept]) -> QuerySet:
-    """The fields of `PairCounts` as columns, for a table that sorts by them."""
-    return _with_counts(concepts, _each_pair_once(project).filter(concept=OuterRef("pk")))
+def with_concept_counts(concepts: QuerySet[Concept]) -> QuerySet:
+    """Add the fields of `PairCounts` as columns, for a table that sorts by them."""
+    return _with_counts(concepts, _ACTIVE.filter(concept=OuterRef("pk")))
 
 
-def with_feature_counts(project: Project, features: QuerySet[Feature]) -> QuerySet:
-    """The fields of `PairCounts` as columns, for a table that sorts by them."""
-    return _with_counts(features, _each_pair_once(project).filter(feature__in=_family_of_outer_feature()))
+def with_feature_counts(features: QuerySet[Feature]) -> QuerySet:
+    """Add the fields of `PairCounts` as columns, for a table that sorts by them."""
+    return _with_counts(features, _ACTIVE.filter(feature=OuterRef("pk")))
 
 
 class ProjectCounts:
     """Each figure is counted when it is first read, so that a page pays only for those that it shows."""
 
     def __init__(self, project: Project, pairs: EntryQuerySet | None = None) -> None:
-        """`pairs` narrows the figures about pairs to a part of `standing_pairs`, such as a release's."""
+        """`pairs` narrows the figures about pairs to a part of the norms, such as a release's."""
         self._project = project
-        self._pairs = standing_pairs(project) if pairs is None else pairs
+        self._pairs = Entry.objects.current(project) if pairs is None else pairs
 
     @cached_property
     def pairs(self) -> PairCounts:
@@ -108,7 +106,7 @@ class ProjectCounts:
 
     @cached_property
     def features_with_concepts(self) -> int:
-        return self._true_pairs.with_kept_feature().values("kept_feature_id").distinct().count()
+        return self._true_pairs.values("feature").distinct().count()
 
     @cached_property
     def imported_verified(self) -> int:
@@ -122,8 +120,7 @@ class ProjectCounts:
     @cached_property
     def contested(self) -> int:
         """Listed pairs that were judged false. They count as listed."""
-        listed = self._pairs.filter(_KINDS["listed"])
-        return Entry.objects.current(self._project).filter(among(listed), is_true=False).count()
+        return self._pairs.filter(_KINDS["listed"], judgement__is_true=False).count()
 
     @cached_property
     def _concepts(self) -> dict[str, int]:
@@ -132,21 +129,6 @@ class ProjectCounts:
     @property
     def _true_pairs(self) -> EntryQuerySet:
         return self._pairs.filter(is_true=True)
-
-
-def _each_pair_once(project: Project) -> EntryQuerySet:
-    """A new word has listed rows only once it has listers, so most verdicts need no search for a listed twin."""
-    stands = (
-        Q(concept__added=True, concept__listers=None)
-        | _KINDS["listed"]
-        | ~among(Entry.objects.filter(_KINDS["listed"]))
-    )
-    return Entry.objects.not_overridden(project).filter(stands, concept__withdrawn=False)
-
-
-def _family_of_outer_feature() -> QuerySet[Feature]:
-    feature = OuterRef(OuterRef("pk"))
-    return Feature.objects.filter(Q(pk=feature) | Q(merged_into=feature)).exclude(pk=feature, merged_into__isnull=False)
 
 
 def _counters() -> dict[str, Count]:

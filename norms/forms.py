@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.forms.renderers import TemplatesSetting
 
 from norms.errors import UserError
 
@@ -35,3 +36,14 @@ class ActionForm(forms.Form):
         for name, errors in self.errors.items():
             raise UserError(f"{name.capitalize()}: {errors[0]}")
         return self.cleaned_data
+
+
+def valid(form: forms.Form) -> dict:
+    for name, errors in form.errors.items():
+        raise UserError(f"{form[name].label}: {errors[0]}")
+    return form.cleaned_data
+
+
+class FormRenderer(TemplatesSetting):
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"

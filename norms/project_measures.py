@@ -4,13 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Max, Q, Sum
+from django.db.models import Count, Max, Sum
 
 from norms.consistency import one_moment
-from norms.listers import Listers
 from norms.measures import Measures
 from norms.measures.pairs import binary_measures, listed_measures, pair_array
 from norms.models import Entry, Origin, Project
+from norms.sets.listers import Listers
 
 
 class ProjectMeasures(NamedTuple):
@@ -22,7 +22,7 @@ def true_pairs(project: Project) -> np.ndarray:
     """Each once, as `pair_array` gives them. Call it inside `one_moment`."""
     types = dict(project.features.values_list("pk", "type"))
     entries = Entry.objects.current(project).filter(is_true=True)
-    rows = entries.values_list("concept_id", "kept_feature_id", "source", "frequency", "type", "origin")
+    rows = entries.values_list("concept", "feature", "norm_set", "frequency", "type", "origin")
     listers = Listers(project)
     return pair_array(
         (concept, feature, listers.comparable(given, concept, source), origin == Origin.LISTED, type or types[feature])
@@ -40,7 +40,7 @@ def remembered_measures(project: Project) -> ProjectMeasures:
     """For pages, which ask again and again. Verdicts show in the entries, and every other change in the history."""
     with one_moment():
         entries = Entry.objects.filter(concept__project=project)
-        state = entries.aggregate(count=Count("pk"), true=Sum("pk", filter=Q(is_true=True)), given=Sum("frequency"))
+        state = entries.aggregate(count=Count("pk"), ids=Sum("pk"))
         return _measured_at(project, *state.values(), *project.events.aggregate(Max("pk"), Max("at")).values())
 
 

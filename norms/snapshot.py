@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from norms.calibration import collected_pairs
-from norms.listers import Listers
 from norms.matrix import NormMatrix
 from norms.models import Entry, Origin, Project
+from norms.sets.calibration import collected_pairs
+from norms.sets.listers import Listers
 
 
 def project_matrix(project: Project, *, for_training: bool = False) -> NormMatrix:
@@ -31,11 +31,15 @@ def project_matrix(project: Project, *, for_training: bool = False) -> NormMatri
 
 def _pairs(project: Project, hidden: set[int]) -> Iterator[tuple[int, int, str, bool, float | None]]:
     listers = Listers(project)
-    columns = ("concept", "kept_feature_id", "source", "origin", "is_true", "frequency")
+    columns = ("concept", "feature", "norm_set", "origin", "frequency", "judgement__is_true")
     entries = Entry.objects.current(project).values_list(*columns)
-    for concept, feature, source, origin, is_true, frequency in entries.iterator(10_000):
-        if concept not in hidden:
-            yield concept, feature, origin, is_true, listers.comparable(frequency, concept, source)
+    for concept, feature, norm_set, origin, frequency, verdict in entries.iterator(10_000):
+        if concept in hidden:
+            continue
+        if origin == Origin.LISTED:
+            yield concept, feature, origin, True, listers.comparable(frequency, concept, norm_set)
+        if verdict is not None:
+            yield concept, feature, Origin.VERIFIED, verdict, None
     if hidden:
         for pair in collected_pairs(project.concepts.filter(pk__in=hidden)):
             yield pair.concept, pair.feature, pair.origin, pair.is_true, pair.standard_frequency

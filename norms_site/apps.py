@@ -8,14 +8,9 @@ class SiteConfig(AppConfig):
     name = "norms_site"
 
     def ready(self) -> None:
-        from norms.signals import password_changed
-        from norms.variables import attaching
-        from norms_site.models import withdraw_all_tokens
         from norms_site.preparing import back_up_before_migrating
 
         # Loaded here and not in the package, so that commands without a database never load Celery.
         import_module("norms_site.celery")
         # The signal is sent once for each app, before any of them migrates.
         pre_migrate.connect(back_up_before_migrating, sender=apps.get_app_config("norms"))
-        password_changed.connect(withdraw_all_tokens)
-        attaching.register()

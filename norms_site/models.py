@@ -1,32 +1,10 @@
 """What the REST API keeps, and the forms that were sent."""
 
-from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
 from modelling.models import Run
 from norms.models import Job
-
-
-class ApiToken(models.Model):
-    """Lets a script act as its user. The token itself is shown once, and only its hash is kept."""
-
-    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
-    name = models.CharField(max_length=100)
-    sha256 = models.CharField(max_length=64, unique=True)
-    created_at = models.DateTimeField(default=timezone.now)
-    used_at = models.DateTimeField(null=True)
-
-    class Meta:
-        ordering = ["-id"]
-
-    def __str__(self) -> str:
-        return self.name
-
-
-def withdraw_all_tokens(sender: User, **_: object) -> None:
-    """Whoever knew the old password could have made a token."""
-    sender.api_tokens.all().delete()
 
 
 class PredictionRequest(Job):

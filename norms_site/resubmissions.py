@@ -29,7 +29,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 
 from norms.jobs import DATABASE_LOST
-from norms.middleware import previous_page
+from norms.pages import previous_page
 from norms_site.models import FormSubmission
 from norms_site.outages import outage_response
 

@@ -59,8 +59,14 @@ INSTALLED_APPS = [
     "modelling",
     "annotation",
     "publishing",
+    "workflows",
     "norms_site",
 ]
+# What people can be asked to do. A member is sent to the first that has work, and locks are taken in this order.
+TASKS = {
+    "list": "annotation.tasks.listing.task.Listing",
+    "verify": "annotation.tasks.verifying.task.Verifying",
+}
 # Python's default of 700 has the cycle collector take a sixth of the time of starting and of migrating.
 gc.set_threshold(50_000)
 
@@ -81,7 +87,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "annotation.languages.translation.language_middleware",
-    "norms.middleware.UserErrorMiddleware",
+    "norms.pages.UserErrorMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "norms_site.urls"
@@ -107,7 +113,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "norms.rendering.FormRenderer"
+FORM_RENDERER = "norms.forms.FormRenderer"
 DJANGO_TABLES2_TEMPLATE = "parts/table.html"
 LANGUAGE_CODE = "en"
 # Only participants' pages are translated, each by its design: see annotation/languages/translation.py.

@@ -6,12 +6,12 @@ from norms_site.overview.views import overview
 
 # Routes are tried in order, and nearly all of a crowd's requests are answers.
 JOBS = [
-    "annotation.verifying",
-    "annotation.verifying.rounds",
-    "annotation.verifying.suggested",
-    "annotation.listing",
+    "annotation.work",
+    "annotation.tasks.verifying",
+    "annotation.tasks.verifying.rounds",
+    "annotation.tasks.verifying.suggested",
+    "annotation.tasks.listing",
     "annotation.studies",
-    "annotation.studies.quality",
     "annotation.coding",
     "annotation.words",
     "annotation.pictures",
@@ -24,7 +24,7 @@ JOBS = [
     "modelling.explorer",
     "norms.people",
     "norms.projects",
-    "norms.importing",
+    "workflows.importing",
     "norms.browsing",
     "publishing.exports",
     "publishing.fitness",
@@ -32,6 +32,7 @@ JOBS = [
     "publishing.releases",
     "publishing.variables",
     "publishing.word_pairs",
+    "workflows",
     "norms_site.api",
 ]
 urlpatterns = [

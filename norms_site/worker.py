@@ -18,7 +18,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotation.coding.proposing import code_when_due
-from annotation.verifying.rounds.actions import continue_rounds, resume_rounds, retrain_when_due
+from annotation.tasks.verifying.rounds.actions import continue_rounds, resume_rounds, retrain_when_due
 from norms import jobs
 from norms.models import Worker
 from norms.models.jobs import WORKER_SILENCE

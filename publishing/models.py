@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.models import Recount, Sample, SampleRecount
+from norms.erasure import Kept
 from norms.errors import UserError
 from norms.models import Job, Project
 from norms.models.jobs import ACTIVE_STATES, JobState
@@ -36,6 +37,8 @@ class Release(Job):
     sha256 = models.CharField(max_length=64, blank=True)
     size = models.BigIntegerField(null=True)
     summary = models.JSONField(default=dict)
+
+    erasure = Kept("A release never changes. It holds pseudonyms, and the page that erases says that it stays.")
 
     class Meta:
         db_table = "annotation_release"
@@ -85,6 +88,8 @@ class PredictionFile(Job):
     raw = models.BooleanField(default=False)
     inputs_digest = models.CharField(max_length=64, blank=True)
     file = models.FileField(blank=True)
+
+    erasure = Kept("It holds a model’s predictions alone.")
 
     class Meta:
         db_table = "annotation_predictionfile"

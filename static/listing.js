@@ -1,103 +1,23 @@
-// The listing page: one word at a time, with blank lines that grow, and the next word fetched ahead.
-import { Outbox, pause, poster } from "./outbox.js";
-import { isComposing, loadPicture, text } from "./participant.js";
+// The listing page: blank lines that grow, and a draft that outlives a closed tab.
+import { TaskPage, element, isComposing, once, settings, text } from "./task.js";
 
-const POLL_MILLISECONDS = 5000;
-const root = document.getElementById("listing");
-const element = (id) => document.getElementById(id);
-const post = poster(root.dataset.csrfCookie);
-const outbox = new Outbox(`list:${root.dataset.rater}`, post, onSent);
-
-let screen = null; // the word in view
-let ahead = null; // the one fetched ahead
-let fetching = null;
-let unsent = []; // the leases that were handed in since the outbox was last empty
+const page = new TaskPage({ render, start, onSent });
 let focusedAt = 0;
-let hasHandedIn = false;
-let wasRefused = false;
 
-// Fetching
-
-async function fetchWord() {
-  // A word whose list is still in the outbox looks unfinished to the site, and must not come back.
-  const have = [screen?.lease, ...unsent].filter(Boolean).map((lease) => ["have", lease]);
-  const reply = await post("next/", have);
-  const fetchedAt = Date.now();
-  if (reply.screen)
-    ahead = { ...reply.screen, fetchedAt, image: reply.screen.picture && (await loadPicture(reply.screen.picture)) };
-  return reply.status;
-}
-
-async function advance(place) {
-  screen = null;
-  if (!ahead) showStatus("loading");
-  if (!ahead) await fetching;
-  // A lease that has run out may have gone to someone else, and a new design comes with new instructions.
-  if (ahead && Date.now() - ahead.fetchedAt > ahead.seconds * 1000) ahead = null;
-  while (!ahead || ahead.design !== Number(root.dataset.design)) {
-    showStatus("loading");
-    await outbox.flush();
-    if (ahead) return location.reload();
-    const status = await fetchWord().then(
-      (status) => (showFailure(null), status),
-      (failure) => (showFailure(failure.kind), "loading"),
-    );
-    if (status === "reload") return location.reload();
-    if (ahead) continue;
-    showStatus(status === "busy" ? "loading" : status);
-    await pause(POLL_MILLISECONDS);
-  }
-  [screen, ahead] = [{ ...ahead, place: place ?? ahead.place }, null];
-  show();
-  fetching = fetchWord().catch(() => null);
-}
-
-// Showing
-
-function showStatus(status) {
-  element("screen").hidden = status !== null;
-  for (const section of root.querySelectorAll("[data-status]")) section.hidden = section.dataset.status !== status;
-}
-
-function showFailure(kind) {
-  for (const notice of root.querySelectorAll("[data-failure]")) {
-    notice.hidden = notice.dataset.failure === "refused" ? !wasRefused : notice.dataset.failure !== kind;
-  }
-}
-
-function showSaving() {
-  element("saving").textContent = outbox.size
-    ? text("savingCount", { count: outbox.size })
-    : hasHandedIn && !wasRefused
-      ? text("allSaved")
-      : "";
-}
-
-function onSent(item, failure) {
-  wasRefused ||= failure?.kind === "refused";
-  if (failure?.kind === "refused") element("refusal").textContent = failure.message || text("listRefused");
-  if (!outbox.size) unsent = [];
-  showFailure(failure?.kind);
-  showSaving();
-}
-
-function show() {
-  element("heading").textContent = screen.heading;
-  element("picture").replaceChildren(screen.image ?? "");
-  element("hint").textContent = screen.hint;
-  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", {
-    place: screen.place,
-    total: screen.of,
-  });
-  element("place").hidden = !screen.of;
+function render() {
   element("sure").hidden = true;
   element("lines").replaceChildren();
   readDraft().forEach(addLine);
-  while (lines().length < root.dataset.firstLines) addLine();
+  while (lines().length < element("lines").dataset.first) addLine();
   grow();
-  showStatus(null);
-  scrollTo(0, 0);
+}
+
+function start() {
   (lines().find((line) => !line.value) ?? lines().at(-1)).focus({ preventScroll: true });
+}
+
+function onSent(item, failure) {
+  if (failure?.kind === "refused") page.refusal = failure.message || text("listRefused");
 }
 
 // Lines
@@ -119,7 +39,7 @@ function addLine({ text: typed = "", milliseconds = 0, pasted = "" } = {}) {
 }
 
 function grow() {
-  if (lines().at(-1).value && lines().length < root.dataset.mostLines) addLine();
+  if (lines().at(-1).value && lines().length < element("lines").dataset.most) addLine();
 }
 
 function countTime(line) {
@@ -168,7 +88,7 @@ function onKey(event) {
 
 // Drafts: what was typed outlives a closed tab.
 
-const draftKey = () => `draft:${root.dataset.rater}:${screen.lease}`;
+const draftKey = () => `draft:${settings.rater}:${page.screen.assignment}`;
 const writeDraft = () => withStorage((storage) => storage.setItem(draftKey(), JSON.stringify(lines().map(answerOf))));
 const readDraft = () => withStorage((storage) => JSON.parse(storage.getItem(draftKey()))) ?? [];
 
@@ -182,37 +102,34 @@ function withStorage(use) {
 
 // Handing in
 
-function send(path, fields, nextPlace) {
-  unsent.push(screen.lease);
-  outbox.add(path, [["lease", screen.lease], ["design", screen.design], ...fields]);
-  withStorage((storage) => storage.removeItem(draftKey()));
-  hasHandedIn = true;
-  showSaving();
-  advance(screen.of && nextPlace);
-}
-
 const typed = () =>
   lines()
     .map(answerOf)
     .filter(({ text }) => text.trim());
 
+function leaveWord() {
+  withStorage((storage) => storage.removeItem(draftKey()));
+  page.advance();
+}
+
 function handIn() {
-  if (!screen) return;
-  if (!typed().length && element("sure").hidden) element("sure").hidden = false;
-  else send("hand-in/", typed().flatMap(Object.entries), screen.place + 1);
+  if (!page.isShowing) return;
+  if (!typed().length && element("sure").hidden) return void (element("sure").hidden = false);
+  const { assignment, design } = page.screen;
+  page.send(page.screen, "answer/", [...Object.entries({ assignment, design }), ...typed().flatMap(Object.entries)]);
+  leaveWord();
 }
 
 function skipUnknownWord() {
-  if (screen && (!typed().length || confirm(element("unknown").dataset.question))) send("unknown/", [], screen.place);
+  if (!page.isShowing || (typed().length && !confirm(element("unknown").dataset.question))) return;
+  page.setUnknown(page.screen, true);
+  leaveWord();
 }
 
-// The second click of a double click would act on a word that nobody has seen yet.
-const once = (action) => (event) => event.detail > 1 || action();
 element("next").addEventListener("click", once(handIn));
 element("unknown").addEventListener("click", once(skipUnknownWord));
 element("lines").addEventListener("focusin", () => (focusedAt = performance.now()));
 element("lines").addEventListener("input", onInput);
 element("lines").addEventListener("paste", onPaste);
 element("lines").addEventListener("keydown", onKey);
-addEventListener("beforeunload", (event) => outbox.size && event.preventDefault());
-advance();
+page.advance();

@@ -41,7 +41,7 @@ export class Outbox {
   #sending = null;
 
   // `onChange(item, failure, reply)` is called after each try. Paths are relative to the page, so the pages of two tasks
-  // need different names. Verifying uses the rater's pseudonym, under which 0.1.0 kept its answers.
+  // need different names.
   constructor(name, post, onChange) {
     Object.assign(this, { prefix: `outbox:${name}:`, post, onChange });
     // One key an item, so that two tabs never overwrite each other's.
@@ -60,9 +60,13 @@ export class Outbox {
     return this.#items.map((item) => item.fields);
   }
 
-  add(path, fields) {
+  get assignments() {
+    return this.#items.map((item) => item.assignment);
+  }
+
+  add(path, fields, assignment) {
     this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);
-    const item = { key: `${this.prefix}${this.clock}:${newToken()}`, path, fields };
+    const item = { key: `${this.prefix}${this.clock}:${newToken()}`, path, fields, assignment };
     this.#items.push(item);
     this.#stored((storage) => storage.setItem(item.key, JSON.stringify(item)));
     this.flush();

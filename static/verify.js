@@ -1,129 +1,27 @@
-// The verify page: one screen of questions at a time, with the next one fetched ahead.
-import { Outbox, newToken, pause, poster } from "./outbox.js";
-import { isComposing, loadPicture, text } from "./participant.js";
+// The verify page: a word's questions, answered by key or click, with undo and a box for missing features.
+import { newToken, pause } from "./outbox.js";
+import { TaskPage, element, isComposing, once, text } from "./task.js";
 
-const POLL_MILLISECONDS = 5000;
 const TYPING_PAUSE_MILLISECONDS = 400;
-const root = document.getElementById("verify");
-const element = (id) => document.getElementById(id);
-const post = poster(root.dataset.csrfCookie);
-const outbox = new Outbox(root.dataset.rater, post, onSent);
+const page = new TaskPage({ render, start: (place) => moveTo(place ?? firstUnanswered(0)), refresh, onSent });
 
-let screen = null; // the one in view
+let screen = null; // the one last shown
 let cursor = 0;
-let ahead = []; // screens to come: the one fetched ahead, and any that undo stepped back from
-let fetching = null;
-let turn = 0; // counts changes of screen, so that a slow reply cannot replace a newer screen
 let shownAt = 0;
-let hasSent = false;
 const history = [];
 const refused = new Set(); // questions
-let refusal = "";
-let latestDesign = 0; // the id of the newest version that the site has named
-let latestTexts = Number(root.dataset.texts);
-
-// Fetching
-
-async function fetchScreen() {
-  // A screen whose answers are still in the outbox looks unfinished to the site, and must not come back.
-  const unsent = outbox.size ? history.slice(-outbox.size).map((step) => step.screen) : [];
-  const have = [...new Set([screen, ...ahead, ...unsent])].filter(Boolean).map(({ lease }) => ["have", lease]);
-  const reply = await post("next/", [
-    ...have,
-    ["by_feature", root.dataset.byFeature],
-    ["feature", root.dataset.feature],
-  ]);
-  if (reply.screen) {
-    latestDesign = reply.screen.design;
-    latestTexts = reply.screen.texts;
-    const fetchedAt = Date.now();
-    // No question is shown, or timed, before its picture is there.
-    const pictured = [reply.screen, ...reply.screen.questions].filter(({ picture }) => picture);
-    await Promise.all(pictured.map(async (each) => (each.image = await loadPicture(each.picture))));
-    ahead.push({ ...reply.screen, fetchedAt, added: [] });
-  }
-  return reply.status;
-}
-
-function fetchAhead() {
-  if (!ahead.length)
-    fetching ??= fetchScreen()
-      .catch(() => null)
-      .finally(() => (fetching = null));
-}
-
-async function advance() {
-  const myTurn = ++turn;
-  // A lease that has run out may have gone to someone else by now.
-  ahead = ahead.filter(({ fetchedAt, seconds }) => Date.now() - fetchedAt < seconds * 1000);
-  // One from before a change of design is fetched again, under the new one.
-  ahead = ahead.filter(({ design }) => design >= latestDesign);
-  if (!ahead.length) showStatus("loading");
-  while (!ahead.length) {
-    await fetching;
-    await outbox.flush();
-    if (myTurn !== turn || ahead.length) break;
-    screen = null;
-    fetching = fetchScreen().then(
-      (status) => (showFailure(null), status),
-      (failure) => (showFailure(failure.kind), "loading"),
-    );
-    const status = await fetching;
-    fetching = null;
-    if (myTurn !== turn || ahead.length) break;
-    if (status === "reload") return location.reload();
-    showStatus(status === "busy" ? "loading" : status);
-    await pause(POLL_MILLISECONDS);
-  }
-  if (myTurn !== turn) return;
-  if (latestTexts !== Number(root.dataset.texts)) return reloadOnceSaved();
-  // A screen fetched ahead was numbered before we knew whether this word would count.
-  if (screen?.of) ahead[0].place = screen.place + (screen.isUnknown ? 0 : 1);
-  show(ahead.shift());
-}
-
-// The page's own strings came with it, so a change of language needs the page again.
-async function reloadOnceSaved() {
-  showStatus("loading");
-  await outbox.flush();
-  location.reload();
-}
 
 // Showing
 
-function showStatus(status) {
-  element("screen").hidden = status !== null;
-  for (const section of root.querySelectorAll("[data-status]")) section.hidden = section.dataset.status !== status;
-  refresh();
-}
-
-function showFailure(kind) {
-  element("refusal").textContent = refusal;
-  for (const notice of root.querySelectorAll("[data-failure]")) {
-    notice.hidden = notice.dataset.failure === "refused" ? !refusal : notice.dataset.failure !== kind;
-  }
-}
-
-function show(next, place = null) {
+function render(next) {
   screen = next;
-  element("heading").textContent =
-    screen.by_feature && !screen.whole_statements ? `… ${screen.heading}` : screen.heading;
-  element("picture").replaceChildren(screen.image ?? "");
-  element("definition").textContent = screen.definition;
-  element("place").textContent = text(root.dataset.stimulus === "picture" ? "picturePlace" : "place", {
-    place: screen.place,
-    total: screen.of,
-  });
-  element("place").hidden = !screen.of;
+  screen.added ??= [];
+  if (screen.by_feature && !screen.whole_statements) element("heading").prepend("… ");
   element("write-in").hidden = screen.by_feature;
   element("write-in").reset();
   showSimilar([]);
   showInstructions();
   element("questions").replaceChildren(...screen.questions.map(rowFor));
-  showStatus(null);
-  scrollTo(0, 0);
-  moveTo(place ?? firstUnanswered(0));
-  fetchAhead();
 }
 
 function create(tag, properties, ...children) {
@@ -162,21 +60,15 @@ function rowFor(question) {
   return row;
 }
 
-const isShowing = () => !element("screen").hidden;
-const isComplete = () => isShowing() && screen.questions.every((question) => question.answer);
+const isComplete = () => page.isShowing && screen.questions.every((question) => question.answer);
 
 function refresh() {
-  if (isShowing())
+  if (page.isShowing)
     screen.questions.forEach((question, place) => refreshRow(element("questions").children[place], question, place));
-  if (isShowing()) showAdded();
+  if (page.isShowing) showAdded();
   element("next").hidden = !isComplete();
-  element("unknown").hidden = !isShowing() || screen.by_feature;
+  element("unknown").hidden = !page.isShowing || screen.by_feature;
   element("undo").disabled = !history.length;
-  element("saving").textContent = outbox.size
-    ? text("savingCount", { count: outbox.size })
-    : hasSent && !refusal
-      ? text("allSaved")
-      : "";
 }
 
 function refreshRow(row, question, place) {
@@ -187,7 +79,7 @@ function refreshRow(row, question, place) {
   const saved = question.answer ? "saved" : "unanswered";
   const state = refused.has(question.id)
     ? "notSaved"
-    : outbox.waiting.some((fields) => fields.question === question.id)
+    : page.outbox.waiting.some((fields) => fields.question === question.id)
       ? "saving"
       : saved;
   row.querySelector(".state").setAttribute("aria-label", text(state));
@@ -195,15 +87,11 @@ function refreshRow(row, question, place) {
 }
 
 function onSent({ path, fields }, failure, reply) {
-  hasSent = true;
-  latestDesign = reply?.design ?? latestDesign;
   if (path === "write-in/") onFeatureSent(fields, failure, reply);
   else if (failure?.kind === "refused") {
     refused.add(fields.question);
-    refusal = text("answerRefused");
+    page.refusal = text("answerRefused");
   }
-  showFailure(failure?.kind);
-  refresh();
 }
 
 // Answering
@@ -223,9 +111,10 @@ function moveTo(place, scroll = true) {
   if (scroll) target.scrollIntoView({ block: "nearest" });
 }
 
-function send({ design }, question, answer, milliseconds = "") {
+function send(from, question, answer, milliseconds = "") {
   question.answer = answer;
-  outbox.add("answer/", { question: question.id, answer: answer ?? "undo", token: newToken(), design, milliseconds });
+  const fields = { question: question.id, answer: answer ?? "undo", token: newToken(), design: from.design };
+  page.send(from, "answer/", { ...fields, milliseconds });
 }
 
 // The page never scrolls under a finger: a double tap would land on another question.
@@ -237,28 +126,30 @@ function answer(place, value, scroll) {
   moveTo(firstUnanswered(place), scroll);
 }
 
+// A feature that is typed, but not yet added, is meant all the same.
+function next() {
+  if (element("write-in-text").value.trim()) addFeature(element("write-in-text").value);
+  page.advance();
+}
+
 function skipUnknownWord() {
   history.push({ screen, place: cursor, wasUnknown: true });
-  screen.isUnknown = true;
-  outbox.add("unknown/", { lease: screen.lease, unknown: true });
-  advance();
+  page.setUnknown(screen, true);
+  page.advance();
 }
 
 function undo() {
   const step = history.pop();
   if (!step) return;
-  step.screen.isUnknown = false;
-  if (step.wasUnknown) outbox.add("unknown/", { lease: step.screen.lease, unknown: false });
+  if (step.wasUnknown) page.setUnknown(step.screen, false);
   else if (step.addition) removeFeature(step.screen, step.addition);
   else {
     // An answer from before a change of scale cannot be given again under this one.
     const isOnScale = step.screen.answers.some(({ value }) => value === step.before);
     send(step.screen, step.screen.questions[step.place], isOnScale ? step.before : null);
   }
-  if (isShowing() && step.screen === screen) return moveTo(step.place);
-  turn++;
-  if (isShowing()) ahead.unshift(screen);
-  show(step.screen, step.place);
+  if (page.isShowing && step.screen === screen) return moveTo(step.place);
+  page.goBackTo(step.screen, step.place);
 }
 
 // Adding a feature
@@ -266,11 +157,11 @@ function undo() {
 function addFeature(typed) {
   const feature = typed.trim().replace(/\s+/g, " ");
   if (feature && !screen.added.some((addition) => addition.fields.text === feature && !addition.isRefused)) {
-    const fields = { lease: screen.lease, text: feature, token: newToken(), design: screen.design };
+    const fields = { assignment: screen.assignment, text: feature, token: newToken(), design: screen.design };
     const addition = { fields, result: text("savingFeature", { feature }) };
     screen.added.push(addition);
     history.push({ screen, place: cursor, addition });
-    outbox.add("write-in/", fields);
+    page.send(screen, "write-in/", fields);
   }
   element("write-in").reset();
   showSimilar([]);
@@ -280,7 +171,7 @@ function addFeature(typed) {
 function removeFeature(from, addition) {
   from.added = from.added.filter((other) => other !== addition);
   if (addition.question) addition.question.answer = addition.before;
-  outbox.add("write-in/", { ...addition.fields, undo: true });
+  page.send(from, "write-in/", { ...addition.fields, undo: true });
 }
 
 function onFeatureSent(fields, failure, reply) {
@@ -289,7 +180,7 @@ function onFeatureSent(fields, failure, reply) {
     const result = `${text("featureRefused", { feature: fields.text })} ${failure.message}`;
     // Beside the box if its word is still in view, and else where it cannot be missed.
     if (step) Object.assign(step.addition, { result, isRefused: true });
-    if (step?.screen !== screen && !fields.undo) refusal = result;
+    if (step?.screen !== screen && !fields.undo) page.refusal = result;
   } else if (step && reply?.question) {
     const question = step.screen.questions.find(({ id }) => id === reply.question.id);
     Object.assign(step.addition, {
@@ -298,7 +189,7 @@ function onFeatureSent(fields, failure, reply) {
       before: question?.answer,
     });
     // Unless they have answered it themselves in the meantime.
-    if (question && !outbox.waiting.some((later) => later.question === question.id)) question.answer = "yes";
+    if (question && !page.outbox.waiting.some((later) => later.question === question.id)) question.answer = "yes";
   } else if (step && reply) step.addition.result = text("featureSuggested", { feature: reply.suggested });
 }
 
@@ -344,7 +235,7 @@ function keyName({ key, code }) {
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || isComposing(event)) return;
   if (event.target.matches("input, textarea, select")) {
-    if (event.key === "Escape" && isShowing()) moveTo(cursor);
+    if (event.key === "Escape" && page.isShowing) moveTo(cursor);
     return;
   }
   const action = actionFor(keyName(event), event.target);
@@ -356,10 +247,10 @@ function onKey(event) {
 
 function actionFor(key, target) {
   if (key === "z" || key === "Backspace") return undo;
-  if (!isShowing()) return null;
+  if (!page.isShowing) return null;
   const choice = screen.answers.find(({ letter }, place) => key === letter || key === String(place + 1));
   if (choice) return () => answer(cursor, choice.value, true);
-  if (key === "Enter" && isComplete() && !target.matches("a, button, summary")) return advance;
+  if (key === "Enter" && isComplete() && !target.matches("a, button, summary")) return next;
   return {
     ArrowDown: () => moveTo(cursor + 1),
     ArrowUp: () => moveTo(cursor - 1),
@@ -374,9 +265,7 @@ element("questions").addEventListener("click", ({ target }) => {
   if (button) answer(place, button.value, false);
   else if (place >= 0) moveTo(place, false);
 });
-// The second click of a double click would act on a word that nobody has seen yet.
-const once = (action) => (event) => event.detail > 1 || action();
-element("next").addEventListener("click", once(advance));
+element("next").addEventListener("click", once(next));
 element("unknown").addEventListener("click", once(skipUnknownWord));
 element("undo").addEventListener("click", undo);
 let isEndingWord = false; // the last key went to an input method, though the browser may still submit on it
@@ -390,5 +279,4 @@ element("write-in").addEventListener("submit", (event) => {
 // The browser takes a box behind the bottom bar to be in view, and would not scroll to it.
 element("write-in-text").addEventListener("focus", () => element("write-in").scrollIntoView({ block: "nearest" }));
 element("write-in-text").addEventListener("input", suggestFeatures);
-addEventListener("beforeunload", (event) => outbox.size && event.preventDefault());
-advance();
+page.advance();

@@ -3,8 +3,9 @@
 from django.contrib.auth.models import User
 
 from norms.labels import label_key, split_label, wording_of
-from norms.models import Entry, Origin, Role
+from norms.models import NormSet, Observation, Origin, Role, SetConcept
 from norms.projects.actions import create_project
+from norms.sets.entries import derive_entries
 
 NORMS = {
     "dog": "an_animal has_fur has_a_tail beh_-_barks a_pet",
@@ -45,17 +46,32 @@ def make_feature(project, label):
 
 def make_project(name="Lab norms", norms=NORMS):
     project = create_project(name=name, by=None)
-    source = project.sources.create(name="norms.csv", sha256="0" * 64)
+    norm_set = NormSet.objects.create(project=project, name="norms.csv", sha256="0" * 64)
     features = {label: make_feature(project, label) for label in dict.fromkeys(" ".join(norms.values()).split())}
-    entries = []
+    rows = []
     for label, listed in norms.items():
-        concept = make_concept(project, label, source=source)
-        entries += [
-            Entry(concept=concept, feature=features[feature], origin=Origin.LISTED, frequency=20 - place, source=source)
+        concept = make_concept(project, label, source=norm_set)
+        rows += [
+            Observation(concept=concept, feature=features[feature], origin=Origin.LISTED, frequency=20 - place)
             for place, feature in enumerate(listed.split())
         ]
-    Entry.objects.bulk_create(entries)
+    observe(rows, norm_set)
     return project
+
+
+def observe(rows, norm_set=None):
+    """Store these observations, in a set or as the project's own verdicts, and derive the entries."""
+    for row in rows:
+        row.norm_set = norm_set
+    Observation.objects.bulk_create(rows)
+    listed = dict.fromkeys(row.concept for row in rows if row.origin == Origin.LISTED)
+    SetConcept.objects.bulk_create(SetConcept(norm_set=norm_set, concept=concept) for concept in listed)
+    derive_entries({row.concept.pk for row in rows})
+
+
+def give_verdict(concept, feature, is_true=True):
+    Observation.objects.filter(concept=concept, feature=feature, norm_set=None).delete()
+    observe([Observation(concept=concept, feature=feature, origin=Origin.VERIFIED, is_true=is_true)])
 
 
 class Cast:

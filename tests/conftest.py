@@ -15,7 +15,7 @@ from tests.cast import Cast, make_project
 from tests.reference import REFERENCE
 from tests.servers import SharedSite, shared_environment
 
-pytest_plugins = ["tests.databases", "tests.ordering", "tests.projects"]
+pytest_plugins = ["tests.databases", "tests.ordering", "tests.projects", "tests.whitespace"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -31,11 +31,13 @@ ON_POSTGRESQL = (
     "exports/test_formats.py",
     "importing/",
     "releases/",
+    "sets/",
     "server/test_jobs.py",
     "site/test_routes.py::test_no_page_makes_more_queries",
     "studies/",
     "suggestions/test_rounds.py",
     "suggestions/test_sources.py",
+    "tasks/",
     "verifying/",
     "words/",
 )

@@ -2,8 +2,8 @@
 
 from annotation.coding import decisions
 from annotation.coding.groups import UNCODED, word_groups
-from annotation.listing.words import ask_for_lists
 from annotation.models import Rater
+from annotation.tasks.listing.words import ask_for_lists
 from norms.labels import label_key
 from tests.cast import make_concept
 from tests.rating import SimulatedRater, rater_in
@@ -29,7 +29,7 @@ class SimulatedLister(SimulatedRater):
         return self.call("next/", **fields)
 
     def hand_in(self, screen, texts, **more):
-        return self.call("hand-in/", lease=screen["lease"], design=screen["design"], text=texts, **more)
+        return self.call("answer/", assignment=screen["assignment"], design=screen["design"], text=texts, **more)
 
     def list_all(self, answers=lambda word: [f"is like a {word}"]):
         """Returns the words that were handed out."""
@@ -42,7 +42,7 @@ class SimulatedLister(SimulatedRater):
 
 def lister_in(project, user):
     rater = rater_in(project, user)
-    Rater.objects.filter(pk=rater.record.pk).update(practised_listing=True)
+    Rater.objects.filter(pk=rater.record.pk).update(practised=["list", "verify"])
     lister = SimulatedLister(rater.post, f"/p/{project.slug}/list/")
     lister.client, lister.record = rater.client, rater.record
     return lister

@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 
 from annotation.models import Proposal
-from annotation.verifying.rounds.actions import start_round
-from annotation.verifying.verdicts import recount
+from annotation.tasks.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.verdicts import recount
 from modelling.predictors import ModelSettings
 from modelling.runs.actions import change_setup
 from norms.jobs import perform_now

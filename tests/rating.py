@@ -7,7 +7,7 @@ from django.test import Client
 
 from annotation.models import Design, Proposal
 from annotation.models.designs import PRESETS
-from annotation.studies.designs import change_design
+from annotation.work.designs import change_design
 from norms.labels import label_key
 from norms.models import Role
 from tests.cast import make_concept, make_feature, make_user
@@ -45,9 +45,11 @@ class SimulatedRater:
 
     def __init__(self, post, base):
         self.post, self.base = post, base
-        self.design_of = {}
+        self.design, self.design_of = None, {}
 
     def call(self, path, **fields):
+        if path == "write-in/":
+            fields = {"design": self.design, "token": uuid4(), **fields}
         status, reply = self.post(self.base + path, fields)
         assert status == 200, (status, reply)
         return reply
@@ -55,7 +57,8 @@ class SimulatedRater:
     def next(self, **lease_request):
         reply = self.call("next/", **lease_request)
         if screen := reply.get("screen"):
-            self.design_of |= {question["id"]: screen["design"] for question in screen["questions"]}
+            self.design = screen["design"]
+            self.design_of |= {question["id"]: screen["design"] for question in screen.get("questions", [])}
         return reply
 
     def screen(self, **lease_request):
@@ -89,7 +92,7 @@ def through(client):
 def rater_in(project, user):
     """A member who answers through Django's test client. `user` is a user, or the name for a new participant."""
     user = make_user(user, project, Role.PARTICIPANT) if isinstance(user, str) else user
-    project.raters.get_or_create(user=user, defaults={"consent_text": "Agreed.", "practised": True})
+    project.raters.get_or_create(user=user, defaults={"consent_text": "Agreed.", "practised": ["verify"]})
     client = Client()
     client.force_login(user, "django.contrib.auth.backends.ModelBackend")
     rater = SimulatedRater(through(client), f"/p/{project.slug}/verify/")

@@ -1,12 +1,16 @@
 """The features that answers can be coded as: those of the norms, and the new ones that coding has put forward."""
 
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length
 
 from annotation.models import CodingSettings
+from annotation.tasks.verifying.verdicts import refresh_askable
 from modelling.coder import FeatureStyle, get_language
 from norms.errors import UserError
 from norms.features import find_feature, store_features, unused_features
+from norms.history import record
 from norms.labels import MAX_LABEL_LENGTH, label_key, make_label
 from norms.matrix import FeatureInfo
 from norms.models import Feature, FeatureOrigin, Project
@@ -49,6 +53,17 @@ def delete_unused_features(project: Project) -> None:
     unused_features(project.features.filter(origin=FeatureOrigin.LISTED_HERE)).delete()
 
 
-def forget_taken_back(sender: Project, **kwargs: object) -> None:
-    """Receives `import_taken_back`."""
-    delete_unused_features(sender)
+@transaction.atomic
+def reword_feature(*, feature: Feature, wording: str, type: str, by: User) -> None:
+    """The label stays as imported, and earlier votes keep the wording that they answered."""
+    Feature.objects.filter(pk=feature.pk).update(wording=wording, type=type)
+    record(
+        feature.project, by, f"changed “{feature}” ({feature.type or 'no type'}) to “{wording}” ({type or 'no type'})"
+    )
+
+
+@transaction.atomic
+def set_retired(*, feature: Feature, retired: bool, by: User) -> None:
+    if Feature.objects.filter(pk=feature.pk, retired=not retired).update(retired=retired):
+        refresh_askable(feature.proposals.all())
+        record(feature.project, by, f"retired “{feature}” from proposals" if retired else f"brought “{feature}” back")

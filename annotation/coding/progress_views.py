@@ -12,20 +12,19 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.coding import decisions
 from annotation.coding.codebook import feature_types
+from annotation.coding.forms import RenameForm, SettingsForm
 from annotation.coding.groups import feature_groups
 from annotation.coding.proposing import start_coding
 from annotation.coding.samples.readiness import unpublished_words
-from annotation.coding.screen_forms import RenameForm, SettingsForm
 from annotation.coding.words import AWAITS_PROPOSAL, change_settings, coding_words
+from annotation.likeness import similar_features
 from annotation.models import Code, CodingJob, CodingSettings, WriteIn
-from annotation.similar_features import similar_features
 from norms import jobs
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.labels import label_key
-from norms.middleware import previous_page
 from norms.models import Concept, Project, Role
-from norms.paging import page_of
+from norms.pages import page_of, previous_page
 
 WORDS_A_PAGE = 20
 SIMILAR = 6

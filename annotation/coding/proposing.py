@@ -130,8 +130,8 @@ def _word_features(project: Project) -> dict[str, set[str]]:
     # The calibration sample is coded without the help of its imported rows.
     entries = Entry.objects.current(project).filter(is_true=True, concept__drawn_at=None)
     features = defaultdict(set)
-    for concept, label, kept in entries.values_list("concept__label", "feature__label", "feature__merged_into__label"):
-        features[concept].add(kept or label)
+    for concept, label in entries.values_list("concept__label", "feature__label"):
+        features[concept].add(label)
     return features
 
 

@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST
 
 from annotation.coding import decisions
 from annotation.coding.codebook import feature_types, search_codebook
+from annotation.coding.forms import DecisionForm
 from annotation.coding.groups import DISCARDED, UNCODED, Status, waiting_write_ins, word_groups
-from annotation.coding.screen_forms import DecisionForm
 from annotation.coding.words import coding_words, coverage_of
+from annotation.likeness import similar_features
 from annotation.models import CodingJob
-from annotation.similar_features import similar_features
 from norms.access import Request, requires
 from norms.labels import MAX_LABEL_LENGTH
 from norms.models import Concept, Project, Role

@@ -4,10 +4,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.coding import second_coding
-from annotation.coding.screen_forms import BlindCodeForm, DrawForm
+from annotation.coding.forms import BlindCodeForm, DrawForm
 from norms.access import Request, requires
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 
 
 @requires(Role.RESEARCHER)

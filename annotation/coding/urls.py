@@ -17,14 +17,10 @@ routes = [
     path("coding/second/<int:pk>/", second_coding_views.code_blind, name="code-blind"),
     path("coding/publish/", sample_views.publish, name="publish-sample"),
     path("coding/sample/", sample_views.sample, name="sample"),
-    path("coding/sample/source/", sample_views.choose_source, name="choose-source"),
-    path("coding/sample/listers/", sample_views.state_listers, name="state-listers"),
     path("coding/sample/free-text/", sample_views.free_text, name="free-text"),
     path("write-ins/", progress_views.write_in_queue, name="write-ins"),
     path("write-ins/<int:pk>/", views.decide_write_in, name="decide-write-in"),
     path("features/<int:pk>/edit/", views.edit_feature, name="edit-feature"),
     path("features/<int:pk>/retire/", views.retire_feature, name="retire-feature"),
-    path("features/<int:pk>/merge/", views.merge_feature, name="merge-feature"),
-    path("features/<int:pk>/unmerge/", views.undo_merge, name="undo-merge"),
 ]
 urlpatterns = [path("p/<slug:slug>/", include(routes))]

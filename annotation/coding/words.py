@@ -1,6 +1,5 @@
 """Each word's progress in coding, kept in step with its lists and codes."""
 
-from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -14,7 +13,6 @@ from norms.measures.coverage import TARGET_COVERAGE, Coverage
 from norms.models import Concept, Project
 
 AWAITS_PROPOSAL = Q(list_changes__gt=F("list_changes_coded"))
-_BATCH = 500
 
 
 def coding_words(project: Project | int) -> QuerySet[CodingWord]:
@@ -26,17 +24,6 @@ def lock_word(concept: Concept) -> CodingWord:
     list(ListingWord.objects.select_for_update(no_key=True).filter(concept=concept).values_list("pk"))
     words = CodingWord.objects.select_for_update(no_key=True)
     return words.get_or_create(concept=concept, defaults={"project_id": concept.project_id})[0]
-
-
-def note_changed_lists(sender: int, concept_ids: Collection[int], **kwargs: Any) -> None:
-    """Receives `lists_changed`. The worker's next proposal brings these words' figures up to date."""
-    ids = sorted(concept_ids)
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
-        CodingWord.objects.bulk_create(
-            (CodingWord(project_id=sender, concept_id=pk) for pk in batch), ignore_conflicts=True
-        )
-        CodingWord.objects.filter(concept__in=batch).update(list_changes=F("list_changes") + 1)
 
 
 def refresh_word(concept: Concept) -> None:

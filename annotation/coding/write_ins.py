@@ -8,12 +8,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.models import Code, Question, Rater, Vote, WriteIn
-from annotation.rater_access import lock_rater
 from annotation.rule import Answer, VoteStatus
-from annotation.verifying.leases import free_questions
-from annotation.verifying.verdicts import lock_proposal
-from annotation.verifying.votes import question_for, statement_on, vote
-from annotation.verifying.write_ins import discard, written_in_proposal
+from annotation.tasks.verifying.questions import free_questions
+from annotation.tasks.verifying.verdicts import lock_proposal
+from annotation.tasks.verifying.votes import question_for, statement_on, vote
+from annotation.tasks.verifying.write_ins import discard, written_in_proposal
+from annotation.work.access import lock_rater
 from norms.errors import UserError
 from norms.features import find_or_create_feature
 from norms.history import record
@@ -103,8 +103,8 @@ def _add_yes(suggestion: WriteIn, feature: Feature) -> tuple[Vote | None, str]:
     own = rater.votes.in_force().filter(proposal=proposal)
     if earlier := own.first():
         return None, f"{mapped} No vote was added, since its writer has answered “{earlier.answer}” to that pair."
-    lease = rater.leases.filter(concept=suggestion.concept).earliest("pk")
-    question = question_for(rater, proposal, lease, statement_on(lease, suggestion.text, suggestion.design))
+    assignment = rater.assignments.filter(concept=suggestion.concept).earliest("pk")
+    question = question_for(rater, proposal, assignment, statement_on(assignment, suggestion.text, suggestion.design))
     vote(question=question, answer=Answer.YES, token=uuid4(), design_id=suggestion.design_id)
     yes = own.get()
     status = VoteStatus(yes.status)

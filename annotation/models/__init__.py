@@ -1,24 +1,23 @@
-from annotation.models.assessments import Assessment
+from annotation.models.assignments import Assignment
 from annotation.models.coding import Code, CodeChange, CodingJob, CodingSettings, CodingStep, CodingWord, SecondCode
-from annotation.models.designs import Design, Stimulus, Task
-from annotation.models.listing import FeatureList, ListingWord, RawAnswer
+from annotation.models.designs import Design, Stimulus
+from annotation.models.listing import FeatureList, ListingWord, RawAnswer, RepeatedList
 from annotation.models.offline import OfflineExport, OfflineQuestion, OfflineResult, OfflineScreen
 from annotation.models.participations import AttentionCheck, Participation
 from annotation.models.pictures import Picture, PictureUpload
 from annotation.models.proposals import QUALITY_REASONS, RANKED_REASONS, Proposal, Reason, Ruling
 from annotation.models.raters import Rater, Recruiter, Study
-from annotation.models.recounts import Recount
 from annotation.models.rounds import Round, RoundBatch
 from annotation.models.samples import AnswerReview, PublishedCode, Sample, SampleRecount, SampleWord
-from annotation.models.spellings import SpellingFlag
-from annotation.models.votes import Lease, Question, Vote, WriteIn
-from annotation.models.word_checks import WordCheck
+from annotation.models.votes import Assessment, Question, Recount, Vote, WriteIn
+from annotation.models.words import SpellingFlag, WordCheck
 
 __all__ = [
     "QUALITY_REASONS",
     "RANKED_REASONS",
     "AnswerReview",
     "Assessment",
+    "Assignment",
     "AttentionCheck",
     "Code",
     "CodeChange",
@@ -28,7 +27,6 @@ __all__ = [
     "CodingWord",
     "Design",
     "FeatureList",
-    "Lease",
     "ListingWord",
     "OfflineExport",
     "OfflineQuestion",
@@ -45,6 +43,7 @@ __all__ = [
     "Reason",
     "Recount",
     "Recruiter",
+    "RepeatedList",
     "Round",
     "RoundBatch",
     "Ruling",
@@ -55,7 +54,6 @@ __all__ = [
     "SpellingFlag",
     "Stimulus",
     "Study",
-    "Task",
     "Vote",
     "WordCheck",
     "WriteIn",

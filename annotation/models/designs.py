@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -8,7 +8,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from annotation.rule import Answer
+from annotation.task_table import DEFAULT_TASK, task_choices, task_named
 from norms.models import Project
+
+if TYPE_CHECKING:
+    from annotation.work.tasks import Task
 
 DEFAULT_WORDING = "{A} {word} … {feature}"
 DEFAULT_INSTRUCTIONS = gettext_noop(
@@ -28,29 +32,6 @@ DEFAULT_PRACTICE = gettext_noop(
 )
 DEFAULT_BACKGROUND = gettext_noop("What is your native language?")
 
-# The examples are model-written. Those that are among the words to be listed are passed over.
-LISTING_DEFAULTS = {
-    "instructions": gettext_noop(
-        "You will see one word at a time. List as many features as you can of the thing that the word stands for, one "
-        "on each line: what it looks, sounds, smells, feels or tastes like; its parts; what it does or is used for; "
-        "where it is found; what kind of thing it is. Take a minute or two for each word, and do not look anything up."
-    ),
-    "consent": gettext_noop(
-        "In this study you describe everyday words. We keep your answers, how long they took, your replies to any "
-        "background questions, and the ID that your recruitment site gave you. Answers may be published under a "
-        "pseudonym; your ID is not. Taking part is voluntary, and you can stop and withdraw your data."
-    ),
-    "examples": gettext_noop(
-        "lighthouse | is a building; is tall; has a bright light; is found on the coast; is used to warn ships\n"
-        "jackdaw | is a bird; is black; has wings; flies; lives in flocks; makes a harsh call\n"
-        "quince | is a fruit; is yellow; is hard; smells sweet; grows on trees; is made into jelly\n"
-        "sextant | is an instrument; is made of brass; has a mirror; is used by sailors; measures angles"
-    ),
-    "practice": gettext_noop(
-        "greenhouse | is a building; is made of glass; is warm; is found in gardens; is used for growing plants\n"
-        "waterfall | is made of water; is loud; is high; is found on rivers; makes spray"
-    ),
-}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "Lab review": {
@@ -99,11 +80,6 @@ class Direction(models.TextChoices):
     RIGHT_TO_LEFT = "rtl", "Right to left"
 
 
-class Task(models.TextChoices):
-    VERIFY = "verify", "Verifying proposed features"
-    LIST = "list", "Listing features"
-
-
 class DesignQuerySet(models.QuerySet["Design"]):
     def latest_versions(self) -> "DesignQuerySet":
         same_design = {"project": OuterRef("project"), "task": OuterRef("task")}
@@ -117,7 +93,7 @@ class Design(models.Model):
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="designs", db_index=False)
-    task = models.CharField(max_length=10, choices=Task, default=Task.VERIFY)
+    task = models.CharField(max_length=10, choices=task_choices, default=DEFAULT_TASK)
     version = models.PositiveIntegerField(default=1)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -163,12 +139,16 @@ class Design(models.Model):
         return next(matches, "Custom")
 
     @classmethod
-    def of(cls, project: Project | int, task: str = Task.VERIFY) -> "Design":
+    def of(cls, project: Project | int, task: str = DEFAULT_TASK) -> "Design":
         """The latest version."""
         project_id = project if isinstance(project, int) else project.pk
         latest = cls.objects.filter(project=project_id, task=task).order_by("-version").first()
-        defaults = LISTING_DEFAULTS if task == Task.LIST else {}
+        defaults = task_named(task).default_design
         return latest or cls.objects.get_or_create(project_id=project_id, task=task, version=1, defaults=defaults)[0]
+
+    @property
+    def its_task(self) -> "Task":
+        return task_named(self.task)
 
     @property
     def rule(self) -> dict[str, int]:

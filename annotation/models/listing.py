@@ -1,9 +1,9 @@
 from django.db import models
 from django.db.models import Q
 
-from annotation.models.designs import Design
-from annotation.models.pictures import picture_index, shown_picture
-from annotation.models.raters import Rater, Study
+from annotation.models.assignments import Assignment
+from annotation.models.raters import Rater
+from norms.erasure import Deleted
 from norms.models import Concept, Project, Source
 
 
@@ -26,50 +26,39 @@ class ListingWord(models.Model):
 
 
 class FeatureListQuerySet(models.QuerySet["FeatureList"]):
-    def given(self) -> "FeatureListQuerySet":
-        """The lists that were handed in, empty ones too."""
-        return self.filter(state__in=[FeatureList.State.LISTED, FeatureList.State.EMPTY])
-
     def counted(self) -> "FeatureListQuerySet":
         """Those that count towards a word's listers and frequencies."""
         return self.filter(Q(rater=None) | Q(rater__excluded=False), state=FeatureList.State.LISTED)
 
 
 class FeatureList(models.Model):
-    """One person's answers to one word. While they have the word on their screen, it is also their lease."""
+    """One person's answers to one word."""
 
     class State(models.TextChoices):
-        HELD = "held"
         LISTED = "listed"
         EMPTY = "empty"
-        WORD_UNKNOWN = "word unknown"
-        LAPSED = "lapsed"
 
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="lists", db_index=False)
     # Empty for a list from a file that names no participants.
     rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="lists")
-    # The link whose share of words it counts towards.
-    study = models.ForeignKey(Study, models.RESTRICT, null=True, related_name="+", db_index=False)
-    state = models.CharField(max_length=15, choices=State, default=State.HELD)
-    expires_at = models.DateTimeField(null=True, db_index=True)
-    design = models.ForeignKey(Design, models.RESTRICT, null=True, related_name="lists", db_index=False)
-    heading = models.TextField(blank=True)
-    picture = shown_picture()
+    state = models.CharField(max_length=15, choices=State, default=State.LISTED)
+    # What they were shown. Empty for a list from a file.
+    assignment = models.OneToOneField(Assignment, models.CASCADE, null=True, related_name="feature_list")
     given_at = models.DateTimeField(null=True)
     source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="lists")
     line = models.PositiveIntegerField(null=True)
     # The same for lists with the same answers, in any order or case.
     fingerprint = models.CharField(max_length=16, blank=True)
 
+    erasure = Deleted("rater")
+
     objects = FeatureListQuerySet.as_manager()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["concept", "rater"], name="word_listed_once"),
-            models.CheckConstraint(condition=Q(state="held") ^ Q(expires_at=None), name="only_held_lists_expire"),
             models.CheckConstraint(condition=~Q(rater=None, source=None), name="list_has_a_rater_or_a_file"),
         ]
-        indexes = [picture_index("lists_by_picture")]
 
     def __str__(self) -> str:
         return f"a list for {self.concept}"
@@ -89,3 +78,14 @@ class RawAnswer(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class RepeatedList(models.Model):
+    """A list that a later file holds too. It passes to that file when its own is taken back."""
+
+    feature_list = models.ForeignKey(FeatureList, models.CASCADE, related_name="repeats")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="repeated_lists")
+    line = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.feature_list} in {self.source}"

@@ -10,6 +10,7 @@ from annotation.models.designs import Design
 from annotation.models.pictures import picture_index, shown_picture
 from annotation.models.proposals import Proposal
 from annotation.models.raters import Rater, Study
+from norms.erasure import Kept
 from norms.models import Concept, Project
 
 
@@ -111,6 +112,8 @@ class OfflineResult(models.Model):
     is_finished = models.BooleanField(default=False)
     file_sha256 = models.CharField(max_length=64)
     read_at = models.DateTimeField(default=timezone.now)
+
+    erasure = Kept("It holds no ID or answer, and keeps the same file from bringing the person back.")
 
     class Meta:
         constraints = [

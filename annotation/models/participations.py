@@ -4,6 +4,7 @@ from django.utils import timezone
 
 from annotation.models.designs import Design
 from annotation.models.raters import Rater, Recruiter, Study
+from norms.erasure import Blanked, Deleted
 
 
 class Participation(models.Model):
@@ -35,6 +36,9 @@ class Participation(models.Model):
     checks_answered = models.PositiveSmallIntegerField(default=0)
     started_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
+
+    # Their IDs go too, unless they keep them to be paid: see `workflows.participants`.
+    erasure = Blanked("rater", {"consent_text": "", "screened_by": ""})
 
     class Meta:
         constraints = [
@@ -78,6 +82,8 @@ class AttentionCheck(models.Model):
     reply = models.TextField()
     passed = models.BooleanField()
     at = models.DateTimeField(default=timezone.now)
+
+    erasure = Deleted("participation__rater")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["participation", "position"], name="attention_check_once")]

@@ -7,6 +7,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils import timezone
 
+from norms.erasure import Kept
 from norms.models import Concept, Job, Project
 
 MAX_NAME_LENGTH, MAX_CREDIT_LENGTH, MAX_LICENCE_LENGTH = 300, 500, 200
@@ -26,6 +27,8 @@ class Picture(models.Model):
     licence = models.CharField(max_length=MAX_LICENCE_LENGTH, blank=True)
     uploaded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     uploaded_at = models.DateTimeField(default=timezone.now)
+
+    erasure = Kept("The lab uploads these.")
 
     class Meta:
         constraints = [
@@ -53,6 +56,8 @@ class PictureUpload(Job):
     replace = models.BooleanField(default=False)
     added = models.PositiveIntegerField(default=0)
     warnings = models.JSONField(default=list)
+
+    erasure = Kept("The lab uploads these.")
 
     def __str__(self) -> str:
         return self.name

@@ -7,12 +7,15 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.models.designs import Design, Task, between
+from annotation.models.designs import Design, between
+from annotation.task_table import DEFAULT_TASK, task_choices, task_named
+from norms.erasure import Blanked
 from norms.models import Project, Source
 from norms.models.projects import new_token
 
 if TYPE_CHECKING:
     from annotation.models.participations import Participation
+    from annotation.work.tasks import Task
 
 MAX_ATTENTION_CHECKS = 4
 MAX_PARTICIPANTS = 100_000
@@ -45,7 +48,7 @@ class Study(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
     name = models.CharField(max_length=100)
     token = models.CharField(max_length=50, unique=True, default=new_token)
-    task = models.CharField(max_length=10, choices=Task, default=Task.VERIFY)
+    task = models.CharField(max_length=10, choices=task_choices, default=DEFAULT_TASK)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     words_each = models.PositiveSmallIntegerField(default=10, validators=between(1, 1000))
     max_participants = models.PositiveIntegerField(default=100, validators=between(1, MAX_PARTICIPANTS))
@@ -78,6 +81,10 @@ class Study(models.Model):
     def design(self) -> Design:
         return Design.of(self.project_id, self.task)
 
+    @property
+    def its_task(self) -> "Task":
+        return task_named(self.task)
+
     def words_before_check(self, position: int) -> int:
         """Attention checks are spread evenly, and none comes before the first word."""
         return max(1, (position + 1) * self.words_each // (self.attention_checks + 1))
@@ -93,18 +100,18 @@ class Rater(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="raters")
     imported_id = models.CharField(max_length=300, blank=True)
     pseudonym = models.CharField(max_length=20, default=new_pseudonym)
-    # The ids of the same person's other records: 0.1.0 made one for each link. Their votes and pseudonyms stand.
-    duplicates = models.JSONField(default=list)
     consent_text = models.TextField(blank=True)
     background = models.JSONField(default=dict)
-    practised = models.BooleanField(default=False)
-    practised_listing = models.BooleanField(default=False)
+    # The names of the tasks whose practice they have done.
+    practised = models.JSONField(default=list)
     # The keys of the words whose features they were shown as examples, and which they must not list.
     examples_seen = models.JSONField(default=list)
     excluded = models.BooleanField(default=False)
     exclusion_reason = models.CharField(max_length=500, blank=True)
     withdrawn = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+
+    erasure = Blanked("pk", {"background": {}, "consent_text": "", "imported_id": "", "examples_seen": []})
 
     # In a request on a study link, their part in that link.
     participation: "Participation | None" = None
@@ -126,10 +133,6 @@ class Rater(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("rater", args=[self.project.slug, self.pk])
-
-    @property
-    def record_ids(self) -> list[int]:
-        return [self.pk, *self.duplicates]
 
     @property
     def link(self) -> Study | None:

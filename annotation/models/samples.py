@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from annotation.models.coding import CodingSettings
 from annotation.models.listing import RawAnswer
-from norms.models import Concept, Feature, Job, Project, Source
+from norms.models import Concept, Feature, Job, NormSet, Project, SetConcept
 from norms.models.jobs import ACTIVE_STATES
 
 
@@ -15,7 +15,7 @@ class Sample(Job):
     performer = "annotation.coding.samples.publishing.store_sample"
 
     version = models.PositiveIntegerField()
-    source = models.OneToOneField(Source, models.CASCADE, related_name="sample")
+    norm_set = models.OneToOneField(NormSet, models.CASCADE, related_name="sample")
     # The threshold, copied from `CodingSettings`.
     listers_in_30 = models.PositiveSmallIntegerField()
     least_listers = models.PositiveSmallIntegerField()
@@ -44,11 +44,12 @@ class Sample(Job):
 class SampleWordQuerySet(models.QuerySet["SampleWord"]):
     def current(self, project: Project) -> "SampleWordQuerySet":
         """Each word's latest version, without withdrawn words and those whose listers have all gone."""
-        return self.filter(sample__project=project, is_current=True, concept__withdrawn=False, listers__gt=0)
+        latest = self.filter(sample__project=project, is_current=True, concept__withdrawn=False)
+        return latest.filter(in_set__listers__gt=0).select_related("in_set")
 
     def standing(self, project: Project) -> "SampleWordQuerySet":
         """Those that give their concept's listed entries."""
-        return self.current(project).filter(stands=True)
+        return self.current(project).filter(in_set__stands=True)
 
 
 class SampleWord(models.Model):
@@ -57,11 +58,10 @@ class SampleWord(models.Model):
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="words")
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="sample_words")
     is_current = models.BooleanField(default=True)
-    # False where the concept's imported rows stand in the norms instead.
-    stands = models.BooleanField(default=True)
+    # Its place in the version's set or, for a concept of the calibration sample, in that set.
+    in_set = models.ForeignKey(SetConcept, models.CASCADE, related_name="+")
     awaits_recount = models.BooleanField(default=False)
     published_at = models.DateTimeField(default=timezone.now)
-    listers = models.PositiveIntegerField(default=0)
     threshold = models.PositiveIntegerField(default=0)
     pairs = models.PositiveIntegerField(default=0)
     coverage = models.FloatField(null=True)
@@ -81,6 +81,14 @@ class SampleWord(models.Model):
 
     def __str__(self) -> str:
         return str(self.concept)
+
+    @property
+    def listers(self) -> int:
+        return self.in_set.listers or 0
+
+    @property
+    def stands(self) -> bool:
+        return self.in_set.stands
 
     @property
     def share_confirmed(self) -> float | None:

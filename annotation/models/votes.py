@@ -3,31 +3,16 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from annotation.models.assignments import Assignment
 from annotation.models.designs import Design
 from annotation.models.pictures import picture_index, shown_picture
 from annotation.models.proposals import Proposal
-from annotation.models.raters import Rater, Study
+from annotation.models.raters import Rater
 from annotation.rule import Answer, VoteStatus
+from norms.erasure import Deleted, Kept
 from norms.labels import MAX_LABEL_LENGTH
-from norms.models import Concept, Feature
-
-
-class Lease(models.Model):
-    """One screen of questions, about one word or one feature, set aside for one rater for a while."""
-
-    rater = models.ForeignKey(Rater, models.CASCADE, related_name="leases")
-    # The link whose share of words it counts towards.
-    study = models.ForeignKey(Study, models.RESTRICT, null=True, related_name="+", db_index=False)
-    concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="+")
-    feature = models.ForeignKey(Feature, models.CASCADE, null=True, related_name="+")
-    heading = models.TextField(default="")
-    design = models.ForeignKey(Design, models.RESTRICT, null=True, related_name="+", db_index=False)
-    # Empty once the lease has run out and its unanswered questions have gone back.
-    expires_at = models.DateTimeField(null=True, db_index=True)
-    word_unknown = models.BooleanField(default=False)
-
-    def __str__(self) -> str:
-        return f"{self.concept or self.feature} for {self.rater}"
+from norms.models import Concept, Feature, Job
+from norms.models.jobs import ACTIVE_STATES
 
 
 class Question(models.Model):
@@ -39,7 +24,7 @@ class Question(models.Model):
         SKIPPED = "skipped"
         LAPSED = "lapsed"
 
-    lease = models.ForeignKey(Lease, models.CASCADE, related_name="questions")
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="questions")
     proposal = models.ForeignKey(Proposal, models.RESTRICT, related_name="questions", db_index=False)
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="questions", db_index=False)
     wording = models.TextField()
@@ -92,6 +77,8 @@ class Vote(models.Model):
     status = models.CharField(max_length=12, choices=VoteStatus, default=VoteStatus.COUNTED)
     at = models.DateTimeField(default=timezone.now)
 
+    erasure = Deleted("rater")
+
     objects = VoteQuerySet.as_manager()
 
     class Meta:
@@ -121,8 +108,41 @@ class WriteIn(models.Model):
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 
+    erasure = Deleted("rater")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rater", "concept", "text"], name="write_in_once")]
 
     def __str__(self) -> str:
         return self.text
+
+
+class Assessment(Job):
+    """The quality figures of a project with too many votes to count while its page loads."""
+
+    performer = "annotation.tasks.verifying.quality.summary.assess"
+
+    report = models.JSONField(default=dict)
+
+    erasure = Deleted(lambda rater: Q(project=rater.project_id))
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(state__in=ACTIVE_STATES), name="one_assessment")
+        ]
+
+    def __str__(self) -> str:
+        return f"assessment of {self.project}"
+
+
+class Recount(Job):
+    """Brings many pairs into line with a new rule or, where it names a rater, with their exclusion or return."""
+
+    performer = "annotation.tasks.verifying.recounts.perform_recount"
+
+    rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="+")
+
+    erasure = Kept("It only names whose votes to count again.")
+
+    def __str__(self) -> str:
+        return f"recount of {self.project}"

@@ -7,17 +7,13 @@ from typing import Any
 from django.db.models import Prefetch
 
 from annotation.languages.translation import in_language_of, language_of
-from annotation.listing.examples import EXAMPLES_SHOWN, usable_examples
-from annotation.listing.forms import MAX_TYPED_LENGTH
-from annotation.listing.lists import MAX_ANSWERS_A_LIST
-from annotation.models import Design, OfflineExport, OfflineQuestion, OfflineScreen, Picture, Task
-from annotation.offline.exporting import is_shuffled
-from annotation.offline.texts import endings, interface_texts, practice_feedback
-from annotation.rule import NO_ANSWERS, YES_ANSWERS
+from annotation.models import OfflineExport, OfflineQuestion, OfflineScreen, Picture
+from annotation.offline.texts import endings, interface_texts
 from annotation.studies.attention import item_at
-from annotation.studies.background import BackgroundQuestion, background_questions
 from annotation.studies.recruiters import conventions_of
-from annotation.wording import answer_label, practice_items
+from annotation.wording import answer_label
+from annotation.work.background import BackgroundQuestion, background_questions
+from annotation.work.forms import MAX_LINES, MAX_TYPED_LENGTH
 from norms.labels import MAX_LABEL_LENGTH
 
 
@@ -37,7 +33,7 @@ def pictures_of(export: OfflineExport) -> list[Picture]:
 
 def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]:
     """The design is the export's own version. The recruiter and the return addresses are the link's as they are now."""
-    study, design = export.study, export.design
+    study, design, task = export.study, export.design, export.design.its_task
     conventions, language = conventions_of(study), language_of(design)
     lists = defaultdict(list)
     for screen in screens_of(export):
@@ -45,19 +41,20 @@ def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]
     with in_language_of(design):
         return {
             "code": export.code,
-            "task": design.task,
             "language": language.code,
             "direction": language.direction,
-            "shuffle": is_shuffled(design),
+            "shuffle": task.is_shuffled(design),
             "idParameter": next(iter(conventions.parameters), "participant"),
             "asksForId": conventions.asks_for_id,
             "consent": design.consent,
             "background": list(map(_background_question, background_questions(design.background_questions))),
             "instructions": design.instructions,
-            **(_listing_start(design) if design.task == Task.LIST else _verifying_start(design)),
+            **task.introduction(design),
+            # With none, people type their answers.
+            "answers": [{"value": answer, "label": answer_label(design, answer)} for answer in task.choices(design)],
             "lists": list(lists.values()),
             "attention": [_attention_check(position, after) for position, after in enumerate(export.attention_checks)],
-            "lines": {"most": MAX_ANSWERS_A_LIST, "length": MAX_TYPED_LENGTH},
+            "lines": {"most": MAX_LINES, "length": MAX_TYPED_LENGTH},
             "writeInLength": MAX_LABEL_LENGTH,
             "texts": interface_texts(study, design),
             "endings": endings(study, design),
@@ -89,22 +86,3 @@ def _background_question(question: BackgroundQuestion) -> dict[str, Any]:
 def _attention_check(position: int, after: int) -> dict[str, Any]:
     item = item_at(position)
     return {"number": position + 1, "after": after, "wording": item.wording, "options": item.options}
-
-
-def _listing_start(design: Design) -> dict[str, Any]:
-    examples = usable_examples(design, design.examples)[:EXAMPLES_SHOWN]
-    practice = usable_examples(design, design.practice)[:1]
-    return {"examples": [each._asdict() for each in examples], "practice": [each._asdict() for each in practice]}
-
-
-def _verifying_start(design: Design) -> dict[str, Any]:
-    practice = [
-        {
-            "statement": item.statement,
-            "accepted": YES_ANSWERS if item.is_true else NO_ANSWERS,
-            "feedback": practice_feedback(item),
-        }
-        for item in practice_items(design.practice)
-    ]
-    answers = [{"value": answer, "label": answer_label(design, answer)} for answer in design.answers]
-    return {"examples": [], "practice": practice, "answers": answers}

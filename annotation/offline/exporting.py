@@ -1,31 +1,27 @@
-"""Making an export: its lists, worded as the design has them now."""
+"""Making an export, which holds its words as a rater's screen does until its results come or an admin frees them."""
 
 import random
+from collections import Counter
+from collections.abc import Sequence
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Count, F, Max, Q
+from django.db.models.functions import Least
+from django.utils import timezone
 
-from annotation import wording
-from annotation.languages.translation import in_language_of
-from annotation.models import Design, OfflineExport, OfflineQuestion, OfflineScreen, Proposal, Study, Task
-from annotation.offline import holds
-from annotation.offline.balancing import deal
-from annotation.offline.waiting_work import WaitingWord, check_words, free_listing_words, free_pairs, waiting_words
+from annotation.likeness import likeness
+from annotation.models import Design, OfflineExport, OfflineScreen, Study
 from annotation.pictures.showing import pictures_for
-from annotation.verifying.screens import opinions
-from annotation.verifying.verdicts import locked
-from modelling.models import Setup
-from modelling.predictors.arrays import unit
-from modelling.project_spaces.opening import web_space
+from annotation.work.tasks import WaitingWord
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import lock_project
-from norms.labels import label_key
 from norms.models import Concept
+from norms.projects.actions import lock_project
 
 MAX_WORDS = 2000
 _BATCH = 500
@@ -36,11 +32,13 @@ def make_export(*, study: Study, words: int, people_each: int, by: User | None) 
     """Deals the next `words` into lists, and holds them for `people_each` people."""
     project, design = study.project, study.design
     lock_project(project)
-    _lock_waiting_work(study, design)
-    chosen = waiting_words(study, design)[: min(words, MAX_WORDS)]
+    task, count = design.its_task, min(words, MAX_WORDS)
+    locked = {word.concept for word in task.free_words(design, study)[:count]}
+    task.lock(locked)
+    chosen = [word for word in task.free_words(design, study) if word.concept in locked]
     if not chosen:
         raise UserError("Nothing is waiting for answers, apart from what people or other exports already hold.")
-    checks = check_words(design) if design.task == Task.VERIFY else []
+    checks = task.check_words(design)
     concepts = project.concepts.in_bulk({word.concept for word in (*chosen, *checks)})
     lists = _balanced_lists(study, design, chosen, checks, concepts)
     export = study.offline_exports.create(
@@ -53,9 +51,40 @@ def make_export(*, study: Study, words: int, people_each: int, by: User | None) 
         created_by=by,
     )
     _store_lists(export, lists, concepts)
-    holds.hold(export)
     record(project, by, f"made {export} of “{study}”: {counted(len(chosen), 'word')} in {counted(len(lists), 'list')}")
     return export
+
+
+def usual_places(words: list[WaitingWord]) -> int:
+    """Return the number of people that most of these words need."""
+    return Counter(word.places for word in words).most_common(1)[0][0] if words else 1
+
+
+def end_holds(export: OfflineExport, people: Counter[int]) -> None:
+    """Give back so many people's places on each screen, by its number. The caller has locked the screens' words."""
+    for count in set(people.values()):
+        numbers = [number for number in people if people[number] == count]
+        export.screens.filter(number__in=numbers).update(held=F("held") - Least("held", count))
+    export.design.its_task.end_holds(export, people)
+
+
+@transaction.atomic
+def free_export(*, export: OfflineExport, by: User | None) -> None:
+    """Let others be asked. Results that still come are stored, as a rater's late answers are."""
+    lock_project(export.project)
+    if not OfflineExport.objects.filter(pk=export.pk, freed_at=None).update(freed_at=timezone.now()):
+        return
+    concepts = dict(export.screens.values_list("number", "concept"))
+    export.design.its_task.lock(set(concepts.values()))
+    freed = still_held(export)
+    end_holds(export, Counter(dict.fromkeys(concepts, export.people_each)))
+    record(export.project, by, f"freed {freed or 'the holds'} of {export}")
+
+
+def still_held(export: OfflineExport) -> str:
+    """Return what freeing would give back, such as "12 pairs", or nothing."""
+    count, noun = export.design.its_task.still_held(export)
+    return counted(count, noun) if count else ""
 
 
 def lists_needed(study: Study, design: Design, words: int, check_words: int) -> int:
@@ -67,20 +96,12 @@ def _check_positions(design: Design, length: int) -> range:
     return range(1, length, design.check_every) if design.check_every else range(0)
 
 
-def _lock_waiting_work(study: Study, design: Design) -> None:
-    if design.task == Task.LIST:
-        rows = free_listing_words(study, design).select_for_update(of=["self"], no_key=True).order_by("concept")
-        list(rows.values_list("pk"))
-    else:
-        list(locked(free_pairs(design)).values_list("pk"))
-
-
 def _balanced_lists(
     study: Study, design: Design, words: list[WaitingWord], checks: list[WaitingWord], concepts: dict[int, Concept]
 ) -> list[list[WaitingWord]]:
     count = lists_needed(study, design, len(words), len(checks))
-    likeness = _likeness([concepts[word.concept] for word in words])
-    dealt = deal([len(word.proposals) for word in words], likeness, count)
+    chosen = [concepts[word.concept] for word in words]
+    dealt = deal([len(word.questions) for word in words], likeness(chosen, chosen), count)
     lists = [[words[index] for index in sorted(indexes)] for indexes in dealt]
     for own in lists:
         others = [check for check in checks if all(check.concept != word.concept for word in own)]
@@ -88,25 +109,9 @@ def _balanced_lists(
         for position, check in zip(_check_positions(design, study.words_each), others, strict=False):
             if position <= len(own):
                 own.insert(position, check)
-        if is_shuffled(design):
+        if design.its_task.is_shuffled(design):
             random.shuffle(own)
     return lists
-
-
-def is_shuffled(design: Design) -> bool:
-    return design.shuffle or design.task == Task.LIST
-
-
-def _likeness(concepts: list[Concept]) -> np.ndarray:
-    """People who get two like words compare them, and two senses of one word most of all."""
-    spellings = np.array([label_key(concept.word) for concept in concepts])
-    likeness = (spellings[:, None] == spellings).astype(np.float32)
-    space, infos = web_space(Setup.of(concepts[0].project).space), [concept.info for concept in concepts]
-    if space is not None and space.can_embed(infos):
-        vectors, found = space.embed(infos)
-        vectors = unit(vectors * found[:, None])
-        likeness += vectors @ vectors.T
-    return likeness
 
 
 def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts: dict[int, Concept]) -> None:
@@ -118,39 +123,56 @@ def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts
             number=number,
             list_number=list_number,
             concept=concepts[word.concept],
-            heading=wording.heading(design, concepts[word.concept]),
-            definition=wording.definition_shown(design, concepts[word.concept]),
+            heading=design.its_task.heading(design, concepts[word.concept]),
+            definition=design.its_task.definition(design, concepts[word.concept]),
             picture=pictures.get(word.concept),
-            held=0 if word.proposals else min(word.places, export.people_each),
+            held=0 if word.questions else min(word.places, export.people_each),
         )
         for number, (list_number, word) in enumerate(placed, start=1)
     ]
     OfflineScreen.objects.bulk_create(screens, batch_size=_BATCH)
-    _store_questions(export, [(screen, word) for screen, (_, word) in zip(screens, placed, strict=True)])
+    design.its_task.hold(export, [(screen, word) for screen, (_, word) in zip(screens, placed, strict=True)])
 
 
-def _store_questions(export: OfflineExport, screens: list[tuple[OfflineScreen, WaitingWord]]) -> None:
-    design, ids = export.design, list({pk for _, word in screens for pk in word.proposals})
-    features: dict[int, str] = {}
-    notes: dict[int, str] = {}
-    for batch in (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH)):
-        features.update(Proposal.objects.filter(pk__in=batch).values_list("pk", "feature__wording"))
-        if design.show_scores:
-            with in_language_of(design):
-                notes.update({pk: opinion["why"] for pk, opinion in opinions(batch).items()})
-    questions = []
-    for screen, word in screens:
-        order = random.sample(list(word.proposals), len(word.proposals)) if design.shuffle else word.proposals
-        questions += [
-            OfflineQuestion(
-                screen=screen,
-                row=row,
-                proposal_id=pk,
-                text=wording.row_text(design, screen.concept, features[pk]),
-                wording=wording.statement(design, screen.concept, features[pk]),
-                note=notes.get(pk, ""),
-                held=min(word.proposals[pk], export.people_each),
-            )
-            for row, pk in enumerate(order, start=1)
-        ]
-    OfflineQuestion.objects.bulk_create(questions, batch_size=_BATCH)
+def deal(sizes: Sequence[int], alike: np.ndarray, lists: int) -> list[list[int]]:
+    """The indexes of each list's words. `sizes` counts each word's questions, and `alike` is words × words.
+
+    Each pass gives every list one more word, the largest first, by the assignment of least cost. A word's cost in a
+    list is the growth of the list's squared size, plus its likeness to the nearest word there.
+    """
+    from scipy.optimize import linear_sum_assignment  # a tenth of a second that most processes need not spend
+
+    order = np.argsort(-np.asarray(sizes), kind="stable")
+    dealt: list[list[int]] = [[] for _ in range(lists)]
+    loads, nearest = np.zeros(lists), np.zeros((len(sizes), lists))
+    for start in range(0, len(order), lists):
+        words = order[start : start + lists]
+        cost = np.outer(np.take(sizes, words), loads) + nearest[words]
+        for word, chosen in zip(*linear_sum_assignment(cost), strict=True):
+            dealt[chosen].append(int(words[word]))
+            loads[chosen] += sizes[words[word]]
+            nearest[:, chosen] = np.maximum(nearest[:, chosen], alike[words[word]])
+    return dealt
+
+
+_COUNTING = Q(is_finished=True, rater__excluded=False, rater__withdrawn=False)
+
+
+class ListProgress(NamedTuple):
+    number: int
+    words: int
+    questions: int
+    finished: int
+    missing: int
+
+
+def list_progress(export: OfflineExport) -> list[ListProgress]:
+    """Someone who was excluded or erased leaves a place to fill."""
+    finished = dict(export.results.filter(_COUNTING).values_list("list_number").annotate(Count("pk")))
+    sizes = export.screens.values_list("list_number").annotate(Count("pk", distinct=True), Count("questions"))
+    return [
+        ListProgress(
+            number, words, questions, finished.get(number, 0), max(0, export.people_each - finished.get(number, 0))
+        )
+        for number, words, questions in sorted(sizes)
+    ]

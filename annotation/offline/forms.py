@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from annotation.listing.words import MAX_LISTERS
 from annotation.offline.exporting import MAX_WORDS
 from annotation.offline.packaging import Host
+from annotation.tasks.listing.words import MAX_LISTERS
 
 
 class ExportForm(forms.Form):

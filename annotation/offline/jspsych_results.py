@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from annotation.offline.sessions import Reply, ScreenReplies, Session, Tool
+from annotation.offline.sessions import Session, Tool
+from annotation.work.tasks import Replies, Reply
 from norms.formats.report import ReadError, Report
 from norms.formats.surveys import EXPORT_COLUMN, typed_text
 
@@ -59,7 +60,7 @@ def _response(value: object, place: str) -> dict[str, Any]:
     return response
 
 
-def _screen(response: dict[str, Any]) -> ScreenReplies:
+def _screen(response: dict[str, Any]) -> Replies:
     rows = {
         reply["row"]: Reply(
             typed_text(reply.get("text")), _number(reply.get("milliseconds")), bool(reply.get("pasted"))
@@ -68,7 +69,7 @@ def _screen(response: dict[str, Any]) -> ScreenReplies:
         if isinstance(reply, dict) and type(reply.get("row")) is int
     }
     answered = {row: reply for row, reply in rows.items() if reply.text.strip()}
-    return ScreenReplies(answered, response.get("unknown") is True, typed_text(response.get("missing")).strip())
+    return Replies(answered, response.get("unknown") is True, typed_text(response.get("missing")).strip())
 
 
 def _items(response: dict[str, Any], name: str) -> list[Any]:

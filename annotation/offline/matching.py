@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotation.languages.translation import in_language_of
-from annotation.listing.forms import MAX_TYPED_LENGTH
-from annotation.listing.lists import MAX_ANSWERS_A_LIST
-from annotation.models import OfflineExport, OfflineScreen, Task
+from annotation.models import OfflineExport, OfflineScreen
 from annotation.models.raters import MAX_ATTENTION_CHECKS
 from annotation.offline.contents import screens_of
-from annotation.offline.sessions import Reply, Results, ScreenReplies, Session, Tool
+from annotation.offline.sessions import Results, Session, Tool
 from annotation.offline.texts import interface_texts
 from annotation.studies.attention import item_at
-from annotation.studies.background import BackgroundQuestion, background_questions, parse_number
-from annotation.studies.background import Reply as BackgroundReply
 from annotation.studies.recruiters import is_id, usual_spelling
 from annotation.wording import answer_label
+from annotation.work.background import BackgroundQuestion, background_questions, parse_number
+from annotation.work.background import Reply as BackgroundReply
+from annotation.work.forms import MAX_LINES, MAX_TYPED_LENGTH
+from annotation.work.tasks import Replies, Reply
 from norms.formats.report import Outline, ReadError, Report, quoted
 from norms.labels import MAX_LABEL_LENGTH, label_key
 from norms.models import Project
@@ -39,7 +39,7 @@ class Visit:
     screened_by: str = ""
     # The option that was chosen, by the check's position. Both count from 0.
     attention: dict[int, int] = field(default_factory=dict)
-    screens: dict[OfflineScreen, ScreenReplies] = field(default_factory=dict)
+    screens: dict[OfflineScreen, Replies] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
@@ -84,7 +84,8 @@ class _Matcher:
         design = export.design
         self.screens = {screen.number: screen for screen in screens_of(export)}
         self.questions = background_questions(design.background_questions)
-        self.answer_labels = [answer_label(design, answer) for answer in design.answers]
+        self.choices = design.its_task.choices(design)
+        self.answer_labels = [answer_label(design, answer) for answer in self.choices]
         with in_language_of(design):
             texts = interface_texts(export.study, design)
             self.consent_labels = [texts["agree"], texts["decline"]]
@@ -154,24 +155,20 @@ class _Matcher:
         for number, given in session.screens.items():
             if number not in self.screens:
                 raise _UnknownReplyError(f"there are answers to a question w{number}, which the export lacks")
-            rows = (
-                self._typed_rows(session, given)
-                if self.export.design.task == Task.LIST
-                else self._votes(session, given)
-            )
-            visit.screens[self.screens[number]] = ScreenReplies(
-                rows, given.word_unknown, given.write_in[:MAX_LABEL_LENGTH]
+            rows = self._votes(session, given) if self.choices else self._typed_rows(session, given)
+            visit.screens[self.screens[number]] = Replies(
+                rows, given.word_unknown or None, given.write_in[:MAX_LABEL_LENGTH]
             )
 
-    def _typed_rows(self, session: Session, given: ScreenReplies) -> dict[int, Reply]:
+    def _typed_rows(self, session: Session, given: Replies) -> dict[int, Reply]:
         rows = sorted(given.rows.items())
-        if len(rows) > MAX_ANSWERS_A_LIST or any(len(reply.text) > MAX_TYPED_LENGTH for _, reply in rows):
-            heading = f"Cut to {MAX_ANSWERS_A_LIST} answers of {MAX_TYPED_LENGTH:,} letters, the most that a list holds"
+        if len(rows) > MAX_LINES or any(len(reply.text) > MAX_TYPED_LENGTH for _, reply in rows):
+            heading = f"Cut to {MAX_LINES} answers of {MAX_TYPED_LENGTH:,} letters, the most that a list holds"
             self.report.note(heading, session.place)
-        return {row: reply._replace(text=reply.text[:MAX_TYPED_LENGTH]) for row, reply in rows[:MAX_ANSWERS_A_LIST]}
+        return {row: reply._replace(text=reply.text[:MAX_TYPED_LENGTH]) for row, reply in rows[:MAX_LINES]}
 
-    def _votes(self, session: Session, given: ScreenReplies) -> dict[int, Reply]:
-        answers = self.export.design.answers
+    def _votes(self, session: Session, given: Replies) -> dict[int, Reply]:
+        answers = self.choices
         labels = answers if session.tool == Tool.JSPSYCH else self.answer_labels
         return {
             row: reply._replace(text=answers[_position(session, reply.text, labels)])

@@ -94,7 +94,7 @@ class _Survey:
         yield self._question("DB", "instructions", _html(self.study["instructions"]) + "".join(examples))
         if not (practice := self.study["practice"]):
             return
-        if self.study["task"] == "list":
+        if not self.study["answers"]:
             yield self._lines("practice", self._filled("tryIt", word=practice[0]["word"]))
             feedback = _html(self.texts["noWrongAnswers"]) + self._bullets(
                 _html(self.texts["othersWrite"]), practice[0]
@@ -125,7 +125,7 @@ class _Survey:
         html += f"<b>{self._stimulus(screen['heading'])}</b>"
         html += f"<br>{self._stimulus(screen['definition'])}" if screen["definition"] else ""
         rows = [f"{row['text']} ({row['note']})" if row["note"] else row["text"] for row in screen["rows"]]
-        if self.study["task"] == "list":
+        if not self.study["answers"]:
             question = self._lines(name, html)
         else:
             question = self._matrix(name, html, rows) if rows else self._question("DB", name, html)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from annotation.offline.sessions import Reply, ScreenReplies, Session, Tool
+from annotation.offline.sessions import Session, Tool
+from annotation.work.tasks import Replies, Reply
 from norms.formats.report import ReadError, Report
 from norms.formats.surveys import EXPORT_COLUMN
 
@@ -50,9 +51,9 @@ def read_responses(
 
 def _add_cell(session: Session, name: str, cell: str) -> None:
     if row := _ROW.fullmatch(name):
-        session.screens.setdefault(int(row[1]), ScreenReplies()).rows[int(row[2])] = Reply(cell)
+        session.screens.setdefault(int(row[1]), Replies()).rows[int(row[2])] = Reply(cell)
     elif (unknown := _UNKNOWN.fullmatch(name)) and cell.strip() != "0":
-        session.screens.setdefault(int(unknown[1]), ScreenReplies()).word_unknown = True
+        session.screens.setdefault(int(unknown[1]), Replies()).word_unknown = True
     elif check := _ATTENTION.fullmatch(name):
         session.attention[int(check[1])] = cell.strip()
     elif question := _BACKGROUND.fullmatch(name):

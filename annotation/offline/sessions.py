@@ -4,24 +4,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from annotation.models import OfflineResult
+from annotation.work.tasks import Replies
 from norms.formats.report import Outline
 
 Tool = OfflineResult.Tool
-
-
-class Reply(NamedTuple):
-    text: str
-    milliseconds: int | None = None
-    pasted: bool = False
-
-
-@dataclass
-class ScreenReplies:
-    """By row: the answers to a word's statements, or the lines of its list."""
-
-    rows: dict[int, Reply] = field(default_factory=dict)
-    word_unknown: bool = False
-    write_in: str = ""
 
 
 @dataclass
@@ -39,7 +25,7 @@ class Session:
     background: dict[int, str] = field(default_factory=dict)
     screened_by: int | None = None  # the number of a background question, where its reply was not kept
     attention: dict[int, str] = field(default_factory=dict)
-    screens: dict[int, ScreenReplies] = field(default_factory=dict)
+    screens: dict[int, Replies] = field(default_factory=dict)
 
 
 class Results(NamedTuple):

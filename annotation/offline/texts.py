@@ -5,7 +5,6 @@ from django.utils.translation import gettext as _
 from annotation.languages.scripts import script_texts
 from annotation.models import Design, Recruiter, Stimulus, Study
 from annotation.studies.recruiters import ID_PLACEHOLDER, return_address, way_back
-from annotation.wording import PracticeItem
 
 
 def interface_texts(study: Study, design: Design) -> dict[str, str]:
@@ -73,10 +72,6 @@ def _picture_texts() -> dict[str, str]:
         "unknown": _("I don’t know what this is"),
         "nothingWritten": _("You have written nothing for this picture. Press “Next picture” again to leave it empty."),
     }
-
-
-def practice_feedback(item: PracticeItem) -> str:
-    return f"{_('This is true.') if item.is_true else _('This is false.')} {item.explanation}".strip()
 
 
 def endings(study: Study, design: Design) -> dict[str, dict[str, str]]:

@@ -4,7 +4,6 @@ from annotation.offline import views
 
 in_project = [
     path("offline/", views.exports, name="offline-exports"),
-    path("offline/results/", views.upload_results, name="upload-results"),
     path("offline/<int:number>/", views.export, name="offline-export"),
     path("offline/<int:number>/free/", views.free_export, name="free-offline-export"),
     path("links/<int:pk>/export/", views.new_export, name="new-offline-export"),

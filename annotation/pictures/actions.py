@@ -16,8 +16,8 @@ from annotation.models.pictures import MAX_NAME_LENGTH
 from annotation.pictures.encoding import PictureError, as_jpeg
 from norms.errors import UserError
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.models import Concept, Project
+from norms.projects.actions import lock_project
 
 
 class Credit(NamedTuple):

@@ -26,5 +26,5 @@ def visible_to(rater: Rater, role: Role) -> QuerySet[Picture]:
     pictures = Picture.objects.filter(project=rater.project_id)
     if role >= Role.RESEARCHER:
         return pictures
-    asked, to_list = (rows.filter(picture=OuterRef("pk")) for rows in (rater.questions, rater.lists))
-    return pictures.filter(Exists(asked) | Exists(to_list))
+    asked, assigned = (rows.filter(picture=OuterRef("pk")) for rows in (rater.questions, rater.assignments))
+    return pictures.filter(Exists(asked) | Exists(assigned))

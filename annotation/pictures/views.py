@@ -12,11 +12,11 @@ from annotation.pictures import actions, archives
 from annotation.pictures.encoding import MAX_BYTES
 from annotation.pictures.forms import PictureForm, ZipForm
 from annotation.pictures.showing import current_pictures, has_picture, visible_to
-from annotation.rater_access import for_rater
+from annotation.work.access import for_rater
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 
 _PER_PAGE = 48
 

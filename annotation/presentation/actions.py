@@ -1,21 +1,22 @@
-"""A project's two tasks are about the same words and features, so a language and its strings are set for both."""
+"""A project's tasks are about the same words and features, so a language and its strings are set for all."""
 
 from collections.abc import Mapping
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.languages.defaults import following_texts
-from annotation.models import Design, Task
-from annotation.studies.designs import change_design
-from norms.importing.actions import lock_project
+from annotation.models import Design
+from annotation.work.designs import change_design
 from norms.models import Project
+from norms.projects.actions import lock_project
 
 
 @transaction.atomic
 def set_language(*, project: Project, language: str, direction: str, by: User | None) -> None:
     lock_project(project)
-    for task in Task:
+    for task in settings.TASKS:
         design = Design.of(project, task)
         texts = (
             {} if language == design.language else following_texts(design, language=language, stimulus=design.stimulus)
@@ -27,7 +28,7 @@ def set_language(*, project: Project, language: str, direction: str, by: User | 
 def set_strings(*, project: Project, strings: Mapping[str, str], by: User | None) -> None:
     """By their English. An empty one goes back to the shipped string, and those that are not named stay."""
     lock_project(project)
-    for task in Task:
+    for task in settings.TASKS:
         texts = {english: own for english, own in {**Design.of(project, task).texts, **strings}.items() if own}
         change_design(project=project, by=by, task=task, texts=texts)
 

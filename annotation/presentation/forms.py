@@ -6,7 +6,7 @@ from django import forms
 from django.conf.locale import LANG_INFO
 
 from annotation.languages.catalogue import SHIPPED, with_braces
-from annotation.models import Design, Task
+from annotation.models import Design
 from annotation.presentation.strings import checked_string, field_name, overridable_strings, shipped_string
 from annotation.wording import MAX_PHRASE_LENGTH, check_wording, phrase_of
 from norms.errors import UserError
@@ -86,7 +86,7 @@ class DisplayForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         definitions = self.fields["show_definitions"]
         definitions.help_text = "A definition can give answers away."
-        if self.instance.task == Task.LIST:
+        if not self.instance.its_task.choices(self.instance):
             del self.fields["wording"]
             definitions.label = "Show the definition of a homonym whose sense has no name"
             definitions.help_text = "Listers never see other definitions."

@@ -1,5 +1,6 @@
 import re
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -9,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from annotation.languages.catalogue import SHIPPED, base_language, language_name
 from annotation.languages.defaults import left_in_english
-from annotation.models import Design, Task
+from annotation.models import Design
 from annotation.presentation import actions, preview
 from annotation.presentation.forms import (
     DisplayForm,
@@ -20,21 +21,22 @@ from annotation.presentation.forms import (
     language_choices,
 )
 from annotation.presentation.strings import overridable_strings, read_strings, string_table
+from annotation.task_table import DEFAULT_TASK, all_tasks
 from annotation.wording import MAX_PHRASE_LENGTH
-from annotation.words.phrases import set_phrases
+from annotation.words.columns import set_phrases
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.formats.report import Report, counted
 from norms.formats.writers.delimited import write_delimited
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 
 _HEADINGS_A_PAGE = 200
 
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def language(request: Request, project: Project) -> HttpResponse:
-    designs = [Design.of(project, task) for task in Task]
+    designs = [Design.of(project, task.name) for task in all_tasks()]
     form = LanguageForm(request.POST or None, instance=Design.of(project))
     if form.is_valid():
         actions.set_language(project=project, by=request.user, **form.cleaned_data)
@@ -90,14 +92,14 @@ def string_file(request: Request, project: Project) -> HttpResponse:
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def headings(request: Request, project: Project) -> HttpResponse:
-    task = Task.LIST if request.GET.get("task") == Task.LIST else Task.VERIFY
+    task = request.GET["task"] if request.GET.get("task") in settings.TASKS else DEFAULT_TASK
     form = DisplayForm(request.POST or None, instance=Design.of(project, task))
     if form.is_valid():
         actions.set_display(project=project, task=task, by=request.user, **form.cleaned_data)
         messages.success(request, "Saved. The headings below follow it.")
         return redirect(request.get_full_path())
     design, query = Design.of(project, task), request.GET.get("q", "").strip()
-    waiting = preview.waiting_words(design)
+    waiting = design.its_task.open_words(design)
     count = waiting.count()
     shows_all = not count or request.GET.get("show") == "all"
     words = (project.concepts.active() if shows_all else waiting).filter(word__icontains=query)
@@ -105,6 +107,7 @@ def headings(request: Request, project: Project) -> HttpResponse:
     context = {
         "form": form,
         "design": design,
+        "tasks": all_tasks(),
         "query": query,
         "waiting": count,
         "shows_all": shows_all,

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.models import AttentionCheck, Participation
-from annotation.rater_access import lock_rater
+from annotation.work.access import lock_rater
 
 Kind = AttentionCheck.Kind
 # Prolific's rule for a study of five minutes or more.

@@ -4,10 +4,11 @@ from django.db import transaction
 from django.db.models import F, Q
 
 from annotation.models import Design, Participation, Rater, Study
-from annotation.rater_access import lock_rater
-from annotation.studies.background import Reply
 from annotation.studies.places import why_closed
 from annotation.studies.recruiters import RecruiterIds
+from annotation.task_table import DEFAULT_TASK, all_tasks
+from annotation.work.access import lock_rater
+from annotation.work.background import Reply
 from norms.errors import UserError
 
 
@@ -71,3 +72,15 @@ def _locked(study: Study) -> Study:
     """Every link of the project is locked, since one person may be starting on two."""
     links = study.project.studies.select_for_update(no_key=True).order_by("pk")
     return {link.pk: link for link in links}[study.pk]
+
+
+def first_task(rater: Rater) -> str:
+    """Return their link's task or, for a member, the first in the table that has work."""
+    if rater.link:
+        return rater.link.task
+    with_work = (task for task in all_tasks() if task.has_work(Design.of(rater.project_id, task.name), None, None))
+    return next((task.name for task in with_work), DEFAULT_TASK)
+
+
+def record_consent(*, rater: Rater, consent_text: str, background: dict[str, Reply]) -> None:
+    Rater.objects.filter(pk=rater.pk).update(consent_text=consent_text, background=background, withdrawn=False)

@@ -8,12 +8,12 @@ from django.template.loader import render_to_string
 
 from annotation.languages.translation import use_language
 from annotation.models import Study
-from norms import error_views
+from norms import pages
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     _use_language_of_link(request)
-    return error_views.csrf_failure(request, reason)
+    return pages.csrf_failure(request, reason)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from annotation.models import Recruiter, Study, Task
+from annotation.models import Recruiter, Study
 from annotation.models.raters import MAX_ATTENTION_CHECKS
 from annotation.studies.budget import Budget, budget_of
 from annotation.studies.recruiters import checked_address
@@ -84,7 +84,7 @@ class StudyForm(BudgetForm):
             self.initial.update(max_participants=None, attention_checks=SUGGESTED_ATTENTION_CHECKS)
             return
         del self.fields["task"]  # its participants have agreed to one task
-        if self.instance.task != Task.LIST:
+        if not self.instance.its_task.has_coverage:
             del self.fields["stop_at_coverage"]
 
     def work_fields(self) -> list[forms.BoundField]:
@@ -140,8 +140,3 @@ class PastedIdsForm(ActionForm):
 
     def clean_ids(self) -> list[str]:
         return list(dict.fromkeys(re.findall(r"[^\s,;|\"'“”‘’\[\]()\ufeff\u200b]+", self.cleaned_data["ids"])))
-
-
-class ReturnedForm(PastedIdsForm):
-    action = forms.ChoiceField(choices={"exclude": "exclude", "erase": "erase"}, required=False)
-    reason = forms.CharField(required=False, max_length=500)

@@ -11,28 +11,26 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotation.listing.words import unfinished_words
-from annotation.models import Reason, Study, Task
-from annotation.rule import State
-from annotation.studies import links, payment, places
-from annotation.studies.link_forms import PastedIdsForm, ReturnedForm, StudyForm, StudyStateForm, budget_for
+from annotation.models import Study
+from annotation.studies import actions, payment, places
+from annotation.studies.link_forms import PastedIdsForm, StudyForm, StudyStateForm, budget_for
 from annotation.studies.records import participant_records
 from annotation.studies.recruiters import conventions_of
 from annotation.studies.tables import private_table
+from annotation.task_table import DEFAULT_TASK
 from norms.access import Request, requires
 from norms.formats.report import counted
 from norms.formats.writers.delimited import write_delimited
-from norms.links import full_url
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import full_url, page_of
 
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def study_list(request: Request, project: Project) -> HttpResponse:
-    initial = {"task": request.GET.get("task", Task.VERIFY)}
+    initial = {"task": request.GET.get("task", DEFAULT_TASK)}
     form = StudyForm(request.POST or None, initial=initial, instance=Study(project=project))
     if form.is_valid():
-        return redirect(links.create_study(project=project, by=request.user, **form.cleaned_data))
+        return redirect(actions.create_study(project=project, by=request.user, **form.cleaned_data))
     present = Q(participations__rater__withdrawn=False) & Q(participations__screened_by="")
     counts = {
         "started": Count("participations", filter=present),
@@ -53,7 +51,7 @@ def study(request: Request, project: Project, pk: int) -> HttpResponse:
     # The form changes its instance even when it refuses, and the page shows the link as it is stored.
     form = StudyForm(request.POST or None, instance=copy(study))
     if form.is_valid():
-        links.change_study(study=form.instance, by=request.user, **form.cleaned_data)
+        actions.change_study(study=form.instance, by=request.user, **form.cleaned_data)
         return redirect(study)
     link = full_url(request, reverse("study-entry", args=[study.token]))
     page = page_of(request, payment.listed_for_payment(study).values_list("rater", flat=True))
@@ -64,9 +62,9 @@ def study(request: Request, project: Project, pk: int) -> HttpResponse:
         "design": study.design,
         "link": link,
         "recruiter_link": link + conventions_of(study).query,
-        "lacks_words": study.task == Task.LIST and not unfinished_words(project, study.stop_at_coverage).exists(),
+        "lacks_work": not study.its_task.has_work(study.design, study, None),
+        "notices": study.its_task.notices(study.design),
         "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")) and request.get_host() in link,
-        "lacks_checks": not project.proposals.filter(state=State.CHECK, reason=Reason.CHECK, expected=False).exists(),
         "page": page,
         "rows": participant_records(project, project.raters.filter(pk__in=list(page)), study),
         "places_taken": places.completed(study).count() + places.at_work(study).count(),
@@ -81,27 +79,7 @@ def study(request: Request, project: Project, pk: int) -> HttpResponse:
 @require_POST
 def set_study_state(request: Request, project: Project, pk: int) -> HttpResponse:
     study = get_object_or_404(project.studies, pk=pk)
-    links.change_study(study=study, by=request.user, **StudyStateForm(request.POST).checked())
-    return redirect(study)
-
-
-@requires(Role.ADMIN)
-@require_POST
-def returned_submissions(request: Request, project: Project, pk: int) -> HttpResponse:
-    """With no action, it shows whom the IDs match."""
-    study = get_object_or_404(project.studies, pk=pk)
-    sent = ReturnedForm(request.POST).checked()
-    raters, unknown = payment.match_ids(study, sent["ids"])
-    if sent["action"] == "exclude":
-        count = payment.exclude_returned(raters=raters, reason=sent["reason"], by=request.user)
-        messages.success(request, f"Excluded {counted(count, 'participant')}.")
-    elif sent["action"] == "erase":
-        count = payment.erase_returned(raters=raters, by=request.user)
-        messages.success(request, f"Erased the data of {counted(count, 'participant')}.")
-    else:
-        rows = participant_records(project, project.raters.filter(pk__in=[rater.pk for rater in raters]))
-        context = {"study": study, "rows": rows, "unknown": unknown, "reason": payment.RETURNED_REASON}
-        return render(request, "studies/returned.html", context | {"ids": sent["ids"]})
+    actions.change_study(study=study, by=request.user, **StudyStateForm(request.POST).checked())
     return redirect(study)
 
 

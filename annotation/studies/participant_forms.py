@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Design, Recruiter, Study
 from annotation.studies.attention import item_at
-from annotation.studies.background import BackgroundQuestion, Reply, background_questions, parse_number, screened_by
 from annotation.studies.recruiters import is_id, usual_spelling
+from annotation.work.background import BackgroundQuestion, Reply, background_questions, parse_number, screened_by
 
 
 class ConsentForm(forms.Form):

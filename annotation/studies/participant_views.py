@@ -1,4 +1,4 @@
-"""A participant's pages around the task: consent, practice, attention checks, the endings, and withdrawing."""
+"""A participant's pages around the task: consent, attention checks and the endings."""
 
 from typing import Any
 
@@ -8,15 +8,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
 from annotation.languages.translation import use_language
-from annotation.listing.leases import has_no_words
-from annotation.models import Design, Participation, Rater, Recruiter, Study, Task
-from annotation.rater_access import for_rater, next_step, rater_url, remember, remembered
-from annotation.studies import enrolment, participants, recruiters
+from annotation.models import Design, Participation, Rater, Recruiter, Study
+from annotation.studies import enrolment, recruiters
 from annotation.studies.attention import answer_check
-from annotation.studies.forms import PracticeForm
 from annotation.studies.participant_forms import AttentionForm, ConsentForm
 from annotation.studies.places import why_closed
-from annotation.verifying.leases import finish, has_no_work
+from annotation.work.access import for_rater, next_step, rater_url, remember, remembered
+from annotation.work.leases import NoWork, finish, next_assignment
 from norms.access import Request
 from norms.errors import UserError
 
@@ -63,7 +61,7 @@ def _ask_consent(request: Request, study: Study, design: Design, ids: recruiters
 
 def _go_on(request: Request, participation: Participation) -> HttpResponse:
     if participation.rater.withdrawn:
-        return _erased(request, participation.study.design, participation)
+        return erased_page(request, participation.study.design, participation)
     remember(request, participation)
     return redirect(f"study-{participation.study.task}", participation.study.token)
 
@@ -79,29 +77,19 @@ def _declined(request: Request, study: Study, participant_id: str) -> HttpRespon
 @for_rater
 def consent(request: Request, rater: Rater) -> HttpResponse:
     """For a member, who was invited and so is not screened."""
-    design = _design_in_use(request, rater)
+    design = design_in_use(request, rater)
     if "decline" in request.POST:
         return render(request, "studies/declined.html")
     form = ConsentForm(design, request.POST or None)
     if not form.is_valid():
         return render(request, "studies/consent.html", {"design": design, "form": form})
-    participants.record_consent(rater=rater, consent_text=design.consent, background=form.background)
+    enrolment.record_consent(rater=rater, consent_text=design.consent, background=form.background)
     return redirect(rater_url(rater, design.task))
 
 
 @for_rater
-def practice(request: Request, rater: Rater) -> HttpResponse:
-    design = Design.of(rater.project)
-    use_language(request, design)
-    form = PracticeForm(design, request.POST or None)
-    if form.is_valid():
-        participants.record_practice(rater=rater)
-    return render(request, "studies/practice.html", {"design": design, "form": form, "rater": rater})
-
-
-@for_rater
 def attention(request: Request, rater: Rater) -> HttpResponse:
-    design, participation = _design_in_use(request, rater), rater.participation
+    design, participation = design_in_use(request, rater), rater.participation
     if participation and participation.state == Participation.State.AT_CHECK:
         position = participation.checks_answered
         form = AttentionForm(position, request.POST or None)
@@ -113,11 +101,10 @@ def attention(request: Request, rater: Rater) -> HttpResponse:
 
 @for_rater
 def done(request: Request, rater: Rater) -> HttpResponse:
-    design, participation = _design_in_use(request, rater), rater.participation
+    design, participation = design_in_use(request, rater), rater.participation
     if not (participation and participation.has_ended):
-        is_idle = has_no_words if design.task == Task.LIST else has_no_work
-        if request.method == "POST" and next_step(request, rater, design) == design.task and is_idle(rater, design):
-            finish(rater=rater)
+        if request.method == "POST" and next_step(request, rater, design) == design.task:
+            _finish_if_idle(rater, design)
         return redirect(rater_url(rater, design.task))
     study = participation.study
     if participation.state == Participation.State.SCREENED_OUT:
@@ -129,26 +116,20 @@ def done(request: Request, rater: Rater) -> HttpResponse:
     return render(request, "studies/done.html", context)
 
 
-@for_rater
-def withdraw(request: Request, rater: Rater) -> HttpResponse:
-    design, participation = _design_in_use(request, rater), rater.participation
-    if request.method == "POST":
-        # Read first, since the way back to the recruiter may need the ID that is about to go.
-        participation = rater.participations.get(pk=participation.pk) if participation else None
-        participants.withdraw_data(rater=rater, by=None, keep_id_for_pay="keep_id" in request.POST)
-        return _erased(request, design, participation)
-    is_owed = rater.participations.filter(state=Participation.State.FINISHED).exclude(participant_id="").exists()
-    return render(request, "studies/withdraw.html", {"is_owed": is_owed, "back": rater_url(rater, design.task)})
+def _finish_if_idle(rater: Rater, design: Design) -> None:
+    """A paid participant need not sit out a pause, or other people's leases, even before their first word."""
+    if next_assignment(rater=rater, design=design) in (NoWork.WAITING, NoWork.PAUSED, NoWork.FINISHED):
+        finish(rater=rater)
 
 
-def _erased(request: Request, design: Design, participation: Participation | None) -> HttpResponse:
+def erased_page(request: Request, design: Design, participation: Participation | None) -> HttpResponse:
     """Someone who had finished can still claim their pay or credit."""
     has_finished = participation and participation.state == Participation.State.FINISHED
     ending = recruiters.completion(participation) if participation and has_finished else None
     return render(request, "studies/erased.html", {"design": design, "ending": ending, "is_on_link": participation})
 
 
-def _design_in_use(request: Request, rater: Rater) -> Design:
-    design = Design.of(rater.project_id, participants.first_task(rater))
+def design_in_use(request: Request, rater: Rater) -> Design:
+    design = Design.of(rater.project_id, enrolment.first_task(rater))
     use_language(request, design)
     return design

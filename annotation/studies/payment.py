@@ -10,7 +10,6 @@ from django.db.models import Count, Q, QuerySet
 from annotation.models import Participation, Rater, Study
 from annotation.models.participations import NO_IDS
 from annotation.studies.attention import FAILS_TO_REJECT
-from annotation.studies.participants import set_excluded, withdraw_data
 from annotation.studies.places import at_work
 from norms.formats.report import counted
 from norms.history import record
@@ -60,20 +59,6 @@ def match_ids(study: Study, ids: Collection[str]) -> Matches:
     folded = {id.casefold(): rater for id, rater in exact.items()}
     found = {id: exact.get(id) or folded.get(id.casefold()) for id in ids}
     return Matches(list(dict.fromkeys(filter(None, found.values()))), [id for id, rater in found.items() if not rater])
-
-
-def exclude_returned(*, raters: Collection[Rater], reason: str, by: User) -> int:
-    """Each in a transaction of its own, so that those who are answering need not wait. Returns how many changed."""
-    counting = [rater for rater in raters if not (rater.excluded or rater.withdrawn)]
-    for rater in counting:
-        set_excluded(rater=rater, excluded=True, reason=reason or RETURNED_REASON, by=by)
-    return len(counting)
-
-
-def erase_returned(*, raters: Collection[Rater], by: User) -> int:
-    for rater in raters:
-        withdraw_data(rater=rater, by=by)
-    return len(raters)
 
 
 def with_deletable_ids(study: Study) -> QuerySet[Participation]:

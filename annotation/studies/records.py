@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
-from annotation.listing.flags import lister_rows
-from annotation.models import FeatureList, Lease, Participation, Question, Rater, Recruiter, Study, Task, Vote
-from annotation.rule import VoteStatus
+from annotation.models import Assignment, Participation, Rater, Recruiter, Study
 from annotation.studies.places import at_work
-from annotation.studies.quality.raters import rater_rows
 from annotation.studies.recruiters import completion_code
+from annotation.task_table import all_tasks
+from annotation.work.tasks import Progress
 from norms.models import Project
 
 State = Participation.State
@@ -33,6 +32,13 @@ class ParticipantRecord:
     attention_checks: int = 0
     attention_failed: int = 0
     flags: list[str] = field(default_factory=list)
+
+    def add(self, progress: Progress) -> None:
+        self.words += progress.words
+        self.answers += progress.answers
+        self.flags += progress.flags
+        self.checks += progress.checks
+        self.checks_passed += progress.checks_passed
 
     @property
     def has_finished(self) -> bool:
@@ -100,10 +106,14 @@ def participant_records(
     """With `study`, of what they did on that link. Check questions and the flags from them are of the whole person."""
     records = {rater.pk: ParticipantRecord(rater) for rater in raters.defer("consent_text").order_by("pk")}
     _add_participations(records, raters, study)
-    if study is None or study.task == Task.VERIFY:
-        _add_votes(records, project, raters, study)
-    if study is None or study.task == Task.LIST:
-        _add_lists(records, project, raters, study)
+    for task in [study.its_task] if study else all_tasks():
+        for pk, progress in task.progress(project, raters, study).items():
+            if pk in records:
+                records[pk].add(progress)
+    unknown = Assignment.objects.filter(rater__in=raters, word_unknown=True, **({"study": study} if study else {}))
+    for pk, count in unknown.values_list("rater").annotate(Count("pk")):
+        if pk in records:
+            records[pk].unknown_words = count
     for record in records.values():
         if record.unknown_words >= FEWEST_UNKNOWN and record.unknown_words > record.words:
             record.flags.append("did not know most words")
@@ -129,52 +139,6 @@ def _add_participations(records: dict[int, ParticipantRecord], raters: QuerySet[
         working = set(at_work(link).values_list("rater", flat=True))
         for record in under_way:
             record.is_at_work |= record.rater.pk in working
-
-
-def _add_votes(
-    records: dict[int, ParticipantRecord], project: Project, raters: QuerySet[Rater], study: Study | None
-) -> None:
-    votes = Vote.objects.in_force().filter(rater__in=raters).exclude(status=VoteStatus.WORD_UNKNOWN)
-    unknown = Lease.objects.filter(rater__in=raters, word_unknown=True)
-    if study:
-        asked = Question.objects.filter(
-            rater=OuterRef("rater"), proposal=OuterRef("proposal"), state=Question.State.ANSWERED
-        )
-        votes = votes.exclude(Exists(asked.filter(lease__study__in=project.studies.exclude(pk=study.pk))))
-        unknown = unknown.filter(study=study)
-    for pk, answers, words in votes.values_list("rater").annotate(
-        Count("pk"), Count("proposal__concept", distinct=True)
-    ):
-        if record := records.get(pk):
-            record.answers, record.words = answers, words
-    for pk, count in unknown.values_list("rater").annotate(Count("pk")):
-        if record := records.get(pk):
-            record.unknown_words = count
-    for row in rater_rows(project, pk__in=raters):
-        if record := records.get(row["id"]):
-            record.checks, record.checks_passed = row["checks"], row["passed"]
-            record.flags += row["flags"]
-
-
-def _add_lists(
-    records: dict[int, ParticipantRecord], project: Project, raters: QuerySet[Rater], study: Study | None
-) -> None:
-    lists = FeatureList.objects.filter(rater__in=raters)
-    if study:
-        lists = lists.exclude(study__in=project.studies.exclude(pk=study.pk))
-    counts = lists.values_list("rater").annotate(
-        given=Count("pk", distinct=True, filter=Q(state__in=[FeatureList.State.LISTED, FeatureList.State.EMPTY])),
-        unknown=Count("pk", distinct=True, filter=Q(state=FeatureList.State.WORD_UNKNOWN)),
-        lines=Count("answers"),
-    )
-    for pk, given, unknown, lines in counts:
-        if record := records.get(pk):
-            record.words += given
-            record.unknown_words += unknown
-            record.answers += lines
-    for row in lister_rows(project, pk__in=raters):
-        if record := records.get(row["rater"].pk):
-            record.flags += [f"{flag} lists" for flag in row["flags"]]
 
 
 def _joined(values: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from django.db.models import Count, Q, Sum
 
 from annotation.models import OfflineResult, Participation
 from annotation.studies.attention import FAILS_TO_REJECT
-from annotation.studies.background import Reply
+from annotation.work.background import Reply
 from norms.models import Project
 
 # A reply that fewer people gave could identify them, and is counted with the others.

@@ -57,7 +57,7 @@ def participant_table(project: Project) -> Table:
     has_taken_part = (
         Exists(Participation.objects.filter(**theirs))
         | Exists(Vote.objects.filter(**theirs))
-        | Exists(FeatureList.objects.given().filter(**theirs))
+        | Exists(FeatureList.objects.filter(**theirs))
     )
     return _table(participant_records(project, project.raters.filter(has_taken_part, withdrawn=False)), _PUBLIC)
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 from django.template import RequestContext
+from django.utils.html import format_html
 
 from annotation.models import Design, Rater
 from annotation.pictures.showing import visible_to
@@ -15,7 +16,7 @@ _HEADINGS_SHOWN = 3
 
 @register.inclusion_tag("presentation/link_preview.html", takes_context=True)
 def heading_preview(context: RequestContext, design: Design) -> dict[str, Any]:
-    first = list(preview.waiting_words(design).order_by("-added", "key")[:_HEADINGS_SHOWN])
+    first = list(design.its_task.open_words(design).order_by("-added", "key")[:_HEADINGS_SHOWN])
     return {
         "request": context["request"],
         "design": design,
@@ -35,3 +36,9 @@ def english_pages_notice(project: Project) -> dict[str, Any]:
     """Where the words are clearly in another language than the one that participants would read around them."""
     code = other_language(project)
     return {"project": project, "language": code and Design.of(project).language == "en" and english_name(code)}
+
+
+@register.filter
+def stimulus(word: str) -> str:
+    """A word inside a sentence, which keeps its own direction and which the browser must not translate."""
+    return format_html('<strong translate="no" dir="auto">{}</strong>', word)

@@ -6,10 +6,9 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.models import Reason, SpellingFlag, Vote
-from annotation.verifying.verdicts import drop_unseen, refresh_concept
+from annotation.tasks.verifying.verdicts import drop_unseen, refresh_askable
 from annotation.words import adding
-from annotation.words.columns import attach_columns
-from annotation.words.phrases import set_phrases
+from annotation.words.columns import attach_columns, set_phrases
 from annotation.words.poorly_served import outdate_checks
 from annotation.words.spelling_flags import MOST_SAMPLED, duplicated_concept, flags_for
 from modelling.suggestions.actions import forget_model_lists
@@ -17,9 +16,10 @@ from norms.errors import UserError
 from norms.formats import WordList
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import Provenance, lock_project
 from norms.labels import MAX_LABEL_LENGTH, label_key, make_label
 from norms.models import Concept, Entry, Project
+from norms.projects.actions import lock_project
+from norms.sources import Provenance
 
 
 def add_words(
@@ -50,7 +50,7 @@ def add_words(
 def has_answers(concept: Concept) -> bool:
     """Whether people have said something about the word as it now stands."""
     voted = Vote.objects.filter(proposal__concept=concept)
-    said = (voted, concept.write_ins, concept.lists.given(), Entry.objects.filter(concept=concept))
+    said = (voted, concept.write_ins, concept.lists.all(), Entry.objects.filter(concept=concept))
     return any(rows.exists() for rows in said)
 
 
@@ -114,7 +114,7 @@ def set_withdrawn(*, concept: Concept, withdrawn: bool, by: User | None) -> None
         raise UserError(f"“{concept}” has listed features, and imported norms never change.")
     if Concept.objects.filter(pk=concept.pk, withdrawn=not withdrawn).update(withdrawn=withdrawn):
         concept.withdrawn = withdrawn
-        refresh_concept(concept)
+        refresh_askable(concept.proposals.all())
         record(concept.project, by, f"{'withdrew' if withdrawn else 'restored'} the word “{concept}”")
 
 

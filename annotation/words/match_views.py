@@ -19,7 +19,7 @@ from annotation.words.matches import (
 from norms.access import Request, requires
 from norms.formats.report import counted
 from norms.models import Concept, Entry, Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 
 _PER_PAGE = 100
 _FEATURES_SHOWN = 5

@@ -8,17 +8,17 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.verifying.verdicts import was_handed_out
+from annotation.tasks.verifying.verdicts import was_handed_out
 from annotation.words.actions import has_answers
 from annotation.words.concept_index import ConceptIndex
 from norms.errors import UserError
 from norms.formats import WordList
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.labels import label_key, make_label, named_sense
 from norms.models import Concept, Project
 from norms.models.imports import WordMatch
+from norms.projects.actions import lock_project
 
 # For each match's id: the id of the concept that it is, or None if it is another sense.
 Decisions = Mapping[int, int | None]

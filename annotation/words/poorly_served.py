@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation.models import WordCheck
-from annotation.verifying.rounds.goals import given_up_on
+from annotation.tasks.verifying.rounds.goals import given_up_on
 from modelling.models import Setup
 from modelling.predictors import create_predictor
 from modelling.predictors.poorly_served import poorly_served
@@ -70,7 +70,7 @@ def perform_check(attempt: jobs.Attempt[WordCheck]) -> None:
 
 
 def _unlisted(project: Project) -> QuerySet[Concept]:
-    return project.concepts.active().filter(added=True, listers=None)
+    return project.concepts.active().filter(added=True).exclude(in_sets__stands=True)
 
 
 def _inputs(project: Project) -> list:

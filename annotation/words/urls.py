@@ -1,12 +1,12 @@
 from django.urls import include, path
 
-from annotation.words import match_views, poorly_served_views, views
+from annotation.words import match_views, views
 
 routes = [
     path("", views.words, name="words"),
     path("add/", views.add_words, name="add-words"),
-    path("poorly-served/", poorly_served_views.notice, name="poorly-served"),
-    path("poorly-served/list/", poorly_served_views.send_to_listing, name="list-poorly-served"),
+    path("poorly-served/", views.notice, name="poorly-served"),
+    path("poorly-served/list/", views.send_to_listing, name="list-poorly-served"),
     path("matches/", match_views.word_matches, name="word-matches"),
     path("matches/<int:pk>/take-back/", match_views.take_back_match, name="take-back-match"),
     path("<int:pk>/spelling/", views.resolve_spelling, name="word-spelling"),

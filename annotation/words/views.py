@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from typing import Any
 
 from django.contrib import messages
 from django.db.models import Count, Q
@@ -10,13 +11,14 @@ from django.views.decorators.http import require_POST
 from annotation.models import Proposal, SpellingFlag
 from annotation.pictures.showing import current_pictures
 from annotation.rule import State
+from annotation.tasks.listing.words import DEFAULT_LISTERS, ask_for_lists
 from annotation.wording import phrase_of
 from annotation.words import actions
 from annotation.words.adding import AddedWords
+from annotation.words.columns import set_phrases
 from annotation.words.forms import AddWordsForm, WordForm
 from annotation.words.matches import answered_matches, waiting_matches
-from annotation.words.phrases import set_phrases
-from annotation.words.poorly_served_views import notice_context
+from annotation.words.poorly_served import latest_checks, words_to_list
 from annotation.words.spelling_flags import duplicated_concept, waiting_flags
 from modelling.project_spaces.missing_vectors import newest_without_vector, space_at_hand, without_vector
 from norms.access import Request, requires
@@ -27,9 +29,9 @@ from norms.formats.messages import without_flags
 from norms.formats.report import counted
 from norms.formats.word_rows import PHRASE_COLUMN
 from norms.formats.words import parse_word_file
-from norms.importing.actions import Provenance
 from norms.models import Concept, Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
+from norms.sources import Provenance
 
 _SPELLINGS_SHOWN = 6
 _MISSING_SHOWN = 100
@@ -109,7 +111,7 @@ def _listing(request: Request, project: Project) -> dict:
 def _rows(project: Project, concepts: list[Concept], missing: list[Concept]) -> list[dict]:
     proposals = Proposal.objects.filter(concept__in=concepts, state=State.OPEN)
     open_questions = dict(proposals.values_list("concept").annotate(Count("pk")))
-    counts = concept_counts(project, concepts)
+    counts = concept_counts(concepts)
     flagged = set(SpellingFlag.objects.filter(concept__in=concepts).values_list("concept", flat=True))
     return [
         {
@@ -175,3 +177,30 @@ def resolve_spelling(request: Request, project: Project, pk: int) -> HttpRespons
             request, f"Kept “{before}”." if str(concept) == before else f"Changed “{before}” to “{concept}”."
         )
     return redirect("words", project.slug)
+
+
+WORDS_SHOWN = 60
+
+
+def notice_context(project: Project, *, renew: bool) -> dict[str, Any]:
+    checks = latest_checks(project, renew=renew)
+    words = words_to_list(project, checks.done)
+    ids = list(words.values_list("pk", flat=True))
+    shown = list(words[:WORDS_SHOWN]) if ids else []
+    return {"checks": checks, "to_list": shown, "to_list_count": len(ids), "to_list_ids": set(ids)}
+
+
+@requires(Role.RESEARCHER)
+def notice(request: Request, project: Project) -> HttpResponse:
+    return render(request, "words/poorly_served.html", notice_context(project, renew=False))
+
+
+@require_POST
+@requires(Role.ADMIN)
+def send_to_listing(request: Request, project: Project) -> HttpResponse:
+    words = words_to_list(project, latest_checks(project, renew=False).done)
+    if not words.exists():
+        raise UserError("No flagged word is left to send to a listing study.")
+    count = ask_for_lists(project=project, concepts=words, listers=DEFAULT_LISTERS, by=request.user)
+    messages.success(request, f"Each of {counted(count, 'word')} is to get {counted(DEFAULT_LISTERS, 'list')}.")
+    return redirect("listing", project.slug)

@@ -8,22 +8,23 @@ from functools import partial
 from django.contrib.auth.models import User
 from django.db import connection
 
-from annotation.listing.importing import import_answers
 from annotation.models import Round
-from annotation.studies.designs import change_design
-from annotation.studies.participants import set_excluded, withdraw_data
-from annotation.verifying.rounds import storing
+from annotation.tasks.verifying.rounds import storing
 from annotation.words.actions import add_words
+from annotation.work.designs import change_design
 from benchmarks.load.measuring import running_site
 from benchmarks.load.raters import Browser
 from benchmarks.load.seeding import member, seed_study
 from norms.formats import ReadOptions, parse_words, read_norms
 from norms.formats.answers import read_answers
-from norms.importing.actions import Provenance, import_table
 from norms.jobs import Attempt
 from norms.models import JobState, Project, Role
 from norms.projects.actions import create_project, delete_project
+from norms.sources import Provenance
 from tests.reference import REFERENCE
+from workflows.importing.answers import import_answers
+from workflows.importing.norm_sets import import_table
+from workflows.participants import set_excluded, withdraw_data
 
 QUESTIONS_A_WORD = 12
 SECONDS_BETWEEN_ANSWERS = 0.1

@@ -9,8 +9,8 @@ import psutil
 from django.db import connection
 
 from annotation.models import Assessment, Rater
-from annotation.rater_access import rater_url
-from annotation.verifying.rounds.actions import cancel_round, start_round
+from annotation.tasks.verifying.rounds.actions import cancel_round, start_round
+from annotation.work.access import rater_url
 from benchmarks.load.raters import Browser, Timings, run_crowd
 from benchmarks.load.seeding import member, participants, seed_study, session_of
 from modelling.models import Setup

@@ -5,11 +5,12 @@ from django.db import connection, transaction
 from django.db.models import Model
 from django.test import Client
 
-from annotation.models import Design, Lease, Proposal, Question, Rater, Round, Vote
+from annotation.models import Assignment, Design, Proposal, Question, Rater, Round, Vote
 from annotation.models.designs import PRESETS
 from modelling.models import Run
-from norms.models import Concept, Entry, Feature, Project, Role
+from norms.models import Concept, Feature, Observation, Project, Role
 from norms.projects.actions import create_project
+from norms.sets.entries import derive_entries
 
 QUESTIONS_A_WORD = 20
 FEATURES = 2500
@@ -29,12 +30,12 @@ def insert(model: type[Model], source: str, **columns: object) -> None:
 def member(project: Project, name: str, role: Role) -> Rater:
     user = User.objects.create(username=f"{project.slug}-{name}")
     project.memberships.create(user=user, role=role)
-    return project.raters.create(user=user, consent_text="Simulated.", practised=True)
+    return project.raters.create(user=user, consent_text="Simulated.", practised=["verify"])
 
 
 def participants(project: Project, count: int) -> list[Rater]:
     study = project.studies.create(name="Simulated", words_each=1000, max_participants=count)
-    details = {"project": project, "consent_text": "Simulated.", "practised": True}
+    details = {"project": project, "consent_text": "Simulated.", "practised": ["verify"]}
     raters = [Rater.objects.create(study=study, **details) for _ in range(count)]
     for rater in raters:
         rater.participation = study.participations.create(rater=rater)
@@ -92,19 +93,19 @@ def _fill(project: Project, words: int) -> None:
         no=f"CASE WHEN {is_done} AND r.n > 12 THEN 3 ELSE 0 END",
     )
     insert(
-        Lease,
+        Assignment,
         f"norms_concept c, ({ranks}) r WHERE c.project_id = {project.pk} AND r.n <= 3 AND {is_done}",
         concept="c.id",
         rater=f"{raters[0].pk} + (c.id * 3 + r.n) %% {PAST_RATERS}",
     )
-    asked = f"annotation_lease l JOIN annotation_proposal p USING (concept_id) WHERE p.project_id = {project.pk}"
+    asked = f"annotation_assignment l JOIN annotation_proposal p USING (concept_id) WHERE p.project_id = {project.pk}"
     shared = {"proposal": "p.id", "rater": "l.rater_id", "wording": "'A word … has a part'"}
-    insert(Question, asked, lease="l.id", state="'answered'", **shared)
+    insert(Question, asked, assignment="l.id", state="'answered'", **shared)
     token = "gen_random_uuid()" if connection.vendor == "postgresql" else "lower(hex(randomblob(16)))"
     answer = "CASE WHEN p.yes > 0 THEN 'yes' ELSE 'no' END"
     insert(Vote, asked, answer=answer, token=token, milliseconds=1500, **shared)
     insert(
-        Entry,
+        Observation,
         f"annotation_proposal p WHERE p.project_id = {project.pk} AND p.wanted = 0",
         concept="p.concept_id",
         feature="p.feature_id",
@@ -114,3 +115,4 @@ def _fill(project: Project, words: int) -> None:
         no='p."no"',
         unsure=0,
     )
+    derive_entries([concept.pk for concept in concepts])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Case, Exists, OuterRef, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Value, When
 from rapidfuzz import fuzz, process
 
 from norms.errors import UserError
@@ -104,11 +104,9 @@ class NormsLookup:
 
     def holders(self, features: Collection[Feature]) -> dict[Feature, dict[str, str]]:
         """For each feature, the status of every concept that anything is known of, by label."""
-        wanted = {feature.pk for feature in features}
-        with_duplicates = [pk for pk, feature in self.features.items() if (feature.merged_into_id or pk) in wanted]
         holders: dict[Feature, dict[str, str]] = {feature: {} for feature in features}
         labels = {word.pk: label for label, word in self.words.items()}
-        for (concept, feature), status in self._cells(feature__in=with_duplicates).items():
+        for (concept, feature), status in self._cells(feature__in=features).items():
             if concept in labels:
                 holders[feature][labels[concept]] = status
         return holders
@@ -129,20 +127,13 @@ class NormsLookup:
         return dict(concepts.annotate(state=state).values_list("pk", "state"))
 
     def _cells(self, **where: object) -> dict[tuple[int, Feature], str]:
-        """By concept id and kept feature. As `Entry.objects.current`, whose joins make SQLite visit every concept."""
-        rows = Entry.objects.filter(**where).values_list("concept", "feature", "origin", "is_true", "frequency")
-        features = self.features
-        # A listed row stands against a verdict, and a kept feature's row against its duplicates'.
-        strongest_first = sorted(
-            (row for row in rows if row[1] in features),
-            key=lambda row: (row[2], row[1] if features[row[1]].merged_into_id else 0, -(row[4] or 0), row[1]),
-        )
-        cells: dict[tuple[int, Feature], str] = {}
-        for concept, feature, origin, is_true, _ in strongest_first:
-            cells.setdefault(
-                (concept, features[features[feature].merged_into_id or feature]), origin if is_true else REJECTED
-            )
-        return cells
+        """Return each pair's status by concept id and feature, with the most often listed first."""
+        entries = Entry.objects.filter(**where).order_by("origin", F("frequency").desc(nulls_last=True), "feature")
+        return {
+            (concept, self.features[feature]): origin if is_true else REJECTED
+            for concept, feature, origin, is_true in entries.values_list("concept", "feature", "origin", "is_true")
+            if feature in self.features
+        }
 
     @cached_property
     def _by_key(self) -> dict[str, Word]:

@@ -12,6 +12,7 @@ from modelling.evaluation.holdout import Change, change_between
 from modelling.predictors import DEFAULT_MODEL
 from modelling.predictors.ranking import NEW_SHARE
 from modelling.spaces import DEFAULT_SPACE
+from norms.erasure import Kept
 from norms.models import Job, Project
 from norms.models.jobs import ACTIVE_STATES
 
@@ -40,6 +41,8 @@ class Run(Job):
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # For a sample of words, the confidence in percent of their best proposals: enough to size a round in advance.
     confidence_sample = models.JSONField(default=list)
+
+    erasure = Kept("A model holds what it learnt from the norms, and no one person’s answers.")
 
     class Meta:
         ordering = ["-number"]

@@ -9,6 +9,7 @@ from django.urls import reverse
 from modelling.project_spaces.storage import delete_folder
 from modelling.spaces.catalogue import CATALOGUE
 from modelling.spaces.corpus import METHODS
+from norms.erasure import Kept
 from norms.models import Job
 
 
@@ -35,6 +36,8 @@ class ProjectSpace(Job):
     # Where in the file storage its table lies. A named space has one only if web and worker share no cache.
     folder = models.CharField(max_length=200, blank=True)
     asked_from_cache = models.CharField(max_length=50, blank=True)
+
+    erasure = Kept("The lab supplies its vectors and texts.")
 
     class Meta:
         ordering = ["id"]

@@ -7,16 +7,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from modelling.models import Setup, Suggestion, SuggestionSource
-from modelling.suggestions.signals import source_removed
-from norms import bulk, jobs
+from norms import bulk
 from norms.errors import UserError
 from norms.formats import suggestions as formats
 from norms.formats.report import Report, counted, quoted
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.labels import MAX_LABEL_LENGTH, label_key
 from norms.models import Concept, Project
-from norms.models.jobs import ACTIVE_STATES
+from norms.projects.actions import lock_project
 
 MAX_NAME_LENGTH = 255
 BY_HAND = "Added by researchers"
@@ -101,19 +99,6 @@ def open_source(project: Project, kind: str, name: str, by: User | None) -> Sugg
     return project.suggestion_sources.update_or_create(
         kind=kind, name=name, defaults={"removed": False}, create_defaults=new
     )[0]
-
-
-@transaction.atomic
-def remove_source(*, source: SuggestionSource, by: User | None) -> None:
-    """Its phrases go. Verdicts stay, and still name it; a language model's replies stay, since they were paid for."""
-    lock_project(source.project)
-    if not SuggestionSource.objects.filter(pk=source.pk, removed=False).update(removed=True):
-        return
-    for job in source.jobs.filter(state__in=ACTIVE_STATES):
-        jobs.cancel(job)
-    count, _ = source.suggestions.all().delete()
-    source_removed.send(source)
-    record(source.project, by, f"removed {counted(count, 'suggestion')} from {source}")
 
 
 def forget_model_lists(concept: Concept) -> None:

@@ -20,9 +20,9 @@ from norms import jobs
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.models import Concept, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
+from norms.projects.actions import lock_project
 
 if TYPE_CHECKING:
     from modelling.suggestions.endpoint import Completion, Endpoint

@@ -8,10 +8,9 @@ from django.db.models import F, QuerySet
 from modelling.models import SuggestionSource
 from modelling.suggestions.actions import add_suggestions
 from norms.access import projects_of
-from norms.counts import standing_pairs
 from norms.errors import UserError
 from norms.formats.suggestions import Suggestion
-from norms.models import Project, Role
+from norms.models import Entry, Project, Role
 
 
 def readable_projects(user: User, besides: Project) -> QuerySet[Project]:
@@ -22,11 +21,15 @@ def copy_from_project(*, project: Project, other: Project, by: User) -> dict[str
     """The other project's true pairs as they stand now, with its citations and terms, and those of its own sources."""
     if not readable_projects(by, project).filter(pk=other.pk).exists():
         raise UserError("Choose another project in which you are a researcher or an admin.")
-    pairs = standing_pairs(other).filter(is_true=True).order_by("concept", F("frequency").desc(nulls_last=True), "pk")
-    wordings = pairs.values_list("concept__label", "feature__merged_into__wording", "feature__wording")
-    rows = [Suggestion(concept, kept or own, 1) for concept, kept, own in wordings.iterator(10_000)]
+    pairs = (
+        Entry.objects.current(other)
+        .filter(is_true=True)
+        .order_by("concept", F("frequency").desc(nulls_last=True), "pk")
+    )
+    wordings = pairs.values_list("concept__label", "feature__wording")
+    rows = [Suggestion(concept, wording, 1) for concept, wording in wordings.iterator(10_000)]
     citations, terms = [other.citation], [other.terms]
-    for source in other.sources.filter(pk__in=pairs.values("source")).defer("report").order_by("pk"):
+    for source in other.sources.filter(pk__in=pairs.values("norm_set")).defer("report").order_by("pk"):
         citations.append(source.citation)
         terms.append(source.terms)
     for suggester in other.suggestion_sources.order_by("pk"):

@@ -12,7 +12,6 @@ from modelling.evaluation.splits import lasting_order, lasting_test_size
 from modelling.models import LanguageModel, Reply, SuggestionSource
 from modelling.suggestions import prompts
 from modelling.suggestions.prompts import Example, Message
-from norms.counts import standing_pairs
 from norms.errors import UserError
 from norms.models import Concept, Entry, Origin, Project
 
@@ -81,7 +80,7 @@ class Plan:
 
     @cached_property
     def _examples(self) -> list[Example]:
-        pairs = standing_pairs(self.project).filter(concept__in=self._example_concepts, origin=Origin.LISTED)
+        pairs = Entry.objects.current(self.project).filter(concept__in=self._example_concepts, origin=Origin.LISTED)
         commonest = pairs.filter(feature__retired=False).order_by(F("frequency").desc(nulls_last=True), "pk")
         wordings = defaultdict(list)
         for concept, wording in commonest.values_list("concept", "feature__wording"):

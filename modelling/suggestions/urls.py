@@ -10,7 +10,6 @@ routes = [
     path("from-project/", views.from_project, name="suggestions-from-project"),
     path("share/", views.new_share, name="new-feature-share"),
     path("<int:pk>/", views.source, name="suggestion-source"),
-    path("<int:pk>/remove/", views.remove_source, name="remove-suggestion-source"),
 ]
 urlpatterns = [
     path("p/<slug:slug>/model/suggestions/", include(routes)),

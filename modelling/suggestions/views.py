@@ -16,7 +16,7 @@ from norms.access import Request, requires
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 
 REPLIES_SHOWN = 5
 
@@ -109,15 +109,6 @@ def source(request: Request, project: Project, pk: int) -> HttpResponse:
         "replies": source.replies.order_by("-pk")[:REPLIES_SHOWN],
     }
     return render(request, "suggestions/source.html", context)
-
-
-@require_POST
-@requires(Role.ADMIN)
-def remove_source(request: Request, project: Project, pk: int) -> HttpResponse:
-    source = get_object_or_404(project.suggestion_sources, pk=pk)
-    actions.remove_source(source=source, by=request.user)
-    messages.success(request, f"Removed the suggestions from {source}.")
-    return redirect("suggestions", project.slug)
 
 
 def language_model(request: Request) -> HttpResponse:

@@ -13,11 +13,11 @@ from norms.models import Project
 
 
 def concept_rows(project: Project) -> QuerySet:
-    return with_concept_counts(project, project.concepts.active())
+    return with_concept_counts(project.concepts.active())
 
 
 def feature_rows(project: Project) -> QuerySet:
-    return with_feature_counts(project, project.features.in_norms())
+    return with_feature_counts(project.features.in_norms())
 
 
 def number_column(title: str) -> tables.Column:

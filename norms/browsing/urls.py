@@ -7,6 +7,7 @@ routes = [
     path("concepts/<int:pk>/", views.concept, name="concept"),
     path("features/", views.features, name="features"),
     path("features/<int:pk>/", views.feature, name="feature"),
+    path("sets/", views.norm_sets, name="norm-sets"),
     path("history/", views.history, name="history"),
 ]
 urlpatterns = [path("p/<slug:slug>/", include(routes))]

@@ -6,9 +6,11 @@ from django_tables2 import RequestConfig, Table
 
 from norms.access import Request, requires
 from norms.browsing import tables
-from norms.counts import concept_counts, feature_counts
+from norms.counts import concept_counts, feature_counts, overridden_judgements
 from norms.models import Entry, Origin, Project, Role
-from norms.paging import PER_PAGE, page_of
+from norms.pages import PER_PAGE, page_of
+from norms.sets.listers import STANDARD_LISTERS
+from norms.sets.summary import blended_concepts, side_by_side, summarise_sets
 
 MOST_LISTED_FIRST = F("frequency").desc(nulls_last=True)
 
@@ -28,22 +30,22 @@ def features(request: Request, project: Project) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def concept(request: Request, project: Project, pk: int) -> HttpResponse:
     concept = get_object_or_404(project.concepts, pk=pk)
-    entries = _shown(Entry.objects.current(project).filter(concept=concept))
+    entries = list(_in_order(Entry.objects.current(project).filter(concept=concept)))
     listed = [entry for entry in entries if entry.origin == Origin.LISTED]
-    judged = [entry for entry in entries if entry.origin == Origin.VERIFIED]
-    listed_features = {entry.kept_feature_id for entry in listed}
-    on_listed = [entry for entry in judged if entry.kept_feature_id in listed_features]
-    unlisted = [entry for entry in judged if entry.kept_feature_id not in listed_features]
+    unlisted = [entry for entry in entries if entry.origin == Origin.VERIFIED]
+    standing = concept.in_sets.filter(stands=True).order_by("pk").last()
     context = {
         "concept": concept,
-        "counts": concept_counts(project, [concept])[concept.pk],
+        "counts": concept_counts([concept])[concept.pk],
         "listed": listed,
-        "verified": [entry for entry in unlisted if entry.is_true],
-        "rejected": [entry for entry in unlisted if not entry.is_true],
-        "on_listed": on_listed,
-        "overridden": _shown(Entry.objects.overridden(project).filter(concept=concept, origin=Origin.VERIFIED)),
-        "sources": dict.fromkeys(entry.source for entry in entries if entry.source),
-        "conflicts": {entry.kept_feature_id for entry in on_listed if not entry.is_true},
+        "listers": standing and standing.listers,
+        "verified": [entry.judgement for entry in unlisted if entry.is_true],
+        "rejected": [entry.judgement for entry in unlisted if not entry.is_true],
+        "on_listed": [entry.judgement for entry in listed if entry.judgement],
+        "overridden": overridden_judgements(project).filter(concept=concept).select_related("feature__merged_into"),
+        "sources": dict.fromkeys(entry.norm_set for entry in entries if entry.norm_set),
+        "conflicts": {entry.feature_id for entry in listed if entry.judgement and not entry.judgement.is_true},
+        "comparison": side_by_side(concept),
     }
     return render(request, "browsing/concept.html", context)
 
@@ -51,11 +53,24 @@ def concept(request: Request, project: Project, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def feature(request: Request, project: Project, pk: int) -> HttpResponse:
     feature = get_object_or_404(project.features, pk=pk)
-    duplicates = list(feature.duplicates.all())
-    entries = Entry.objects.current(project).filter(feature__in=[feature, *duplicates]).select_related("concept")
-    ordered = entries.order_by("origin", "-is_true", MOST_LISTED_FIRST, "concept__key")
-    context = {"feature": feature, "duplicates": duplicates, "page": page_of(request, ordered)}
-    return render(request, "browsing/feature.html", context | {"counts": feature_counts(feature)})
+    entries = Entry.objects.current(project).filter(feature=feature).select_related("concept")
+    context = {
+        "feature": feature,
+        "duplicates": list(feature.duplicates.all()),
+        "page": page_of(request, _in_order(entries, "concept__key")),
+        "counts": feature_counts(feature),
+    }
+    return render(request, "browsing/feature.html", context)
+
+
+@requires(Role.RESEARCHER)
+def norm_sets(request: Request, project: Project) -> HttpResponse:
+    context = {
+        "sets": summarise_sets(project),
+        "blended": blended_concepts(project).count(),
+        "standard_listers": STANDARD_LISTERS,
+    }
+    return render(request, "browsing/sets.html", context)
 
 
 @requires(Role.RESEARCHER)
@@ -63,8 +78,9 @@ def history(request: Request, project: Project) -> HttpResponse:
     return render(request, "browsing/history.html", {"page": page_of(request, project.events.select_related("user"))})
 
 
-def _shown(entries: QuerySet) -> list:
-    return list(entries.select_related("feature__merged_into", "source").order_by("-is_true", MOST_LISTED_FIRST, "pk"))
+def _in_order(entries: QuerySet[Entry], last: str = "pk") -> QuerySet[Entry]:
+    shown = entries.select_related("feature", "norm_set", "judgement__feature__merged_into", "judgement__norm_set")
+    return shown.order_by("origin", "-is_true", MOST_LISTED_FIRST, last)
 
 
 def _list(request: Request, title: str, search: FilterSet, table: Table) -> HttpResponse:

@@ -1,11 +1,12 @@
-from norms.models.entries import CalibrationEntry, Concept, Entry, Feature, FeatureOrigin, Origin, SetAsideEntry, Source
-from norms.models.imports import Upload, WordMatch
+from norms.models.entries import Concept, Entry, Feature, FeatureOrigin, Origin
+from norms.models.imports import Upload, VariableRow, WordMatch
 from norms.models.jobs import Job, JobState, Worker
-from norms.models.projects import Event, Invitation, Membership, Project, Role
-from norms.models.variables import VariableRow
+from norms.models.projects import ApiToken, Event, Invitation, Membership, Project, Role
+from norms.models.sets import NormSet, Observation, SetConcept
+from norms.models.sources import Source
 
 __all__ = [
-    "CalibrationEntry",
+    "ApiToken",
     "Concept",
     "Entry",
     "Event",
@@ -15,10 +16,12 @@ __all__ = [
     "Job",
     "JobState",
     "Membership",
+    "NormSet",
+    "Observation",
     "Origin",
     "Project",
     "Role",
-    "SetAsideEntry",
+    "SetConcept",
     "Source",
     "Upload",
     "VariableRow",

@@ -1,16 +1,28 @@
+from typing import Any
 from uuid import uuid4
 
-from django.db import models
+from django.db import models, transaction
+from django.db.models import Q
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.urls import reverse
 
+from norms.erasure import Deleted
 from norms.labels import MAX_LABEL_LENGTH
-from norms.models.entries import Concept, Source
+from norms.models.entries import Concept
 from norms.models.jobs import Job, JobState
 from norms.models.projects import Project
+from norms.models.sources import Source
 
 
 def upload_path(upload: "Upload", filename: str) -> str:
     return f"uploads/{uuid4().hex}"
+
+
+def _waiting_with_answers(person: Any) -> Q:
+    """A file that still waits may hold the person's answers. One that is being stored is deleted at its end."""
+    with_answers = Q(project=person.project_id, kind__in=["answers", "results"])
+    return with_answers & ~Q(file="") & ~Q(state=JobState.RUNNING)
 
 
 class Upload(Job):
@@ -20,18 +32,22 @@ class Upload(Job):
         NORMS = "norms"
         JUDGEMENTS = "judgements"
 
-    performer = "norms.importing.uploads.perform_upload"
+    performer = "workflows.importing.uploads.perform_upload"
 
-    kind = models.CharField(max_length=20, default=Kind.NORMS.value)  # a key of `norms.importing.kinds.KINDS`
+    kind = models.CharField(max_length=20, default=Kind.NORMS.value)  # a key of `workflows.importing.kinds.KINDS`
     name = models.CharField(max_length=255)
     file = models.FileField(upload_to=upload_path, blank=True)  # deleted once its rows are stored
     options = models.JSONField(default=dict)
     feature_map = models.JSONField(default=dict)
     citation = models.TextField(blank=True)
     terms = models.TextField(blank=True)
+    # For norms about concepts that another set lists too: the fields of `workflows.importing.norm_sets.Overlap`.
+    overlap = models.JSONField(default=dict)
     made_project = models.BooleanField(default=False)
     confirmed = models.BooleanField(default=False)
     report = models.JSONField(default=dict)
+
+    erasure = Deleted(_waiting_with_answers)
 
     def __str__(self) -> str:
         return self.name
@@ -62,3 +78,24 @@ class WordMatch(models.Model):
 
     def __str__(self) -> str:
         return f"{self.word} ({self.sense})" if self.sense else self.word
+
+
+class VariableRow(models.Model):
+    """A row of an attached table of word variables. It points at no concept, so words added later find theirs too."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="variable_rows", db_index=False)
+    label = models.CharField(max_length=MAX_LABEL_LENGTH)
+    key = models.TextField()
+    line = models.PositiveIntegerField()
+    cells = models.JSONField()  # a number, a text or null for each name in the source's `report["variables"]`
+
+    class Meta:
+        indexes = [models.Index(fields=["source", "key"], name="variable_rows_by_word")]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+@receiver(post_delete, sender=Upload)
+def _delete_file(instance: Upload, **kwargs: Any) -> None:
+    transaction.on_commit(lambda: instance.file.delete(save=False))

@@ -25,7 +25,7 @@ class Project(models.Model):
     description = models.TextField(blank=True, max_length=5000)
     citation = models.TextField(blank=True, max_length=5000, help_text="How others should cite these norms.")
     terms = models.TextField(blank=True, max_length=5000, help_text="What others may do with them.")
-    is_sample = models.BooleanField(default=False)
+    is_demo = models.BooleanField(default=False)
     # Whose word frequencies the concepts get. Empty for the language of the study's design.
     frequency_language = models.CharField(max_length=10, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)
@@ -95,3 +95,20 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class ApiToken(models.Model):
+    """Lets a script act as its user. The token itself is shown once, and only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="api_tokens")
+    name = models.CharField(max_length=100)
+    sha256 = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        db_table = "norms_site_apitoken"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name

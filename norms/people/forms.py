@@ -5,7 +5,6 @@ from django.db import transaction
 
 from norms.forms import ActionForm
 from norms.models import Role
-from norms.signals import password_changed
 
 
 class RoleForm(ActionForm):
@@ -21,7 +20,7 @@ class SetPasswordForm(auth_forms.SetPasswordForm):
     @transaction.atomic
     def save(self, commit: bool = True) -> User:
         user = super().save(commit)
-        password_changed.send(user)
+        user.api_tokens.all().delete()  # whoever knew the old password could have made one
         return user
 
 

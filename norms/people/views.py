@@ -5,8 +5,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from norms.access import Request, requires
-from norms.links import full_url
 from norms.models import Project, Role
+from norms.pages import full_url
 from norms.people import members
 from norms.people.forms import InvitationForm, RoleForm
 

@@ -107,3 +107,8 @@ def _free_slug(name: str) -> str:
     stem = slugify(name)[:MAX_NAME_LENGTH] or "project"
     taken = set(Project.objects.filter(slug__startswith=stem).values_list("slug", flat=True))
     return next(slug for slug in (stem, *(f"{stem}-{n}" for n in range(2, len(taken) + 2))) if slug not in taken)
+
+
+def lock_project(project: Project) -> None:
+    """One import at a time adds a project's labels. Votes, which only point at the project, do not wait."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)

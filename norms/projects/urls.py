@@ -1,10 +1,10 @@
 from django.urls import include, path
 
-from norms.projects import settings_views, views
+from norms.projects import views
 
 routes = [
-    path("settings/", settings_views.project_settings, name="project-settings"),
-    path("settings/delete/", settings_views.delete, name="delete-project"),
+    path("settings/", views.project_settings, name="project-settings"),
+    path("settings/delete/", views.delete, name="delete-project"),
 ]
 urlpatterns = [
     path("", views.home, name="home"),

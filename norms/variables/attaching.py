@@ -7,30 +7,28 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from norms import bulk
-from norms.formats import ReadError, ReadOptions
+from norms.formats import ReadError
 from norms.formats.report import listing
-from norms.formats.variables import VariableTable, parse_variables
-from norms.formats.writers.table import plain_number
+from norms.formats.variables import VariableTable
 from norms.history import record
-from norms.importing.actions import Provenance, lock_project
-from norms.importing.kinds import KINDS, UploadKind
 from norms.labels import label_key
-from norms.models import Project, Upload, VariableRow
+from norms.models import Project, VariableRow
+from norms.projects.actions import lock_project
+from norms.sources import Provenance
 from norms.stimuli.lexical import checked_language
 from norms.stimuli.variables import Attachment, Join
 from norms.variables.stored import stored_variables
 
 MOST_NAMED = 1000  # of the unmatched words, in a report
-_ROWS_SHOWN, _COLUMNS_SHOWN = 6, 8
 
 
 @transaction.atomic
 def attach_variables(*, project: Project, table: VariableTable, provenance: Provenance, by: User | None) -> dict:
     """Store the whole table, and report. One that adds no value leaves no trace."""
     lock_project(project)
-    _check_overlap(project, table)
-    attachment = _attachment(project, table, provenance.name)
-    report = _report(table, attachment)
+    check_overlap(project, table)
+    attachment = attachment_of(project, table, provenance.name)
+    report = report_of(table, attachment)
     if attachment.new_values:
         source = provenance.store(project, by, {**report, "unmatched_words": [], "missing_concepts": []})
         rows = ((source.pk, row.label, label_key(row.label), row.line, json.dumps(row.cells)) for row in table.rows)
@@ -48,7 +46,7 @@ def set_frequency_language(*, project: Project, language: str, by: User | None) 
     project.frequency_language = language
 
 
-def _check_overlap(project: Project, table: VariableTable) -> None:
+def check_overlap(project: Project, table: VariableTable) -> None:
     concepts = [concept.info for concept in project.concepts.active().defer("extra")]
     if len(Join(concepts, table.rows).missing) < len(concepts):
         return
@@ -59,12 +57,12 @@ def _check_overlap(project: Project, table: VariableTable) -> None:
     raise error
 
 
-def _attachment(project: Project, table: VariableTable, name: str) -> Attachment:
+def attachment_of(project: Project, table: VariableTable, name: str) -> Attachment:
     concepts = list(project.concepts.active().order_by("key"))
     return stored_variables(project, concepts).attach(name, table, [concept.info for concept in concepts])
 
 
-def _report(table: VariableTable, attachment: Attachment) -> dict[str, Any]:
+def report_of(table: VariableTable, attachment: Attachment) -> dict[str, Any]:
     join = attachment.join
     return {
         "rows": len(table.rows),
@@ -78,40 +76,3 @@ def _report(table: VariableTable, attachment: Attachment) -> dict[str, Any]:
         "sheet": table.outline.sheet,
         "warnings": table.warnings + attachment.warnings,
     }
-
-
-def _read_upload(upload: Upload, data: bytes, options: ReadOptions) -> VariableTable:
-    table = parse_variables(data, options)
-    _check_overlap(upload.project, table)
-    return table
-
-
-def _preview_upload(upload: Upload, table: VariableTable) -> dict[str, Any]:
-    attachment = _attachment(upload.project, table, upload.name)
-    rows = list(attachment.join.rows.items())
-    examples = [
-        (label, [cell if isinstance(cell, str) else plain_number(cell) for cell in row.cells[:_COLUMNS_SHOWN]])
-        for label, row in rows[:: max(1, len(rows) // _ROWS_SHOWN)][:_ROWS_SHOWN]
-    ]
-    return {**_report(table, attachment), "examples": examples, "shown": attachment.names[:_COLUMNS_SHOWN]}
-
-
-def _store_upload(upload: Upload, table: VariableTable, provenance: Provenance) -> dict[str, Any]:
-    return attach_variables(project=upload.project, table=table, provenance=provenance, by=upload.created_by)
-
-
-def register() -> None:
-    KINDS["variables"] = UploadKind(
-        description="Word variables",
-        heading="Word variables",
-        introduction="Frequency, age of acquisition or anything else about words: a column of words, and a column for "
-        "each variable.",
-        roles={"concept": "Words"},
-        settings=(),
-        read=_read_upload,
-        preview=_preview_upload,
-        store=_store_upload,
-        preview_template="importing/variables/preview.html",
-        button_template="importing/variables/import_button.html",
-        stored_template="importing/variables/stored.html",
-    )

@@ -7,7 +7,7 @@ from itertools import chain
 from django.db.models import QuerySet
 
 from norms.formats.variables import WordCells
-from norms.models import Concept, Entry, Project, SetAsideEntry, Source, VariableRow
+from norms.models import Concept, Observation, Project, Source, VariableRow
 from norms.stimuli.variables import Join, Variables, cells_by_concept, keys_of, word_columns
 
 _KEYS_AT_ONCE = 10_000
@@ -43,8 +43,8 @@ def stored_variables(project: Project, concepts: Sequence[Concept]) -> Variables
 def _cells_of_pairs(source: Source, concepts: Sequence[Concept]) -> Iterator[tuple[str, dict[str, str]]]:
     labels = {concept.pk: concept.label for concept in concepts}
     wanted = {"concept__in": list(labels)} if len(labels) <= _FEW_CONCEPTS else {"concept__project": source.project_id}
-    tables = (model.objects.filter(source=source, **wanted) for model in (Entry, SetAsideEntry))
-    for concept, cells in chain(*(rows.values_list("concept", "extra").iterator() for rows in tables)):
+    rows = Observation.objects.filter(norm_set=source.pk, **wanted)
+    for concept, cells in rows.values_list("concept", "extra").iterator():
         if cells and concept in labels:
             yield labels[concept], cells
 

@@ -13,7 +13,8 @@ from norms import jobs
 from norms.errors import UserError
 from norms.models import Project
 from norms.models.jobs import ACTIVE_STATES
-from norms_site.models import ApiToken, PredictionRequest
+from norms.models.projects import ApiToken
+from norms_site.models import PredictionRequest
 from publishing.exports.predictions import run_in_use
 
 MOST_TOKENS = 50

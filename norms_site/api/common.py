@@ -59,3 +59,6 @@ paged = paginate(Pages)
 def researched(request: Request, slug: str) -> Project:
     """The project, if the user is a researcher or an admin in it."""
     return project_for(request.user, slug, Role.RESEARCHER)[0]
+
+
+Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10_000)]

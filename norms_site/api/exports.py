@@ -12,7 +12,7 @@ from norms.access import Request
 from norms.errors import UserError
 from norms.formats.word_pairs import parse_word_pairs
 from norms.models import JobState
-from norms_site.api.common import Body, Label, Text, Work, paged, researched
+from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
 from publishing.exports import FORMATS, ExportOptions, export_project
 from publishing.exports.options import refuse_unknown
@@ -37,6 +37,7 @@ class Format(Schema):
 
 
 class Options(Schema):
+    set: ShortText = Field("", description="One norm set’s own rows, by its name.")
     include_false: bool = Field(False, description="Add the rejected pairs.")
     additions_only: bool = Field(False, description="Leave out the imported listed rows.")
     collected_only: bool = Field(False, description="Leave out every imported row, judgements too.")

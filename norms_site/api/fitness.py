@@ -7,14 +7,14 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Router, Schema, Status
 
-from annotation.listing.words import MAX_LISTERS
+from annotation.tasks.listing.words import MAX_LISTERS
 from modelling.evaluation.space_comparison.questions import MAX_ROWS
 from norms.access import Request, project_for
 from norms.measures.fitness.rows import fitness_rows
 from norms.models import Role
 from norms_site.api.common import Body, Label, Work, paged, researched
 from publishing.fitness import actions, calibration
-from publishing.fitness.calibration_status import CalibrationStatus, calibration_status
+from publishing.fitness.calibration import CalibrationStatus, calibration_status
 from publishing.fitness.reports import latest_figures
 from publishing.fitness.results import results_paragraph
 

@@ -12,11 +12,15 @@ from norms.access import Request, project_for
 from norms.errors import UserError
 from norms.formats import ReadOptions
 from norms.formats.judgements import parse_feature_map
-from norms.importing import taking_back, uploads
-from norms.importing.kinds import KINDS
 from norms.models import JobState, Role, Upload
-from norms_site.api.common import ShortText, Text, Work, paged, researched
+from norms.models import NormSet as NormSetRecord
+from norms.sets.summary import SetSummary, summarise_sets
+from norms_site.api.common import Body, Ids, ShortText, Text, Work, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
+from workflows import sets, taking_back
+from workflows.importing import uploads
+from workflows.importing.kinds import KINDS
+from workflows.importing.norm_sets import OLDER_STANDS, Overlap
 
 router = Router(tags=["Imports"])
 
@@ -30,6 +34,8 @@ class NewImport(Schema):
     preview: bool = Field(False, description="Only read it and report. Confirm it afterwards, or discard it.")
     citation: Text = ""
     terms: Text = ""
+    stands: bool = Field(False, description="For admins: let it stand for concepts that another set lists too.")
+    continues: ShortText = Field("", description="For admins: the set whose study this file is a later part of.")
     concept: ShortText | None = Field(None, description=_COLUMN)
     feature: ShortText | None = Field(None, description=_COLUMN)
     frequency: ShortText | None = Field(None, description=_COLUMN)
@@ -77,6 +83,25 @@ class Source(Schema):
     created_at: datetime
 
 
+class NormSet(Schema):
+    id: int = Field(alias="norm_set.pk")
+    name: str
+    kind: Literal["file", "sample", "calibration"] = Field(alias="norm_set.kind")
+    continues: int | None = Field(alias="norm_set.continues_id", description="The first set of the same study.")
+    rows: int
+    concepts: int = Field(description="Those that it lists features for.")
+    standing: int = Field(description="Those for which its rows stand in the norms.")
+    listers: int | None = Field(description="For each concept, where that is known and the same for all.")
+
+
+class SetChoice(Body):
+    words: Ids | None = Field(None, description="By default, every concept that the set lists.")
+
+
+class Chosen(Schema):
+    words: int = Field(description="The concepts for which it did not stand before.")
+
+
 def _refusal(upload: Upload) -> str:
     if "refusal" not in upload.report:
         return ""
@@ -107,6 +132,9 @@ def import_file(
     refuse_unknown_fields(request, [*NewImport.model_fields, "file", "feature_map"])
     if feature_map and details.kind != Upload.Kind.JUDGEMENTS:
         raise UserError("A feature_map is for judgements: leave it out, or send kind=judgements.")
+    overlap = Overlap(details.stands, details.continues)
+    if overlap != OLDER_STANDS:
+        project_for(request.user, slug, Role.ADMIN)
     options = ReadOptions(**{field.name: getattr(details, field.name) for field in fields(ReadOptions)})
     upload = uploads.start_upload(
         project=project,
@@ -115,6 +143,7 @@ def import_file(
         **details.model_dump(include={"kind", "citation", "terms"}),
         options=asdict(options),
         feature_map=parse_feature_map(contents(feature_map)) if feature_map else {},
+        overlap=overlap._asdict(),
         confirmed=not details.preview,
     )
     if refusal := _refusal(upload) or upload.error:
@@ -158,3 +187,19 @@ def take_back_source(request: Request, slug: Path[str], id: int) -> Status:
     project, _ = project_for(request.user, slug, Role.ADMIN)
     taking_back.take_back_import(source=get_object_or_404(project.sources.files(), pk=id), by=request.user)
     return Status(204, None)
+
+
+@router.get("/sets", response=list[NormSet])
+@paged
+def list_sets(request: Request, slug: Path[str]) -> list[SetSummary]:
+    """The norm sets, oldest first. An export takes a set’s name as `set`."""
+    return summarise_sets(researched(request, slug))
+
+
+@router.put("/sets/{int:id}/standing", response=Chosen)
+def choose_set(request: Request, slug: Path[str], id: int, body: SetChoice) -> dict:
+    """Let this set’s rows stand in the norms for concepts that other sets list too. Nothing is deleted."""
+    project, _ = project_for(request.user, slug, Role.ADMIN)
+    norm_set = get_object_or_404(NormSetRecord, project=project, pk=id)
+    concepts = None if body.words is None else project.concepts.filter(pk__in=body.words)
+    return {"words": sets.choose_set(norm_set=norm_set, concepts=concepts, by=request.user)}

@@ -1,29 +1,26 @@
 """Listing, coding and publishing a sample."""
 
-from typing import Annotated
-
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Query, Router, Schema, Status
 
 from annotation.coding import groups
 from annotation.coding.proposing import start_coding
-from annotation.coding.samples import free_text, recounts
+from annotation.coding.samples import free_text
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import usual_choices
-from annotation.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
 from annotation.models import AnswerReview, CodingJob, SampleWord
 from annotation.models import Sample as SampleRecord
+from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
 from norms.access import Request, project_for
 from norms.errors import UserError
 from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS
 from norms.models import Project, Role
-from norms_site.api.common import Body, Work, paged, researched
+from norms_site.api.common import Body, Ids, Work, paged, researched
+from workflows import sets
 
 router = Router(tags=["Listing"])
-
-Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10_000)]
 
 
 class ListedWord(Schema):
@@ -197,7 +194,7 @@ def choose_source(request: Request, slug: Path[str], body: SourceChoice) -> dict
     project = _administered(request, slug)
     concepts = project.concepts.filter(pk__in=body.words)
     return {
-        "words": recounts.choose_source(project=project, concepts=concepts, use_sample=body.use_sample, by=request.user)
+        "words": sets.choose_source(project=project, concepts=concepts, use_sample=body.use_sample, by=request.user)
     }
 
 

@@ -23,7 +23,7 @@ class Project(Schema):
     description: str
     citation: str
     terms: str
-    is_sample: bool = Field(description="True if it started from the model-written sample.")
+    is_sample: bool = Field(alias="is_demo", description="True if it started from the model-written demo.")
     created_at: datetime
 
     @staticmethod

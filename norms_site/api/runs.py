@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Router, Schema, Status
 
 from annotation import models as annotation
-from annotation.verifying.rounds.actions import cancel_round, start_round
-from annotation.verifying.rounds.forms import MOST_FAILURES, MOST_QUESTIONS_A_WORD, MOST_TRUE_FEATURES
+from annotation.tasks.verifying.rounds.actions import cancel_round, start_round
+from annotation.tasks.verifying.rounds.forms import MOST_FAILURES, MOST_QUESTIONS_A_WORD, MOST_TRUE_FEATURES
 from modelling import models as modelling
 from modelling.predictors import MODEL_NAMES
 from norms import jobs

@@ -11,7 +11,7 @@ from modelling.project_spaces import actions
 from modelling.project_spaces.forms import CorpusForm, VectorFileForm
 from modelling.spaces.corpus import METHODS, BuildSettings
 from norms.access import Request, project_for
-from norms.importing.views import valid
+from norms.forms import valid
 from norms.models import Role
 from norms_site.api.common import ShortText, Work, paged, researched
 from norms_site.api.uploads import refuse_unknown_fields

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Router, Schema, Status
 
-from annotation.verifying.suggested import questions
-from annotation.verifying.suggested.acceptance import acceptance_by_source
+from annotation.tasks.verifying.suggested import questions
+from annotation.tasks.verifying.suggested.acceptance import acceptance_by_source
 from modelling import models
 from modelling.suggestions import actions, asking
 from modelling.suggestions.other_projects import copy_from_project
@@ -19,6 +19,7 @@ from norms.formats import suggestions as formats
 from norms.labels import label_key
 from norms.models import Role
 from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
+from workflows.suggestions import remove_source
 
 router = Router(tags=["Suggestions"])
 
@@ -145,7 +146,7 @@ def list_suggestion_sources(request: Request, slug: Path[str]) -> QuerySet:
 def remove_suggestion_source(request: Request, slug: Path[str], id: int) -> Status:
     """Admins only. Its suggestions go, with the unseen questions that only it raised. Verdicts stay."""
     project, _ = project_for(request.user, slug, Role.ADMIN)
-    actions.remove_source(source=get_object_or_404(project.suggestion_sources, pk=id), by=request.user)
+    remove_source(source=get_object_or_404(project.suggestion_sources, pk=id), by=request.user)
     return Status(204, None)
 
 

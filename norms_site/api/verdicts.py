@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Router, Schema
 
 from annotation.models import Reason
-from annotation.question_counts import asked_pairs
 from annotation.rule import VERDICTS
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.question_counts import asked_pairs
+from annotation.tasks.verifying.verdicts import rule_on
 from norms.access import Request
-from norms.counts import among, standing_pairs
+from norms.counts import among
 from norms.labels import label_key
-from norms.models import Project
+from norms.models import Entry, Project
 from norms_site.api.common import Body, Text, paged, researched
 
 router = Router(tags=["Verdicts"])
@@ -72,6 +72,6 @@ def _rows(project: Project, pairs: QuerySet) -> QuerySet:
     pairs = pairs.annotate(
         kept_feature=Coalesce("feature__merged_into__label", "feature__label"),
         calibration=Q(concept__drawn_at__isnull=False),
-        imported=among(standing_pairs(project).filter(source__isnull=False)),
+        imported=among(Entry.objects.current(project).filter(norm_set__isnull=False)),
     )
     return pairs.order_by("pk").values(*(field.alias or name for name, field in Verdict.model_fields.items()))

@@ -15,9 +15,9 @@ from modelling.project_spaces.missing_vectors import space_at_hand, without_vect
 from norms.access import Request
 from norms.formats import ReadOptions, WordList
 from norms.formats.words import parse_word_file
-from norms.importing.actions import Provenance
 from norms.labels import label_key
 from norms.models import Concept, Project
+from norms.sources import Provenance
 from norms_site.api.common import Body, Label, ShortText, Text, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
 

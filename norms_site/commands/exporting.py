@@ -16,9 +16,9 @@ from norms_site.commands.home import project_option, uses_home
 from norms_site.console import progress_bar, warn
 from publishing.exports import FORMATS, ExportOptions, export_project
 from publishing.exports.credits import redistribution_notices
+from publishing.exports.demo import DEMO_WARNING
 from publishing.exports.measures import BINARY_WARNING
 from publishing.exports.options import DEFAULT_TOP
-from publishing.exports.sample import SAMPLE_WARNING
 from publishing.releases.actions import get_release, start_release
 
 _FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
@@ -40,6 +40,9 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
     help="By default long, or xlsx for a file that ends in .xlsx.",
 )
 @click.option("--output", required=True, type=_FILE, help="The file to write, or - for standard output.")
+@click.option(
+    "--set", default="", metavar="NAME", help="One norm set’s own rows. A file’s set is named after the file."
+)
 @click.option("--include-false", is_flag=True, help="Add the rejected pairs, and a verdict column.")
 @_additions_option
 @_collected_option
@@ -71,7 +74,7 @@ def export(project_name: str, format: str | None, output: Path, pairs: Path | No
             warn(warnings(project, chosen))
     if FORMATS[format].holds_pairs:
         warn(redistribution_notices(project, chosen))
-    warn([SAMPLE_WARNING] * project.is_sample + [BINARY_WARNING] * FORMATS[format].has_binary_measures)
+    warn([DEMO_WARNING] * project.is_demo + [BINARY_WARNING] * FORMATS[format].has_binary_measures)
 
 
 @click.command()

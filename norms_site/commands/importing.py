@@ -1,12 +1,14 @@
 """`import`, `import-judgements`, `import-answers` and `fetch`."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 from django.db import transaction
 
-from annotation.listing.importing import import_answers
+from norms import mcrae
 from norms.errors import UserError
 from norms.formats import NormTable, ReadOptions
 from norms.formats.answers import parse_answers
@@ -14,13 +16,15 @@ from norms.formats.files import read_bytes
 from norms.formats.judgements import parse_feature_map, parse_judgements
 from norms.formats.reading import parse_norms
 from norms.formats.report import counted
-from norms.importing import mcrae, starting
-from norms.importing.actions import Provenance, import_to_named_project, vote_rule
 from norms.models import Project
 from norms.projects.actions import create_project, find_project
+from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.read_options import read_options
 from norms_site.console import json_option, print_json, progress_bar, warn
+from workflows.importing import starting
+from workflows.importing.answers import import_answers
+from workflows.importing.norm_sets import OLDER_STANDS, Overlap, import_to_named_project, vote_rule
 
 file_argument = click.argument("file", type=click.Path(path_type=Path))
 
@@ -31,24 +35,42 @@ def credit_options(command: Callable[..., None]) -> Callable[..., None]:
     return citation(terms(command))
 
 
+def overlap_options(command: Callable[..., None]) -> Callable[..., None]:
+    @click.option("--stands", is_flag=True, help="Let this file stand for concepts that another set lists too.")
+    @click.option("--continues", default="", metavar="SET", help="This file is a later part of that set’s study.")
+    @wraps(command)
+    def with_overlap(*args: Any, stands: bool, continues: str, **kwargs: Any) -> None:
+        command(*args, overlap=Overlap(stands, continues), **kwargs)
+
+    return with_overlap
+
+
 @click.command("import")
 @file_argument
 @project_option
 @read_options
 @credit_options
+@overlap_options
 @json_option
 @uses_home
-def import_norms(file: Path, project_name: str, options: ReadOptions, citation: str, terms: str, as_json: bool) -> None:
+def import_norms(file: Path, project_name: str, options: ReadOptions, **details: Any) -> None:
     """Import norms into a project, which is made if it is new."""
-    import_file(file, project_name, options, citation=citation, terms=terms, as_json=as_json)
+    import_file(file, project_name, options, **details)
 
 
 def import_file(
-    path: Path, project_name: str, options: ReadOptions, *, citation: str = "", terms: str = "", as_json: bool = False
+    path: Path,
+    project_name: str,
+    options: ReadOptions,
+    *,
+    citation: str = "",
+    terms: str = "",
+    overlap: Overlap = OLDER_STANDS,
+    as_json: bool = False,
 ) -> Project:
     data = read_bytes(path)
     provenance = mcrae.credited(Provenance.of(path.name, data, citation, terms, options))
-    return _store(project_name, parse_norms(data, options), provenance, as_json=as_json)
+    return _store(project_name, parse_norms(data, options), provenance, overlap, as_json=as_json)
 
 
 @click.command("import-judgements")
@@ -111,18 +133,22 @@ def fetch(norms: str, project_name: str | None, as_json: bool) -> None:
         click.echo(f"{mcrae.CITATION}\n\nTerms of use: {mcrae.TERMS}\n", err=True)
         _store(project_name or mcrae.PROJECT_NAME, *starting.mcrae_norms(), as_json=as_json)
         return
-    click.echo(starting.SAMPLE_TERMS, err=True)
-    name = project_name or starting.SAMPLE_NAME
+    click.echo(starting.DEMO_TERMS, err=True)
+    name = project_name or starting.DEMO_NAME
     with transaction.atomic():
-        if not (find_project(name) or create_project(name=name, by=None, is_sample=True)).is_sample:
+        if not (find_project(name) or create_project(name=name, by=None, is_demo=True)).is_demo:
             raise UserError(f"The sample is never mixed with real norms: name another project than “{name}”.")
-        _store(name, *starting.sample_norms(), as_json=as_json)
+        _store(name, *starting.demo_norms(), as_json=as_json)
 
 
-def _store(project_name: str, table: NormTable, provenance: Provenance, *, as_json: bool) -> Project:
+def _store(
+    project_name: str, table: NormTable, provenance: Provenance, overlap: Overlap = OLDER_STANDS, *, as_json: bool
+) -> Project:
     with progress_bar() as progress:
         progress(f"Storing {len(table.pairs):,} pairs", 0, 0)
-        project, report = import_to_named_project(name=project_name, table=table, provenance=provenance, by=None)
+        project, report = import_to_named_project(
+            name=project_name, table=table, provenance=provenance, by=None, overlap=overlap
+        )
     if as_json:
         print_json({"project": project.name, **report})
     else:
@@ -133,7 +159,7 @@ def _store(project_name: str, table: NormTable, provenance: Provenance, *, as_js
 def _print_summary(project: Project, report: dict, nouns: tuple[str, ...], *, added: str) -> None:
     warn(report["warnings"])
     counts = ", ".join(counted(report[f"{noun}s"], noun) for noun in nouns)
-    if new := report[f"new_{added}s"]:
+    if (new := report[f"new_{added}s"]) or report.get("is_new"):
         click.echo(f"Read {counts}, and added {counted(new, added)} to “{project}”.")
     else:
         click.echo(f"Read {counts}. “{project}” already has them all, so nothing changed.")

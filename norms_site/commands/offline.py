@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from annotation.offline.importing import import_results
 from annotation.offline.matching import match_results
 from annotation.offline.result_files import parse_results, zipped
 from norms.formats import limits
@@ -14,6 +13,7 @@ from norms.formats.report import counted
 from norms.projects.actions import get_project
 from norms_site.commands.home import project_option, uses_home
 from norms_site.console import json_option, print_json, warn
+from workflows.importing.results import import_results
 
 
 @click.command("import-results")

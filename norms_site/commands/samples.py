@@ -5,9 +5,9 @@ import click
 from annotation.coding.proposing import start_coding
 from annotation.coding.samples import publishing
 from annotation.coding.samples.free_text import review_answers, unread_answers
-from annotation.coding.samples.summary import summarise
+from annotation.coding.samples.readiness import summarise
 from annotation.coding.words import AWAITS_PROPOSAL, coding_words
-from annotation.listing.words import MAX_LISTERS, listing_words
+from annotation.tasks.listing.words import MAX_LISTERS, listing_words
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.jobs import perform_now
@@ -43,7 +43,7 @@ def publish_sample(project_name: str, as_json: bool, **choices: int | None) -> N
         notes.append(
             f"Left out, with under {sample.min_listers} lists or uncoded answers: {counted(left_out, 'word')}."
         )
-    if aside := sample.words.filter(stands=False).count():
+    if aside := sample.words.filter(in_set__stands=False).count():
         notes.append(f"The imported rows of {counted(aside, 'concept')} go on standing in the norms.")
     if unread := unread_answers(project).count():
         notes.append(f"{counted(unread, 'answer')} may name a person: read them with `normsmith free-text`.")

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from modelling.models import Setup
 from modelling.project_spaces.vector_download import start_download
 from norms.formats import ReadOptions

@@ -7,21 +7,21 @@ import click
 from django.db.models import Count, Sum
 from django.forms import model_to_dict
 
-from annotation.verifying.suggested import questions
+from annotation.tasks.verifying.suggested import questions
 from modelling.models import LanguageModel, Reply
 from modelling.suggestions import asking, files, site_settings
 from modelling.suggestions.forms import LanguageModelForm
 from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, Plan
+from norms import mcrae
 from norms.errors import UserError
 from norms.formats import ReadOptions
 from norms.formats.files import read_bytes
 from norms.formats.report import counted
 from norms.formats.suggestions import parse_suggestions
-from norms.importing import mcrae
-from norms.importing.actions import Provenance
 from norms.jobs import perform_now
 from norms.models import Project
 from norms.projects.actions import get_project
+from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.importing import credit_options, file_argument
 from norms_site.commands.read_options import read_options

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from annotation.models import Round
-from annotation.verifying.rounds.actions import active_round, start_round
-from annotation.verifying.rounds.forms import MOST_TRUE_FEATURES
+from annotation.tasks.verifying.rounds.actions import active_round, start_round
+from annotation.tasks.verifying.rounds.forms import MOST_TRUE_FEATURES
 from modelling.evaluation.embedding import some_of
 from modelling.models import Run, Setup
 from modelling.predictors import MODEL_NAMES

@@ -9,8 +9,8 @@ from norms.formats import ReadOptions
 from norms.formats.files import read_bytes
 from norms.formats.report import counted, listing
 from norms.formats.variables import parse_variables
-from norms.importing.actions import Provenance
 from norms.projects.actions import get_project
+from norms.sources import Provenance
 from norms.stimuli.lexical import WORDFREQ_CITATION
 from norms.variables.attaching import attach_variables, set_frequency_language
 from norms_site.commands.home import project_option, uses_home

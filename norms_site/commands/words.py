@@ -14,9 +14,9 @@ from norms.formats import ReadOptions
 from norms.formats.files import read_bytes
 from norms.formats.report import Report, counted, listing, quoted
 from norms.formats.words import parse_word_file
-from norms.importing.actions import Provenance
 from norms.models import Concept, Project
 from norms.projects.actions import create_project, find_project
+from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
 from norms_site.console import json_option, print_json, progress_bar, warn
 

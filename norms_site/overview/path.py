@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
-from annotation.listing.words import listing_words
 from annotation.rule import VERDICTS
+from annotation.tasks.listing.words import listing_words
 from norms import menu
 from norms.formats.report import counted
 from norms.models import JobState

@@ -6,16 +6,17 @@ from django.db.models import F, Q
 
 from annotation.coding.samples.readiness import unpublished_words
 from annotation.coding.words import AWAITS_PROPOSAL, coding_words
-from annotation.listing.words import listing_words, unfinished_words
 from annotation.models import Round, Sample, SampleWord, WriteIn
-from annotation.question_counts import QuestionCounts, StateCounts
 from annotation.rule import VERDICTS, State
-from annotation.verifying.rounds.actions import has_unasked_words
+from annotation.tasks.listing.words import listing_words, unfinished_words
+from annotation.tasks.verifying.question_counts import QuestionCounts, StateCounts
+from annotation.tasks.verifying.rounds.actions import has_unasked_words
 from modelling.models import Setup
 from norms.counts import ProjectCounts
 from norms.models import Entry, Project
 from norms.models.jobs import ACTIVE_STATES
-from publishing.fitness.next_step import FitnessStep, fitness_step
+from norms.sets.summary import blended_concepts
+from publishing.fitness.reports import FitnessStep, fitness_step
 
 
 class ProjectStatus:
@@ -54,6 +55,10 @@ class ProjectStatus:
         if run is None or has_unasked_words(self.project):
             return "train"
         return "fitness" if self.fitness_step else "export"
+
+    @cached_property
+    def blended(self) -> int:
+        return blended_concepts(self.project).count()
 
     @cached_property
     def has_collected(self) -> bool:

@@ -13,7 +13,7 @@ from norms.formats.report import counted
 from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Entry, Project
 from norms.models.entries import FROM_A_SAMPLE
-from publishing.exports.norms import CONCEPT
+from norms.stimuli.concepts import CONCEPT
 from publishing.exports.options import ExportOptions
 from publishing.exports.pictures import PICTURE, PICTURE_SHA256
 
@@ -43,9 +43,18 @@ _COLUMNS = [
 ]
 _ANSWER_FIELDS = [
     *("pk", "position", "text", "milliseconds", "pasted", "review__state"),
-    *("feature_list", "feature_list__given_at", "feature_list__design__version", "feature_list__source__name"),
+    *(
+        "feature_list",
+        "feature_list__given_at",
+        "feature_list__assignment__design__version",
+        "feature_list__source__name",
+    ),
     *("feature_list__rater__pseudonym", "feature_list__rater__excluded"),
-    *("feature_list__heading", "feature_list__picture__uploaded_name", "feature_list__picture__sha256"),
+    *(
+        "feature_list__assignment__heading",
+        "feature_list__assignment__picture__uploaded_name",
+        "feature_list__assignment__picture__sha256",
+    ),
 ]
 _CODE_FIELDS = [
     *("answer", "text", "feature__label", "feature__merged_into__label"),
@@ -140,9 +149,9 @@ def _cells(answer: Any, code: _Coded, coder: str, *, in_norms: bool, for_release
         answer.milliseconds,
         truth(answer.pasted),
         given_at and f"{given_at:%Y-%m-%dT%H:%M:%SZ}",
-        answer.feature_list__design__version,
+        answer.feature_list__assignment__design__version,
         answer.feature_list__source__name,
-        answer.feature_list__heading,
-        answer.feature_list__picture__uploaded_name,
-        answer.feature_list__picture__sha256,
+        answer.feature_list__assignment__heading,
+        answer.feature_list__assignment__picture__uploaded_name,
+        answer.feature_list__assignment__picture__sha256,
     ]

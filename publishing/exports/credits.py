@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from annotation.coding.samples.free_text import published_answers
+from annotation.models import Proposal, Round
+from annotation.rule import VERDICTS
+from annotation.tasks.verifying.suggested.acceptance import Acceptance, acceptance_by_source
+from modelling.models import SuggestionSource
+from modelling.suggestions.sources import sources_with_keys
+from norms import mcrae
 from norms.formats.report import counted
-from norms.importing import mcrae
 from norms.models import Entry, Origin, Project, Source
 from norms.models.entries import FROM_A_FILE
-from publishing.exports.options import ExportOptions
-from publishing.exports.selection import selected_pairs
-from publishing.exports.suggesters import suggesters
+from norms.sets.summary import get_set
+from publishing.exports.options import ExportOptions, selected_pairs
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,18 @@ class Credit:
 
 
 def source_credits(project: Project, options: ExportOptions) -> list[Credit]:
-    imported = Entry.objects.filter(FROM_A_FILE, concept__project=project)
-    origins = set(imported.values_list("source", "origin").distinct())
-    selected = selected_pairs(project, options).filter(FROM_A_FILE)
-    included = dict(selected.values_list("source").annotate(Count("pk")))
+    """Credit each file whose rows stand in the norms or, for the export of one set, that file."""
+    if options.set:
+        imported: QuerySet = get_set(project, options.set).observations.filter(FROM_A_FILE)
+        selected = imported
+    else:
+        imported = Entry.objects.filter(FROM_A_FILE, concept__project=project)
+        selected = selected_pairs(project, options).filter(FROM_A_FILE)
+    origins = set(imported.values_list("norm_set", "origin").distinct())
+    if not options.set:  # a file may only have judged pairs that another lists
+        judged = Entry.objects.filter(concept__project=project, judgement__norm_set__kind=Source.Kind.FILE)
+        origins.update(judged.values_list("judgement__norm_set", "judgement__origin").distinct())
+    included = dict(selected.values_list("norm_set").annotate(Count("pk")))
     sources = project.sources.filter(pk__in={source for source, _ in origins}).defer("report").order_by("pk")
     return [Credit(source, (source.pk, Origin.LISTED) in origins, included.get(source.pk, 0)) for source in sources]
 
@@ -73,3 +85,30 @@ def notices_by_choice(project: Project) -> dict[str, list[str]]:
         "everything": redistribution_notices(project, ExportOptions()),
         "additions": redistribution_notices(project, ExportOptions(additions_only=True)),
     }
+
+
+@dataclass(frozen=True)
+class Suggester:
+    source: SuggestionSource
+    acceptance: Acceptance
+
+    @property
+    def notice(self) -> str:
+        """For whoever is about to pass its phrases on."""
+        if not (self.acceptance.decided and self.source.terms):
+            return ""
+        pairs = counted(self.acceptance.decided, "judged pair")
+        return f"{self.source} suggested {pairs}. Its terms are: {' '.join(self.source.terms)}"
+
+
+def suggesters(project: Project) -> list[Suggester]:
+    """Those that raised a question which was answered, or that helped to rank a round with one."""
+    if not project.suggestion_sources.exists():
+        return []
+    proposals = Proposal.objects.filter(project=project, concept__withdrawn=False)
+    judged = proposals.exclude(yes=0, no=0, unsure=0) | proposals.filter(state__in=VERDICTS)
+    raised = judged.exclude(suggested_by="").values_list("suggested_by", flat=True).distinct()
+    ranked = Round.objects.filter(pk__in=judged.values("round")).values_list("report__suggestion_sources", flat=True)
+    keys = {key for keys in raised for key in keys.split()} | {key for keys in ranked for key in keys or ()}
+    acceptance = {row.key: row for row in acceptance_by_source(project)}
+    return [Suggester(one, acceptance.get(one.key, Acceptance())) for one in sources_with_keys(project, keys)]

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
-from norms.calibration import collected_pairs
-from norms.counts import standing_pairs
 from norms.formats.writers.table import Column, Row, Table, plain_number, rounded, truth
 from norms.measures.fitness.rows import fitness_rows
-from norms.models import CalibrationEntry, Origin, Project
-from publishing.exports.norms import CONCEPT, FEATURE
-from publishing.exports.options import ExportOptions
-from publishing.exports.selection import selected_pairs
+from norms.models import Entry, Observation, Origin, Project
+from norms.sets.calibration import collected_again, collected_pairs
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.norms import FEATURE
+from publishing.exports.options import ExportOptions, selected_pairs
 from publishing.fitness.reports import current_fitness
 
 _FITNESS_COLUMNS = [
@@ -53,8 +52,8 @@ def fitness_table(project: Project, options: ExportOptions) -> Table:
     return Table(_FITNESS_COLUMNS, ([rounded(x) if isinstance(x, float) else x for x in row] for row in rows))
 
 
-def calibration_entries(project: Project, options: ExportOptions) -> QuerySet[CalibrationEntry]:
-    return CalibrationEntry.objects.filter(concept__project=project)
+def calibration_entries(project: Project, options: ExportOptions) -> QuerySet[Observation]:
+    return collected_again(project.concepts.in_calibration_sample())
 
 
 def calibration_table(project: Project, options: ExportOptions) -> Table:
@@ -65,8 +64,8 @@ def calibration_table(project: Project, options: ExportOptions) -> Table:
 def _calibration_rows(project: Project, options: ExportOptions) -> Iterator[Row]:
     drawn = project.concepts.in_calibration_sample()
     again = {pair[:3]: pair for pair in collected_pairs(drawn)}
-    true = standing_pairs(project).filter(concept__in=drawn, is_true=True).with_kept_feature()
-    rows = [] if options.withholds_sources else true.values_list("concept", "kept_feature_id", "frequency")
+    true = Entry.objects.current(project).filter(concept__in=drawn, is_true=True)
+    rows = [] if options.withholds_sources else true.values_list("concept", "feature", "frequency")
     imported = {(concept, feature): frequency for concept, feature, frequency in rows}
     concepts, features = (dict(each.values_list("pk", "label")) for each in (drawn, project.features))
     pairs = {key[:2] for key in again} | imported.keys()

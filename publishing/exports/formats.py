@@ -1,14 +1,17 @@
 """The formats that a project can be exported in."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from django.utils.text import slugify
 
 from norms.consistency import one_moment
 from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.formats.writers.table import Table
 from norms.models import Project
+from norms.sets.summary import get_set
 from publishing.exports import (
     answers,
     fitness,
@@ -22,8 +25,8 @@ from publishing.exports import (
     word_pairs,
     workbook,
 )
+from publishing.exports.demo import file_stem, marked
 from publishing.exports.options import MAX_TOP, NO_OPTIONS, ExportOptions
-from publishing.exports.sample import file_stem, marked
 
 TableMaker = Callable[[Project, ExportOptions], Table]
 Writer = Callable[[Project, ExportOptions], Iterator[bytes]]
@@ -72,21 +75,21 @@ FORMATS = {
         "Long table (CSV)",
         "One row for each concept and feature, with its origin, production frequency and votes.",
         _delimited(norms.long_table),
-        options=(*_ROWS, "imported_columns"),
+        options=(*_ROWS, "imported_columns", "set"),
     ),
     "xlsx": Format(
         "Excel workbook",
         "The long table, with a codebook and the sources to cite.",
         workbook.workbook,
         "xlsx",
-        (*_ROWS, "imported_columns"),
+        (*_ROWS, "imported_columns", "set"),
     ),
     "matrix": Format(
         "Matrix (CSV)",
         "Concepts down, features across. A cell holds a frequency or says “listed”, “verified” or, if you ask for "
         "those pairs, “rejected”. An empty cell never means false.",
         _delimited(norms.matrix_table),
-        options=_ROWS,
+        options=(*_ROWS, "set"),
     ),
     "numeric-matrix": Format(
         "Numeric matrix (CSV)",
@@ -203,10 +206,20 @@ def export_project(project: Project, format: str = "long", options: ExportOption
     if chosen.check:
         chosen.check(project, options)
     name = file_stem(project) + f"-{format}" * (format != chosen.extension)
+    if options.set:
+        options = _for_whole_set(project, options)
+        name += f"-{slugify(options.set)}"
     name += f"-{options.values}" * ("values" in chosen.options)
     if options.withholds_sources:
         name += "-collected" if options.collected_only else "-additions"
     return Export(f"{name}.{chosen.extension}", _CONTENT_TYPES[chosen.extension], chosen.write(project, options))
+
+
+def _for_whole_set(project: Project, options: ExportOptions) -> ExportOptions:
+    if options.withholds_sources:
+        raise UserError("A set is exported whole: leave out either its name or the option that holds rows back.")
+    has_false = get_set(project, options.set).observations.filter(is_true=False).exists()
+    return replace(options, include_false=options.include_false or has_false)
 
 
 def _check(format: str, options: ExportOptions) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from norms.importing.views import valid
+from norms.forms import valid
 from publishing.exports.options import DEFAULT_TOP, MAX_TOP, ExportOptions, refuse_unknown
 
 ADDITIONS_HELP = "What was listed or verified here, without the imported listed pairs. Imported judgements stay in."
@@ -28,6 +28,7 @@ class OptionsForm(forms.Form):
 class ValuesForm(forms.Form):
     """The options that are not switches. Each format checks its own."""
 
+    set = forms.CharField(required=False)
     values = forms.CharField(required=False)
     listers = forms.IntegerField(required=False)
     min_cosine = forms.FloatField(required=False)

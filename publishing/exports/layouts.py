@@ -5,7 +5,7 @@ from typing import Any
 
 from norms.formats.writers.table import Column, Row, Table, plain_number, rounded, truth
 from norms.measures import ConceptMeasures, PairMeasures
-from norms.models import Entry, Origin, Project
+from norms.models import Entry, Project
 from norms.project_measures import measure
 from publishing.exports.norms import ORIGIN, VERDICT
 from publishing.exports.options import ExportOptions
@@ -65,7 +65,7 @@ def _table(
 ) -> Table:
     """Neither layout knows of verified pairs, so `origin` follows whenever the project has some."""
     columns = [Column(name, "any" if name in computed else "string") for name in names]
-    if Entry.objects.filter(concept__project=project, origin=Origin.VERIFIED).exists():
+    if Entry.objects.filter(concept__project=project, judgement__isnull=False).exists():
         columns.append(ORIGIN)
     if options.include_false:
         columns.append(VERDICT)

@@ -6,14 +6,13 @@ from django.db.models import Count, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from norms.consistency import by_code_point
-from norms.counts import standing_pairs
 from norms.formats.writers.table import Column, Row, Table, plain_number
 from norms.measures import Measures
-from norms.models import FeatureOrigin, Origin, Project
+from norms.models import Entry, FeatureOrigin, Origin, Project
 from norms.project_measures import measure
-from norms.stimuli.concepts import TypeCount, measured_concepts, with_type_counts, with_variables
+from norms.stimuli.concepts import CONCEPT, TypeCount, measured_concepts, with_type_counts, with_variables
 from norms.stimuli.measure_columns import OF_FEATURE, OF_PAIR, BothKinds
-from publishing.exports.norms import CONCEPT, FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column
+from publishing.exports.norms import FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import BATCH, Pairs
 from publishing.exports.variables import all_variables
@@ -50,9 +49,9 @@ def concept_table(project: Project, options: ExportOptions) -> Table:
 
 
 def _type_counts(project: Project) -> Iterator[TypeCount]:
-    kept_type = Coalesce(NullIf("type", Value("")), "feature__merged_into__type", "feature__type")
-    true = standing_pairs(project).filter(is_true=True).annotate(kept_type=kept_type)
-    for label, type, origin, count in true.values_list("concept__label", "kept_type", "origin").annotate(Count("pk")):
+    own_type = Coalesce(NullIf("type", Value("")), "feature__type")
+    true = Entry.objects.current(project).filter(is_true=True).annotate(own_type=own_type)
+    for label, type, origin, count in true.values_list("concept__label", "own_type", "origin").annotate(Count("pk")):
         yield TypeCount(label, type, origin == Origin.LISTED, count)
 
 

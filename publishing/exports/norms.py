@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from norms.formats.writers.table import Column, Row, Table, plain_number, truth
-from norms.listers import Listers
-from norms.models import Project
+from norms.models import NormSet, Project
+from norms.sets.listers import Listers
 from norms.stimuli.concepts import CONCEPT, DEFINITION
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pair, Pairs
@@ -39,8 +39,7 @@ _CELL = "A production frequency; listed (with no frequency); verified (judged tr
 def long_table(project: Project, options: ExportOptions) -> Table:
     pairs = Pairs(project, options, imported=options.imported_columns)
     imported = pairs.imported_columns if options.imported_columns else []
-    # A sample's frequencies cannot be read without its size.
-    listers = Listers(project) if project.concepts.active().filter(listers__isnull=False).exists() else None
+    listers = _listers_shown(project, pairs.norm_set)
 
     def rows() -> Iterator[Row]:
         for concept, its_pairs in pairs:
@@ -53,12 +52,19 @@ def long_table(project: Project, options: ExportOptions) -> Table:
                 row += map(pair.imported.get, imported)
                 row.append(truth(pair.ruling))
                 if listers:
-                    row.append(listers.of(concept.id, pair.source_id or 0) if pair.origin == "listed" else None)
+                    row.append(listers.of(concept.id, pair.source_id) if pair.origin == "listed" else None)
                 yield row
 
     columns = [CONCEPT, FEATURE, ORIGIN, FREQUENCY, *_VOTES, *[VERDICT] * options.include_false]
     columns += [TYPE, WORDING, DEFINITION, _SOURCE, *map(imported_column, imported), RULING]
     return Table(columns + [LISTERS] * bool(listers), rows())
+
+
+def _listers_shown(project: Project, norm_set: NormSet | None) -> Listers | None:
+    """A sample's frequencies cannot be read without its size."""
+    if norm_set:
+        return None if norm_set.is_file else Listers(project, norm_set)
+    return Listers(project) if project.concepts.active().listed_here().exists() else None
 
 
 def rejected_table(project: Project, options: ExportOptions) -> Table:

@@ -7,13 +7,12 @@ from django.db.models import Max
 from norms.errors import UserError
 from norms.formats.report import Report, quoted
 from norms.formats.writers.table import Table
-from norms.listers import Listers, files_with_frequencies, listers_of_file
 from norms.models import Origin, Project
+from norms.sets.listers import Listers, files_without_listers
 from norms.stimuli import numeric_matrix
 from norms.stimuli.numeric_matrix import Cell, check_listers, check_values, has_column
-from publishing.exports.options import ExportOptions
+from publishing.exports.options import ExportOptions, selected_pairs
 from publishing.exports.pairs import Pair, Pairs
-from publishing.exports.selection import selected_pairs
 
 
 def matrix_table(project: Project, options: ExportOptions) -> Table:
@@ -23,7 +22,7 @@ def matrix_table(project: Project, options: ExportOptions) -> Table:
     def cell(concept_id: int, pair: Pair) -> Cell:
         if pair.origin != Origin.LISTED:
             return Cell(pair.feature.label, False, bool(pair.verdict))
-        people = listers.of(concept_id, pair.source_id or 0) or options.listers
+        people = listers.of(concept_id, pair.source_id) or options.listers
         return Cell(pair.feature.label, True, True, pair.frequency, people)
 
     def concepts() -> Iterator[tuple[str, list[Cell]]]:
@@ -45,9 +44,9 @@ def check(project: Project, options: ExportOptions) -> None:
         if options.listers is not None:
             raise UserError("The number of listers is for shares: ask for those values, or leave it out.")
         return
-    highest = dict(selected_pairs(project, options).values_list("source").annotate(Max("frequency")))
-    for source in files_with_frequencies(project):
-        if source.pk in highest and not listers_of_file(source):
+    highest = dict(selected_pairs(project, options).values_list("norm_set").annotate(Max("frequency")))
+    for source in files_without_listers(project):
+        if source.pk in highest:
             check_listers(options.listers, highest[source.pk] or 0, source.name)
 
 

@@ -1,9 +1,18 @@
+"""Which pairs and votes an export holds, given its options."""
+
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 
+from django.db.models import Q
+
+from annotation.models import Reason, Vote
+from annotation.models.votes import VoteQuerySet
+from norms.counts import among
 from norms.errors import UserError
 from norms.formats.report import quoted
 from norms.formats.word_pairs import WordPairs
+from norms.models import Entry, Origin, Project
+from norms.models.entries import FROM_A_FILE, EntryQuerySet
 
 DEFAULT_TOP = 20
 MAX_TOP = 1000
@@ -11,6 +20,7 @@ MAX_TOP = 1000
 
 @dataclass(frozen=True, kw_only=True)
 class ExportOptions:
+    set: str = ""  # the name of one norm set, whose own rows stand in for the norms
     include_false: bool = False
     additions_only: bool = False  # no pair that a file lists
     collected_only: bool = False  # no pair that a file holds, whether listed or judged
@@ -42,3 +52,24 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
             meant = name.lower().replace("-", "_")
             way_out = f"write {meant}" if meant in known else f"the options are {', '.join(known)}"
             raise UserError(f"There is no export option called {quoted(name)}: {way_out}.")
+
+
+def selected_pairs(project: Project, options: ExportOptions) -> EntryQuerySet:
+    """True and false ones alike. `Pairs` streams the same pairs, with their labels and votes."""
+    pairs = Entry.objects.current(project)
+    return pairs.exclude(_withheld(options)) if options.withholds_sources else pairs
+
+
+def selected_votes(project: Project, options: ExportOptions) -> VoteQuerySet:
+    """Whether they count or not."""
+    votes = Vote.objects.of_active_words().filter(rater__project=project, rater__withdrawn=False)
+    if not options.withholds_sources:
+        return votes
+    withheld = Entry.objects.current(project).filter(_withheld(options))
+    # Checks are drawn from the sources' rows, and would give them away.
+    return votes.exclude(proposal__reason=Reason.CHECK).exclude(among(withheld, "proposal__"))
+
+
+def _withheld(options: ExportOptions) -> Q:
+    """A sample was collected here, so its entries stay."""
+    return FROM_A_FILE if options.collected_only else FROM_A_FILE & Q(origin=Origin.LISTED)

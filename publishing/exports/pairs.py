@@ -7,9 +7,11 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from norms.consistency import by_code_point
-from norms.models import Entry, Project
+from norms.models import Entry, NormSet, Project
+from norms.sets.summary import get_set
 from publishing.exports.options import ExportOptions
 
 BATCH = 5000
@@ -24,7 +26,7 @@ class PairFeature(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """A listed entry and a verdict on the same pair make one of these."""
+    """An entry of the norms with its verdict, or one row of a set."""
 
     feature: PairFeature
     origin: str
@@ -39,6 +41,12 @@ class Pair(NamedTuple):
 
 
 _NO_VOTES = (None, None, None, None)
+_PAIR_FIELDS = [
+    "concept",
+    *("feature__key", "feature", "feature__label", "feature__wording", "feature__type"),
+    *("origin", "frequency", "type", "norm_set"),
+]
+_JUDGEMENT_FIELDS = ["is_true", "yes", "no", "unsure", "round", "norm_set_id", "feature_id"]
 
 
 class Pairs:
@@ -47,13 +55,8 @@ class Pairs:
     def __init__(self, project: Project, options: ExportOptions, *, imported: bool = False) -> None:
         self.project, self.options, self.imported = project, options, imported
         self.sources = {source.pk: source for source in project.sources.order_by("pk")}
+        self.norm_set = get_set(project, options.set) if options.set else None
         self._files = {pk for pk, source in self.sources.items() if source.is_file}
-
-    @cached_property
-    def _kept_features(self) -> dict[int, PairFeature]:
-        """Those that others were merged into."""
-        kept = self.project.features.filter(duplicates__isnull=False).values_list(*PairFeature._fields)
-        return {feature.id: feature for feature in map(PairFeature._make, kept)}
 
     @cached_property
     def _rulings(self) -> dict[tuple[int, int], bool | None]:
@@ -64,53 +67,48 @@ class Pairs:
     @cached_property
     def imported_columns(self) -> list[str]:
         """The names of the other columns that the imported files had."""
-        return list(dict.fromkeys(name for source in self.sources.values() for name in source.columns))
+        sources = [self.sources[self.norm_set.pk]] if self.norm_set else self.sources.values()
+        return list(dict.fromkeys(name for source in sources for name in source.columns))
 
     def __iter__(self) -> Iterator[tuple[Any, list[Pair]]]:
         ordered = self.project.concepts.order_by(by_code_point("key"))
         concepts = ordered.values_list("id", "label", "definition", named=True).iterator(BATCH)
-        for concept_id, entries in groupby(self._entries().iterator(BATCH), itemgetter(0)):
+        for concept_id, rows in groupby(self._rows().iterator(BATCH), itemgetter(0)):
             concept = next(concept for concept in concepts if concept.id == concept_id)
-            if pairs := self._wanted(self._joined(entries)):
+            if pairs := self._wanted(list(map(self._pair, rows))):
                 yield concept, sorted(pairs, key=attrgetter("feature"))
 
-    def _entries(self) -> QuerySet:
-        fields = [
-            "concept_id",
-            "feature__key",
-            "kept_feature_id",
-            "feature__label",
-            "feature__wording",
-            "feature__type",
-        ]
-        fields += ["yes", "no", "unsure", "round", "origin", "frequency", "is_true", "source_id", "type", "feature_id"]
+    def _rows(self) -> QuerySet:
+        """Return a row for each pair, with the fields that `_pair` takes, after its concept's id."""
+        if self.norm_set:
+            return self._rows_of_set(self.norm_set)
         entries = Entry.objects.current(self.project).order_by(by_code_point("concept__key"))
-        return entries.values_list(*fields, *["extra"] * self.imported)
+        judgement = [f"judgement__{name}" for name in _JUDGEMENT_FIELDS]
+        extra = [Coalesce("listing__extra", "judgement__extra")] if self.imported else []
+        return entries.values_list(*_PAIR_FIELDS, *judgement, *extra)
 
-    def _joined(self, entries: Iterator[tuple]) -> list[Pair]:
-        listed, verified = {}, {}
-        kept, sources = self._kept_features, self.sources
-        for entry in entries:
-            feature = kept.get(entry[2]) or PairFeature._make(entry[1:6])
-            origin, frequency, is_true, source_id, type = entry[10:15]
-            source = sources[source_id].name if source_id else ""
-            imported = (entry[16] or {}) if self.imported else {}
-            if origin == "listed":
-                listed[feature.id] = Pair(
-                    feature, origin, frequency, None, _NO_VOTES, type or feature.type, source, imported, None, source_id
-                )
-            else:
-                ruling = None if source_id else self._rulings.get((entry[0], entry[15]))
-                pair = Pair(feature, origin, None, is_true, entry[6:10], type or feature.type, source, imported, ruling)
-                verified[feature.id] = pair._replace(source_id=source_id) if source_id else pair
-        for feature_id in listed.keys() & verified.keys():
-            judged = verified.pop(feature_id)
-            if self.options.collected_only and judged.source_id:
-                continue
-            listed[feature_id] = listed[feature_id]._replace(
-                verdict=judged.verdict, votes=judged.votes, ruling=judged.ruling
-            )
-        return [*listed.values(), *verified.values()]
+    def _rows_of_set(self, norm_set: NormSet) -> QuerySet:
+        rows = norm_set.observations.order_by(by_code_point("concept__key"), "origin")
+        return rows.values_list(*_PAIR_FIELDS, *_JUDGEMENT_FIELDS, *["extra"] * self.imported)
+
+    def _pair(self, row: tuple) -> Pair:
+        concept, feature = row[0], PairFeature._make(row[1:6])
+        origin, frequency, type, set_id = row[6:10]
+        verdict, votes, judged_in, asked_feature = row[10], row[11:15], row[15], row[16]
+        if origin == "listed" and (self.norm_set or (judged_in and self.options.collected_only)):
+            verdict, votes = None, _NO_VOTES
+        return Pair(
+            feature,
+            origin,
+            frequency,
+            verdict,
+            votes,
+            type or feature.type,
+            self.sources[set_id].name if set_id else "",
+            (row[17] or {}) if self.imported else {},
+            None if judged_in else self._rulings.get((concept, asked_feature)),
+            set_id,
+        )
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
         if self.options.additions_only:

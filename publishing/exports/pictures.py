@@ -2,13 +2,12 @@
 
 from django.db.models import Q, QuerySet
 
-from annotation.models import FeatureList, Picture
+from annotation.models import Assignment, FeatureList, Picture
 from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Table
 from norms.models import Project
-from publishing.exports.norms import CONCEPT
-from publishing.exports.options import ExportOptions
-from publishing.exports.selection import selected_votes
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.options import ExportOptions, selected_votes
 
 PICTURE = Column("picture", "string", "The picture that was shown, by the name that it was uploaded under.")
 PICTURE_SHA256 = Column("picture_sha256", "string", "The checksum of that picture as it was shown, re-encoded.")
@@ -23,8 +22,9 @@ _COLUMNS = {
 
 def shown_pictures(project: Project, options: ExportOptions) -> QuerySet[Picture]:
     pictures = project.pictures.filter(concept__withdrawn=False)
-    votes, lists = selected_votes(project, options), FeatureList.objects.given().filter(concept__project=project)
-    voted_on, listed = (rows.filter(picture__isnull=False).values("picture") for rows in (votes, lists))
+    votes, lists = selected_votes(project, options), FeatureList.objects.filter(concept__project=project)
+    assigned = Assignment.objects.filter(feature_list__in=lists)
+    voted_on, listed = (rows.filter(picture__isnull=False).values("picture") for rows in (votes, assigned))
     return pictures.filter(Q(pk__in=voted_on) | Q(pk__in=listed))
 
 

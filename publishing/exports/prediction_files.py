@@ -3,7 +3,7 @@ from tempfile import TemporaryFile
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
 from modelling.models import Setup
 from modelling.suggestions.sources import suggestions_version
@@ -12,8 +12,8 @@ from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.models import Entry, Project
 from publishing.exports import ExportOptions
+from publishing.exports.demo import marked
 from publishing.exports.predictions import prediction_table, run_in_use
-from publishing.exports.sample import marked
 from publishing.job_files import stored
 from publishing.models import PredictionFile
 
@@ -51,6 +51,6 @@ def _inputs_digest(project: Project) -> str:
     words = project.concepts.active().order_by("pk").values_list("label", "definition", "stand_in")
     features = project.features.order_by("pk").values_list("label", "wording", "retired", "merged_into")
     entries = Entry.objects.filter(concept__project=project)
-    known = entries.aggregate(count=Count("pk"), all=Sum("pk"), true=Sum("pk", filter=Q(is_true=True)))
+    known = entries.aggregate(count=Count("pk"), all=Sum("pk"))
     inputs = (run, list(words), list(features), known, suggestions_version(project))
     return hashlib.sha256(repr(inputs).encode()).hexdigest()

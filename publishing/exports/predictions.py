@@ -13,7 +13,8 @@ from norms.formats.writers.table import Column, Row, Table, rounded
 from norms.formats.writers.vectors import write_vectors
 from norms.models import Project
 from norms.progress import Progress, silent
-from publishing.exports.norms import CONCEPT, FEATURE
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.norms import FEATURE
 from publishing.exports.options import ExportOptions
 
 _WORDS_AT_ONCE = 2000

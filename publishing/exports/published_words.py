@@ -10,7 +10,8 @@ from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Row, Table, rounded, truth
 from norms.models import Project
 from norms.project_measures import measure
-from publishing.exports.norms import CONCEPT, LISTERS
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.norms import LISTERS
 from publishing.exports.options import ExportOptions
 
 _WORD_COLUMNS = [
@@ -45,7 +46,7 @@ def published_word_table(project: Project, options: ExportOptions) -> Table:
 
 
 def standing_words(project: Project, options: ExportOptions) -> QuerySet[SampleWord]:
-    return published_words(project, options).filter(stands=True, pairs__gt=0)
+    return published_words(project, options).filter(in_set__stands=True, pairs__gt=0)
 
 
 def cosine_table(project: Project, options: ExportOptions) -> Table:

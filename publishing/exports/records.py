@@ -7,8 +7,7 @@ from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Table, truth
 from norms.models import Feature, Project
 from publishing.exports.norms import FEATURE, WORDING
-from publishing.exports.options import ExportOptions
-from publishing.exports.selection import selected_pairs, selected_votes
+from publishing.exports.options import ExportOptions, selected_pairs, selected_votes
 from publishing.exports.votes import DESIGN_VERSION, KEPT_FEATURE
 
 _MERGE_COLUMNS = [
@@ -36,7 +35,7 @@ _DESIGN_COLUMNS = {
 def selected_merges(project: Project, options: ExportOptions) -> QuerySet[Feature]:
     merged = project.features.merged()
     if options.withholds_sources:
-        in_use = selected_pairs(project, options).with_kept_feature().values("kept_feature_id")
+        in_use = selected_pairs(project, options).values("feature")
         return merged.filter(merged_into__in=in_use)
     return merged
 

@@ -10,15 +10,15 @@ from annotation.models import Vote
 from modelling.models import Setup
 from norms.access import Request, requires
 from norms.errors import UserError
-from norms.listers import files_with_frequencies, listers_of_file
 from norms.models import Entry, JobState, Project, Role
+from norms.sets.listers import files_without_listers
 from publishing.exports import FORMATS, Export, export_project
 from publishing.exports.credits import notices_by_choice
+from publishing.exports.demo import file_stem
 from publishing.exports.forms import OptionsForm, PredictionsForm, options_in
 from publishing.exports.measures import BINARY_WARNING
 from publishing.exports.options import MAX_TOP
 from publishing.exports.prediction_files import is_out_of_date, start_predictions
-from publishing.exports.sample import file_stem
 from publishing.models import PredictionFile
 
 _GROUPS = {
@@ -41,7 +41,7 @@ def export(request: Request, project: Project) -> HttpResponse:
         "has_votes": Vote.objects.filter(rater__project=project).exists(),
         "has_model": Setup.objects.filter(project=project, run__isnull=False).exists(),
         "binary_warning": BINARY_WARNING,
-        "needs_listers": not all(map(listers_of_file, files_with_frequencies(project))),
+        "needs_listers": files_without_listers(project).exists(),
         "notices": notices_by_choice(project),
     }
     return render(request, "exports/export.html", context | _predictions(project))

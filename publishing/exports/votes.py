@@ -7,11 +7,11 @@ from annotation.rule import VoteStatus
 from modelling.suggestions.sources import source_names
 from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Project
-from publishing.exports.norms import CONCEPT, FEATURE, RULING
-from publishing.exports.options import ExportOptions
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.norms import FEATURE, RULING
+from publishing.exports.options import ExportOptions, selected_votes
 from publishing.exports.pairs import BATCH
 from publishing.exports.pictures import PICTURE, PICTURE_SHA256
-from publishing.exports.selection import selected_votes
 
 KEPT_FEATURE = Column("kept_feature", "string", "The feature’s label in the norms: after any merge.")
 DESIGN_VERSION = Column("design_version", "integer", "The design that the rater answered under. Empty if not recorded.")

@@ -10,12 +10,12 @@ from norms.errors import UserError
 from norms.formats.writers.delimited import CHUNK_SIZE
 from norms.formats.writers.table import Column, Row, Table
 from norms.formats.writers.workbook import MAX_ROWS, write_workbook
-from norms.models import Entry, Project
+from norms.models import Observation, Project
 from publishing.exports.credits import answer_credits, source_credits, word_lists
+from publishing.exports.demo import DEMO_WARNING, marked
 from publishing.exports.norms import long_table
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pairs
-from publishing.exports.sample import SAMPLE_WARNING, marked
 
 
 def workbook(project: Project, options: ExportOptions) -> Iterator[bytes]:
@@ -35,7 +35,7 @@ def workbook(project: Project, options: ExportOptions) -> Iterator[bytes]:
 
 
 def _check_size(project: Project, options: ExportOptions) -> None:
-    may_overflow = Entry.objects.filter(concept__project=project).count() > MAX_ROWS
+    may_overflow = Observation.objects.filter(concept__project=project).count() > MAX_ROWS
     if may_overflow and sum(len(pairs) for _, pairs in Pairs(project, options)) > MAX_ROWS:
         raise UserError(f"These norms have more than the {MAX_ROWS:,} rows that Excel holds: export the long table.")
 
@@ -45,7 +45,7 @@ def _notes(name: str, text: str, rows: list[Row]) -> Table:
 
 
 def _about(project: Project, options: ExportOptions) -> list[Row]:
-    facts = [("Project", project.name), ("Warning", SAMPLE_WARNING * project.is_sample)]
+    facts = [("Project", project.name), ("Warning", DEMO_WARNING * project.is_demo)]
     facts += [("Cite as", project.citation), ("Terms", project.terms)]
     credits = source_credits(project, options)
     for credit in [*credits, *answer_credits(project)]:

@@ -10,15 +10,15 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists
 from annotation.models import Round
-from annotation.verifying.rounds.actions import active_round, start_round
+from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists
+from annotation.tasks.verifying.rounds.actions import active_round, start_round
 from norms.errors import UserError
 from norms.formats.report import counted, quoted
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.measures.fitness.similarity import Rating
 from norms.models import Concept, Project
+from norms.projects.actions import lock_project
 from publishing.models import SimilarityRatings
 
 MORE_LISTERS = 10

@@ -4,7 +4,7 @@ from pathlib import Path
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
-from annotation.listing.words import MAX_LISTERS
+from annotation.tasks.listing.words import MAX_LISTERS
 from modelling.evaluation.space_comparison.questions import RatedPair, read_similarity
 from norms.formats.limits import MAX_WORDS
 from norms.forms import ActionForm, Id

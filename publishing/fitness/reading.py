@@ -8,13 +8,13 @@ from django.db.models.functions import Coalesce
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.models import SampleWord
-from norms.calibration import collected_pairs
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection, Word
 from norms.measures.fitness.report import Fitness, assess
 from norms.measures.pairs import pair_array
-from norms.models import CalibrationEntry, Entry, Origin, Project
+from norms.models import Entry, Origin, Project, SetConcept
 from norms.progress import Progress, silent
 from norms.project_measures import true_pairs
+from norms.sets.calibration import collected_again, collected_pairs
 from norms.version import VERSION
 
 # Raise it when a figure's definition or the shape of `Fitness` changes, so that no kept report is read.
@@ -41,12 +41,12 @@ def fingerprint(project: Project) -> str:
     state = [
         (FORMAT, VERSION, project.created_at.timestamp()),
         _checksums(Entry.objects.filter(concept__project=project)),
-        _checksums(CalibrationEntry.objects.filter(concept__project=project)),
-        _rows(project.concepts.all(), "label", "added", "withdrawn", "listers"),
+        _checksums(collected_again(project.concepts.in_calibration_sample())),
+        _rows(project.concepts.all(), "label", "added", "withdrawn"),
         _rows(project.concepts.in_calibration_sample()),
         _rows(project.features.all(), "type", "merged_into"),
-        _rows(project.sources.all(), "listers"),
-        _rows(sampled, "listers", "codes", "coverage", "awaits_recount"),
+        _rows(SetConcept.objects.filter(norm_set__project=project), "listers", "stands"),
+        _rows(sampled, "codes", "coverage", "awaits_recount"),
         _rows(project.similarity_ratings.all()),
     ]
     return hashlib.sha256(repr(state).encode()).hexdigest()
@@ -66,11 +66,12 @@ def _rows(rows: QuerySet, *fields: str) -> list[tuple]:
 def _words(project: Project) -> tuple[list[Word], int]:
     """And the number of new words that nobody has listed or judged anything for."""
     judged = set(Entry.objects.filter(concept__project=project).values_list("concept", flat=True).distinct())
-    rows = sorted(project.concepts.active().values_list("key", "pk", "label", "added", "listers"))
+    rows = sorted(project.concepts.active().values_list("key", "pk", "label", "added"))
+    listed_here = set(project.concepts.listed_here().values_list("pk", flat=True))
     words = [
-        Word(pk, label, Group.LISTED if listers else Group.VERIFIED if added else Group.IMPORTED)
-        for _, pk, label, added, listers in rows
-        if listers or pk in judged
+        Word(pk, label, Group.LISTED if pk in listed_here else Group.VERIFIED if added else Group.IMPORTED)
+        for _, pk, label, added in rows
+        if pk in listed_here or pk in judged
     ]
     return words, len(rows) - len(words)
 

@@ -7,13 +7,16 @@ from typing import NamedTuple
 from django.db import transaction
 from pydantic import TypeAdapter
 
-from annotation.models import PublishedCode
+from annotation.models import PublishedCode, SampleWord
+from annotation.tasks.listing.words import DEFAULT_LISTERS
 from norms import jobs
 from norms.consistency import one_moment
+from norms.formats.report import counted
 from norms.measures.fitness.report import Fitness
 from norms.models import Entry, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
 from publishing.fitness.reading import FORMAT, calculate, fingerprint
+from publishing.fitness.results import differences
 from publishing.models import FitnessReport
 
 # Up to so many entries, and as many codes, the figures take a moment and need no worker.
@@ -85,3 +88,36 @@ def _calculated(project: Project, state: str) -> Fitness:
 @lru_cache(1)
 def _json() -> TypeAdapter[Fitness]:
     return TypeAdapter(Fitness)
+
+
+class FitnessStep(NamedTuple):
+    heading: str  # after "Next: "
+    text: str
+    button: str
+    anchor: str = ""  # on the report's page
+
+
+def fitness_step(project: Project) -> FitnessStep | None:
+    """None where the report, as the norms now stand, finds nothing to mend."""
+    figures = latest_figures(project)
+    if not (figures.is_current and (fitness := figures.fitness)):
+        text = "The fitness report is being brought up to date. It says whether they are comparable with the others."
+        return FitnessStep("check that the new words are fit to use", text, "Open the fitness report")
+    # Some words have little to them, or are much like another, however many people list them.
+    by_enough = SampleWord.objects.standing(project).filter(in_set__listers__gte=DEFAULT_LISTERS)
+    fully_listed = set(by_enough.values_list("concept", flat=True))
+    if thin := [word for word in (fitness.thin.words if fitness.thin else []) if word.id not in fully_listed]:
+        text = f"Next to the {fitness.reference} concepts, too little is known about {_some([w.label for w in thin])}."
+        return FitnessStep(f"fill out {counted(len(thin), 'thin word')}", text, "See the thin words", "#thin")
+    if pairs := [pair for pair in fitness.alike.pairs if pair.id not in fully_listed]:
+        text = f"“{pairs[0].label}” and “{pairs[0].other_label}” have the same features, or nearly."
+        return FitnessStep("tell alike words apart", text, f"See {counted(len(pairs), 'pair')}", "#alike")
+    if differing := [summary for summary in fitness.groups if summary.differs]:
+        text = " ".join(differences(fitness, summary) for summary in differing)
+        return FitnessStep("see where the new words differ", text, "Open the fitness report", "#groups")
+    return None
+
+
+def _some(labels: list[str]) -> str:
+    named = ", ".join(f"“{label}”" for label in labels[:3])
+    return f"{named} and {len(labels) - 3:,} more" if len(labels) > 3 else named

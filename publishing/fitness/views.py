@@ -7,15 +7,15 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation.listing.words import listing_words
+from annotation.tasks.listing.words import listing_words
 from norms.access import Request, requires
 from norms.formats.report import counted
 from norms.measures.fitness.report import Fitness
 from norms.measures.fitness.words import ALIKE_COSINE
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 from publishing.fitness import actions, calibration
-from publishing.fitness.calibration_status import calibration_status
+from publishing.fitness.calibration import calibration_status
 from publishing.fitness.forms import DrawForm, RatingsForm, WordsForm, read_ratings
 from publishing.fitness.reports import latest_figures
 from publishing.fitness.results import differences, results_paragraph

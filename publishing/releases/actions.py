@@ -6,12 +6,11 @@ from django.db import IntegrityError, transaction
 
 from norms import jobs
 from norms.consistency import one_moment
-from norms.counts import standing_pairs
 from norms.errors import UserError
 from norms.history import record
-from norms.models import Project
+from norms.models import Entry, Project
 from publishing.exports import ExportOptions
-from publishing.exports.selection import selected_pairs
+from publishing.exports.options import selected_pairs
 from publishing.job_files import stored
 from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
 from publishing.releases.package import write_package
@@ -53,7 +52,7 @@ def start_release(
 
 
 def _refuse_empty(project: Project, options: ExportOptions) -> None:
-    if not standing_pairs(project).exists():
+    if not Entry.objects.current(project).exists():
         raise UserError("There is nothing to release yet: import norms first, or publish coded lists.")
     if not selected_pairs(project, options).exists():
         raise UserError("There are no additions to release yet: verify some pairs first, or publish coded lists.")

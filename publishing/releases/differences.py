@@ -16,7 +16,8 @@ from django.core.cache import cache
 from norms.formats.cells import unguard
 from norms.formats.writers.table import Column, Table
 from norms.labels import label_key
-from publishing.exports.norms import CONCEPT, FEATURE
+from norms.stimuli.concepts import CONCEPT
+from publishing.exports.norms import FEATURE
 from publishing.models import Release
 from publishing.releases.package import NORMS, REJECTED
 

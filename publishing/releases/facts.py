@@ -7,24 +7,22 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Q, QuerySet
 
 from annotation.models import RANKED_REASONS, Design, Proposal, Reason, Round, Vote
-from annotation.question_counts import asked_pairs, overridden_verdicts
 from annotation.rule import VERDICTS, Answer, State, VoteStatus
-from annotation.studies.quality.summary import study_summary
+from annotation.tasks.verifying.quality.summary import study_summary
+from annotation.tasks.verifying.question_counts import asked_pairs, overridden_verdicts
 from modelling.models import Run
 from modelling.models.spaces import ProjectSpace
-from norms.counts import ProjectCounts, among, standing_pairs
+from norms.counts import ProjectCounts, among
 from norms.labels import public_name
-from norms.models import Project, Source
+from norms.models import Entry, Project, Source
 from norms.models.entries import FROM_A_FILE, FROM_A_SAMPLE
 from norms.models.jobs import JobState
 from norms.stimuli.lexical import WORDFREQ_TERMS
 from norms.variables.stored import variable_tables
 from publishing.exports import ExportOptions
-from publishing.exports.credits import answer_credits, source_credits, word_lists
-from publishing.exports.options import NO_OPTIONS
+from publishing.exports.credits import answer_credits, source_credits, suggesters, word_lists
+from publishing.exports.options import NO_OPTIONS, selected_pairs, selected_votes
 from publishing.exports.records import selected_merges
-from publishing.exports.selection import selected_pairs, selected_votes
-from publishing.exports.suggesters import suggesters
 from publishing.exports.variables import language_of_words
 
 _QUANTIFIERS = [Answer.ALL, Answer.MOST, Answer.SOME, Answer.NONE]
@@ -121,8 +119,8 @@ class ReleaseFacts:
             rare=Count("pk", filter=decided & Q(reason=Reason.RARE)),
             write_ins=Count("pk", filter=decided & Q(reason=Reason.WRITE_IN)),
         )
-        imported = standing_pairs(self.project).filter(FROM_A_FILE)
-        sampled = standing_pairs(self.project).filter(FROM_A_SAMPLE)
+        imported = Entry.objects.current(self.project).filter(FROM_A_FILE)
+        sampled = Entry.objects.current(self.project).filter(FROM_A_SAMPLE)
         return counts | {
             "calibration": self._decided.filter(concept__drawn_at__isnull=False).count(),
             "in_sources": self._decided.filter(among(imported), concept__drawn_at=None).count(),

@@ -29,8 +29,8 @@ from publishing.exports import (
     records,
     votes,
 )
+from publishing.exports.demo import DEMO_WARNING, file_stem, marked
 from publishing.exports.formats import TableMaker
-from publishing.exports.sample import SAMPLE_WARNING, file_stem, marked
 from publishing.models import Release
 from publishing.releases.facts import ReleaseFacts, describe_runs
 from publishing.releases.methods import write_methods
@@ -212,7 +212,7 @@ def _add_documents(
 ) -> None:
     project = facts.project
     context = {"release": release, "project": project, "facts": facts, "resources": resources, **summary}
-    context |= {"made_at": archive.made_at, "sample_warning": SAMPLE_WARNING, "binary_warning": measures.BINARY_WARNING}
+    context |= {"made_at": archive.made_at, "demo_warning": DEMO_WARNING, "binary_warning": measures.BINARY_WARNING}
     for name in ("README.md", "codebook.md", "methods.md"):
         archive.add(name, [render_to_string(f"releases/package/{name}", context).encode()])
     archive.add_json("runs.json", describe_runs(project))

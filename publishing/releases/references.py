@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from norms.importing import mcrae
+from norms import mcrae
 
 
 class Reference(NamedTuple):

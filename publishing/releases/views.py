@@ -1,3 +1,4 @@
+from django import forms
 from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,13 +12,27 @@ from norms.formats.writers.delimited import write_delimited
 from norms.models import Project, Role
 from publishing.exports import Export
 from publishing.exports.credits import notices_by_choice
-from publishing.exports.sample import marked
+from publishing.exports.demo import marked
+from publishing.exports.forms import ADDITIONS_HELP, COLLECTED_HELP, COLLECTED_LABEL
 from publishing.exports.views import attachment
-from publishing.models import Release, whole_releases
+from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
 from publishing.releases.actions import start_release
 from publishing.releases.differences import difference_table, overview
-from publishing.releases.forms import ReleaseForm
 from publishing.releases.package import release_stem
+
+
+class ReleaseForm(forms.Form):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="Such as 1.0, or “as submitted”.")
+    notes = forms.CharField(
+        label="Notes (optional)",
+        required=False,
+        max_length=MAX_NOTES_LENGTH,
+        widget=forms.Textarea({"rows": 2}),
+        help_text="They go into the release’s README.",
+    )
+    additions_only = forms.BooleanField(label="Additions only", required=False, help_text=ADDITIONS_HELP)
+    collected_only = forms.BooleanField(label=COLLECTED_LABEL, required=False, help_text=COLLECTED_HELP)
+
 
 _FIGURES = {
     "concepts": "Concepts with features",

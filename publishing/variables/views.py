@@ -1,24 +1,25 @@
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from modelling.project_spaces.word_language import english_name
 from norms.access import Request, requires
 from norms.consistency import by_code_point
 from norms.formats.writers.delimited import write_delimited
 from norms.formats.writers.table import Column, Table
-from norms.importing.views import valid
+from norms.forms import valid
 from norms.labels import label_key
 from norms.models import Project, Role
-from norms.paging import page_of
-from norms.stimuli.lexical import WORDFREQ_CITATION, WORDFREQ_TERMS
+from norms.pages import page_of
+from norms.stimuli.lexical import WORDFREQ_CITATION, WORDFREQ_TERMS, frequency_languages
 from norms.stimuli.variables import Join
 from norms.variables.attaching import set_frequency_language
 from norms.variables.stored import joined, table_rows, variable_tables
 from publishing.exports import Export
 from publishing.exports.variables import all_variables, language_of_words
 from publishing.exports.views import attachment
-from publishing.variables.forms import LanguageForm
 
 _PER_PAGE = 20
 
@@ -60,3 +61,12 @@ def unmatched(request: Request, project: Project, pk: int) -> StreamingHttpRespo
     rows += [[word, "in the table twice, with different values"] for word in given_twice]
     table = Table([Column("word", "string"), Column("problem", "string")], rows)
     return attachment(Export(f"{project.slug}-unmatched.csv", "text/csv; charset=utf-8", write_delimited(table)))
+
+
+def _languages() -> list[tuple[str, str]]:
+    names = {code: english_name(code) for code in frequency_languages()}
+    return [("", "As the study design or the words show"), *sorted(names.items(), key=lambda choice: choice[1])]
+
+
+class LanguageForm(forms.Form):
+    language = forms.ChoiceField(label="Language of the words", choices=_languages, required=False)

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from norms.models import Role
+from norms.models.projects import ApiToken
 from norms_site.api.app import api as ninja
-from norms_site.models import ApiToken
 from tests.browser import DESK, PHONE, assert_accessible, sign_in
 from tests.cast import make_project
 from tests.rating import propose

@@ -44,7 +44,7 @@ def test_a_bad_file_or_field_is_refused_and_a_worker_reports_the_same(api, proje
     assert "min-frequency" in api.json("POST", "imports", {"file": NORMS, "min-frequency": 5}, 422)["error"]
     assert "kind" in api.json("POST", "imports", {"file": NORMS, "kind": "poems"}, 422)["error"]
     assert not project.uploads.exists()
-    monkeypatch.setattr("norms.importing.uploads._QUICK_BYTES", 0)
+    monkeypatch.setattr("workflows.importing.uploads._QUICK_BYTES", 0)
     waiting = api.json("POST", "imports", {"file": bad}, 202)
     assert waiting["state"] == "queued"
     perform_now(project.uploads.get())

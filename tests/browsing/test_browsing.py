@@ -4,10 +4,9 @@ from django.urls import reverse
 from modelling.models import Run, Setup
 from norms.labels import label_key
 from norms.matrix import ConceptInfo
-from norms.models import Entry, Origin
 from norms.templatetags.plots import Axis
 from norms_site.overview.project_status import ProjectStatus
-from tests.cast import make_concept, make_project
+from tests.cast import give_verdict, make_concept, make_project
 from tests.rating import propose, rater_in
 
 
@@ -36,7 +35,7 @@ def test_a_concept_shows_listed_and_verified_apart_and_a_conflict_between_them(g
     dog = project.concepts.get(label="dog")
     for label, is_true in [("has_fur", False), ("has_whiskers", True)]:
         feature = project.features.get(label=label)
-        Entry.objects.create(concept=dog, feature=feature, origin=Origin.VERIFIED, is_true=is_true)
+        give_verdict(dog, feature, is_true)
     listed, verified = get("concept", dog.pk).text.split("<h2>Verified")
     assert ("has whiskers" in listed, "has whiskers" in verified) == (False, True)
     assert (listed.count("raters said no"), verified.count("the listed row stands")) == (1, 1)

@@ -6,16 +6,16 @@ from sklearn.metrics import cohen_kappa_score
 
 from annotation.coding import decisions, second_coding
 from annotation.coding.decisions import Item
-from annotation.coding.features import merge_features, undo_merge
 from annotation.coding.groups import DISCARDED, UNCODED, word_groups
 from annotation.models import Code, CodingSettings, ListingWord, Vote, WriteIn
-from annotation.studies.participants import set_excluded, withdraw_data
 from norms.counts import ProjectCounts
 from norms.errors import UserError
 from norms.measures.coverage import Coverage
 from norms.models import Entry, Feature
 from tests.listers import code_by_text, collect
 from tests.rating import propose, rater_in, set_design
+from workflows.merging import merge_features, undo_merge
+from workflows.participants import set_excluded, withdraw_data
 
 pytestmark = pytest.mark.postgresql
 LISTS = {
@@ -146,7 +146,7 @@ def test_a_write_in_is_coded_as_a_vote_and_never_as_a_frequency(project, cast, w
     set_design(project, "Lab review")
     propose(project, ["wolf"], ["floats"])
     rater = rater_in(project, "writer")
-    rater.call("write-in/", lease=rater.screen()["lease"], text="It howls")
+    rater.call("write-in/", assignment=rater.screen()["assignment"], text="It howls")
     notes = decisions.move(concept=wolf, items=[Item(UNCODED, "it howls")], to="howls", by=cast.admin)
     assert notes == ["“It howls” now counts as a yes to “wolf: howls”."]
     assert frequencies(wolf)["howls"] == 2

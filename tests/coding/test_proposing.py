@@ -6,11 +6,11 @@ from django.utils import timezone
 from annotation.coding import decisions, proposing
 from annotation.coding.groups import Status, word_groups
 from annotation.models import Code, CodingJob, CodingWord, ListingWord
-from annotation.studies.participants import withdraw_data
 from norms import jobs
 from norms.models import Feature
 from tests.coding.test_decisions import frequencies, item
 from tests.listers import ask, collect, lister_in
+from workflows.participants import withdraw_data
 
 
 def propose(project, **options):

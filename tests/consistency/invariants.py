@@ -11,6 +11,8 @@ from django.urls import reverse
 
 from annotation.models import OfflineQuestion, Question
 from norms.jobs import job_models
+from norms.models import Entry
+from norms.sets.entries import derive_entries
 from publishing.exports import ExportOptions
 from publishing.exports.answers import released_answer_table
 from publishing.releases.facts import ReleaseFacts
@@ -241,6 +243,19 @@ def holds_add_up(seen):
     assert dict(seen.project.proposals.exclude(held=0).values_list("pk", "held")) == +held
 
 
+def entries_follow_from_the_sets(seen):
+    """Deriving them afresh changes nothing, a concept's listed rows are one study's, and no such pair is asked."""
+    entries = list(Entry.objects.order_by("pk").values())
+    derive_entries(list(seen.project.concepts.values_list("pk", flat=True)))
+    assert list(Entry.objects.order_by("pk").values()) == entries
+    studies = {(entry.concept_id, entry.norm_set.study_id) for entry in Entry.objects.filter(origin="listed")}
+    assert len(studies) == len({concept for concept, _ in studies})
+    asked = seen.project.proposals.filter(state="open", concept__drawn_at=None)
+    assert not [
+        pair for pair in asked.values_list("concept__label", "feature__label") if seen.kinds.get(pair) == "listed"
+    ]
+
+
 def fitness_agrees(seen):
     new_words = {row["concept"] for row in seen.table("concepts") if row["added"] == "true"}
     thin = [row for row in seen.table("fitness") if (row["section"], row["measure"]) == ("thin words", "features")]
@@ -255,7 +270,8 @@ def nothing_is_left_of_the_erased(seen):
     traces = [trace for person in seen.lab.erased for trace in person.traces if trace not in wordings]
     for person in seen.lab.erased:
         assert not any(
-            getattr(person.record, rows).exists() for rows in ("votes", "questions", "leases", "write_ins", "lists")
+            getattr(person.record, rows).exists()
+            for rows in ("votes", "questions", "assignments", "write_ins", "lists")
         )
     with connection.cursor() as cursor:
         for table in connection.introspection.table_names() if traces else ():
@@ -278,6 +294,7 @@ INVARIANTS = [
     listers_agree,
     frequencies_follow_from_the_published_answers,
     holds_add_up,
+    entries_follow_from_the_sets,
     fitness_agrees,
     nothing_is_left_of_the_erased,
 ]

@@ -6,8 +6,8 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.studies.enrolment import enrol
-from annotation.studies.participants import record_practice
 from annotation.studies.recruiters import RecruiterIds
+from annotation.work.access import record_practice
 from modelling.predictors import ModelSettings
 from modelling.runs.actions import change_setup
 from norms.models import Role
@@ -67,7 +67,7 @@ class Lab:
         prolific_id, language = f"PROLIFIC-{number}-", f"language-{number}-"
         details = {"ids": RecruiterIds(prolific_id), "background": {"Language": language}}
         record = enrol(study=self.study, design=self.study.design, **details).rater
-        record_practice(rater=record)
+        record_practice(rater=record, task="verify")
         client = Client()
         session = client.session
         session[f"rater-{self.study.pk}"] = record.pk

@@ -1,39 +1,33 @@
 """A state machine over the real actions. To add one, write a method under `@action`, and put it in the test's tour.
 
-Actions take plain numbers and `pick` with them, so that the steps that Hypothesis draws do not depend on the order in
-which the product shuffles its questions.
+An action names the values that each argument can take. It takes plain numbers and `pick`s with them, so that its steps
+do not depend on the order in which the product shuffles its questions.
 """
 
 import zipfile
 from contextlib import suppress
-from functools import wraps
-from itertools import cycle
+from itertools import combinations, cycle, permutations, product
+from uuid import uuid4
 
-from django.db import transaction
 from django.utils import timezone
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from annotation.coding import decisions, features, write_ins
+from annotation.coding import codebook, decisions, write_ins
 from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
-from annotation.coding.samples.recounts import choose_source
 from annotation.models import Reason, WriteIn
-from annotation.offline.exporting import make_export
-from annotation.offline.holds import free_export
-from annotation.studies.checks import approve_checks, draw_checks
-from annotation.studies.participants import set_excluded, withdraw_data
-from annotation.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
-from annotation.verifying.suggested.questions import add_feature, ask_all
-from annotation.verifying.verdicts import rule_on
+from annotation.offline.exporting import free_export, make_export
+from annotation.tasks.verifying.checks import approve_checks, draw_checks
+from annotation.tasks.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
+from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
+from annotation.tasks.verifying.verdicts import rule_on
 from annotation.words.actions import add_words, set_withdrawn
-from modelling.suggestions.actions import remove_source
 from norms.errors import UserError
 from norms.formats import parse_words
+from norms.formats.reading import parse_norms
 from norms.formats.variables import parse_variables
-from norms.importing.actions import Provenance
-from norms.importing.taking_back import take_back_import
 from norms.jobs import perform_now
+from norms.sets.summary import named_sets
+from norms.sources import Provenance
 from norms.variables.attaching import attach_variables
 from publishing.fitness.calibration import draw_sample, end_calibration
 from tests.consistency.invariants import INVARIANTS, Observed, assert_no_job_failed, release_agrees
@@ -44,14 +38,21 @@ from tests.offline.exported import as_csv, read, trials
 from tests.rating import set_design
 from tests.samples.published import publish
 from tests.suggestions.suggested import suggest
+from workflows import merging
+from workflows.importing.norm_sets import Overlap, import_table
+from workflows.participants import set_excluded, withdraw_data
+from workflows.sets import choose_set, choose_source
+from workflows.suggestions import remove_source
+from workflows.taking_back import take_back_import
 
 WORDS = ["wolf", "mango", "tiger", "plum", "dog"]
 FEATURES = ["has_fur", "is_furry", "an_animal", "a_pet", "is_big"]
+OVERLAPS = [Overlap(), Overlap(stands=True), Overlap(continues="norms.csv")]
 RULES = [(1, 1), (2, 3), (3, 3), (1, 2)]
 
-numbers = st.integers(0, 11)
-words = st.sampled_from(WORDS)
-answers = st.sampled_from(["yes", "no", "most", "some", "unsure"])
+numbers = range(12)
+words, booleans = WORDS, [False, True]
+answers = ["yes", "no", "most", "some", "unsure"]
 
 
 def pick(items, number):
@@ -61,31 +62,22 @@ def pick(items, number):
     return items[number % len(items)]
 
 
-def action(**strategies):
-    """A rule that the product may refuse, as it would a user."""
-
-    def decorate(method):
-        @wraps(method)
-        def attempt(self, **drawn):
-            with suppress(UserError):
-                method(self, **drawn)
-                self.is_checked = False
-            assert_no_job_failed()
-
-        return rule(**strategies)(attempt)
-
-    return decorate
+ACTIONS = {}
 
 
-class ProjectMachine(RuleBasedStateMachine):
+def action(**choices):
+    """Register a step. The product may refuse it with a UserError, as it would a user."""
+
+    def register(method):
+        ACTIONS[method.__name__] = choices
+        return method
+
+    return register
+
+
+class ProjectMachine:
     def __init__(self):
-        super().__init__()
-        self._transaction = transaction.atomic()
-        self._transaction.__enter__()
-
-    @initialize()
-    def start_a_study(self):
-        """Faults need verdicts to show."""
+        """Start a study, since faults need verdicts to show."""
         self.lab = Lab()
         self.project, self.admin = self.lab.project, self.lab.admin
         add_words(project=self.project, words=parse_words("wolf\nmango"), by=self.admin)
@@ -93,30 +85,44 @@ class ProjectMachine(RuleBasedStateMachine):
         for _ in range(3):
             self.lab.enrol()
         self.answer(person=1, given=["yes", "yes", "no"], screens=2)
-        self.is_checked = True
 
-    def teardown(self):
-        transaction.set_rollback(True)
-        self._transaction.__exit__(None, None, None)
+    def step(self, name, **arguments):
+        """Take an action, check that everything agrees, and return the product's refusal if there was one."""
+        print(name, arguments)
+        try:
+            getattr(self, name)(**arguments)
+        except UserError as error:
+            return error
+        finally:
+            assert_no_job_failed()
+        seen = Observed(self.lab)
+        for check in INVARIANTS:
+            check(seen)
+        return None
 
-    @invariant()
-    def everything_agrees(self):
-        if not self.is_checked:
-            seen = Observed(self.lab)
-            for check in INVARIANTS:
-                check(seen)
-            self.is_checked = True
-
-    @action(word=words, feature=st.sampled_from(FEATURES), verdict=st.sampled_from(["", "true", "false"]))
+    @action(word=words, feature=FEATURES, verdict=["", "true", "false"])
     def import_a_pair(self, word, feature, verdict):
         row = f"{word},{feature},verified,,{verdict}" if verdict else f"{word},{feature},listed,5,"
         imported(f"concept,feature,origin,production_frequency,verdict\n{row}\n".encode(), self.project.name)
 
-    @action()
-    def take_back_the_last_import(self):
-        take_back_import(source=self.project.sources.latest("pk"), by=self.admin)
+    @action(words=list(combinations(WORDS, 2)), features=list(combinations(FEATURES, 2)), overlap=OVERLAPS)
+    def import_another_study(self, words, features, overlap):
+        rows = "".join(f"{word},{feature},{len(feature)}\n" for word in words for feature in features)
+        data = f"concept,feature,frequency\n{rows}".encode()
+        provenance = Provenance.of(f"study-{self.project.events.count()}.csv", data)
+        import_table(
+            project=self.project, table=parse_norms(data), provenance=provenance, by=self.admin, overlap=overlap
+        )
 
-    @action(word=words, value=st.integers(1, 3))
+    @action(norm_set=numbers)
+    def choose_a_set(self, norm_set):
+        choose_set(norm_set=pick(named_sets(self.project).values(), norm_set), by=self.admin)
+
+    @action(from_last=range(3))
+    def take_back_an_import(self, from_last):
+        take_back_import(source=pick(self.project.sources.files().order_by("-pk"), from_last), by=self.admin)
+
+    @action(word=words, value=range(1, 4))
     def attach_a_variable(self, word, value):
         data = f"word,AoA\n{word},{value}\n".encode()
         table, provenance = parse_variables(data), Provenance.of("aoa.csv", data)
@@ -131,17 +137,17 @@ class ProjectMachine(RuleBasedStateMachine):
         concept = pick(self.project.concepts.filter(added=True).order_by("pk"), word)
         set_withdrawn(concept=concept, withdrawn=not concept.withdrawn, by=self.admin)
 
-    @action(scope=st.sampled_from(["added", "all", "listed"]))
+    @action(scope=["added", "all", "listed"])
     def train(self, scope):
         perform_now(start_round(project=self.project, by=self.admin, queue=False, scope=scope, per_word=4))
 
-    @action(word=words, ask=st.booleans())
+    @action(word=words, ask=booleans)
     def import_suggestions(self, word, ask):
         source = suggest(self.project, {word: ["has stripes", "has fur", "is big"]})
         if ask:
             ask_all(source=source, by=self.admin)
 
-    @action(word=numbers, feature=st.sampled_from([*FEATURES, "has stripes"]))
+    @action(word=numbers, feature=[*FEATURES, "has stripes"])
     def add_a_feature(self, word, feature):
         add_feature(concept=pick(self.project.concepts.order_by("pk"), word), phrase=feature, by=self.admin)
 
@@ -149,7 +155,7 @@ class ProjectMachine(RuleBasedStateMachine):
     def remove_suggestions(self, source):
         remove_source(source=pick(self.project.suggestion_sources.order_by("pk"), source), by=self.admin)
 
-    @action(after_training=st.booleans())
+    @action(after_training=booleans)
     def cancel_training(self, after_training):
         round = start_round(project=self.project, by=self.admin, queue=False)
         if after_training:
@@ -160,7 +166,7 @@ class ProjectMachine(RuleBasedStateMachine):
     def go_back(self, run):
         perform_now(use_earlier_run(run=pick(self.project.runs.filter(state="done"), run), by=self.admin))
 
-    @action(person=numbers, given=st.lists(answers, min_size=1, max_size=3), screens=st.integers(1, 3))
+    @action(person=numbers, given=list(product(answers, repeat=3)), screens=range(1, 4))
     def answer(self, person, given, screens):
         person, next_answers = pick(self.lab.people, person), cycle(given)
         for _ in range(screens):
@@ -172,27 +178,27 @@ class ProjectMachine(RuleBasedStateMachine):
     def take_a_screen_and_leave(self, person):
         person = pick(self.lab.people, person)
         person.next_screen()
-        person.record.leases.filter(expires_at__isnull=False).update(expires_at=timezone.now())
+        person.record.assignments.filter(expires_at__isnull=False).update(expires_at=timezone.now())
 
-    @action(screen=numbers, question=numbers, answer=answers | st.just("undo"))
+    @action(screen=numbers, question=numbers, answer=[*answers, "undo"])
     def answer_again_or_undo(self, screen, question, answer):
         person, screen = self._shown(screen)
         person.answer(screen, pick(screen["questions"], question), answer)
 
-    @action(screen=numbers, unknown=st.booleans())
+    @action(screen=numbers, unknown=booleans)
     def say_the_word_is_unknown(self, screen, unknown):
         person, screen = self._shown(screen)
-        person.send("unknown/", lease=screen["lease"], unknown=unknown)
+        person.send("unknown/", assignment=screen["assignment"], unknown=unknown)
 
-    @action(screen=numbers, feature=st.none() | st.sampled_from(FEATURES))
+    @action(screen=numbers, feature=[None, *FEATURES])
     def write_in(self, screen, feature):
         person, screen = self._shown(screen)
         text = feature or f"quirk{person.record.pk}x{len(person.traces)}x"
         if not feature:
             person.traces.append(text)
-        person.send("write-in/", lease=screen["lease"], text=text, design=screen["design"])
+        person.send("write-in/", assignment=screen["assignment"], text=text, design=screen["design"], token=uuid4())
 
-    @action(write_in=numbers, decision=st.sampled_from(["as typed", "decline", *FEATURES]))
+    @action(write_in=numbers, decision=["as typed", "decline", *FEATURES])
     def decide_write_in(self, write_in, decision):
         suggestion = pick(WriteIn.objects.filter(state="waiting").order_by("pk"), write_in)
         if decision == "decline":
@@ -201,7 +207,7 @@ class ProjectMachine(RuleBasedStateMachine):
             wording = suggestion.text if decision == "as typed" else decision
             write_ins.accept_write_in(suggestion=suggestion, wording=wording, by=self.admin)
 
-    @action(pair=numbers, verdict=st.none() | st.booleans())
+    @action(pair=numbers, verdict=[None, *booleans])
     def rule_on_a_pair(self, pair, verdict):
         proposal = pick(self.project.proposals.exclude(reason=Reason.CHECK).order_by("-yes", "-no", "pk"), pair)
         rule_on(proposal=proposal, verdict=verdict, note="", by=self.admin)
@@ -210,16 +216,16 @@ class ProjectMachine(RuleBasedStateMachine):
     def merge(self, duplicate, kept):
         unmerged = self.project.features.unmerged().order_by("pk")
         duplicate = pick(unmerged, duplicate)
-        features.merge_features(duplicate=duplicate, kept=pick(unmerged.exclude(pk=duplicate.pk), kept), by=self.admin)
+        merging.merge_features(duplicate=duplicate, kept=pick(unmerged.exclude(pk=duplicate.pk), kept), by=self.admin)
 
     @action(duplicate=numbers)
     def undo_merge(self, duplicate):
-        features.undo_merge(duplicate=pick(self.project.features.merged().order_by("pk"), duplicate), by=self.admin)
+        merging.undo_merge(duplicate=pick(self.project.features.merged().order_by("pk"), duplicate), by=self.admin)
 
     @action(feature=numbers)
     def retire_or_bring_back(self, feature):
         feature = pick(self.project.features.order_by("pk"), feature)
-        features.set_retired(feature=feature, retired=not feature.retired, by=self.admin)
+        codebook.set_retired(feature=feature, retired=not feature.retired, by=self.admin)
 
     @action(person=numbers)
     def exclude_or_restore_rater(self, person):
@@ -236,7 +242,7 @@ class ProjectMachine(RuleBasedStateMachine):
         with suppress(UserError):  # the study may have no questions left
             self.lab.enrol()
 
-    @action(rule=st.sampled_from(RULES), blind=st.booleans(), scale=st.sampled_from(["yes-no", "quantifiers"]))
+    @action(rule=RULES, blind=booleans, scale=["yes-no", "quantifiers"])
     def change_design(self, rule, blind, scale):
         preset = "Blind study" if blind else "Lab review"
         set_design(self.project, preset, answers_needed=rule[0], answers_at_most=rule[1], scale=scale)
@@ -247,13 +253,13 @@ class ProjectMachine(RuleBasedStateMachine):
         drawn = self.project.proposals.filter(reason=Reason.CHECK).values_list("pk", flat=True)
         approve_checks(project=self.project, approved=list(drawn), by=self.admin)
 
-    @action(options=st.sampled_from([{}, {"additions_only": True}, {"collected_only": True}]))
+    @action(options=[{}, {"additions_only": True}, {"collected_only": True}])
     def release(self, options):
         release = released(self.project, str(self.project.releases.count()), **options)
         with release.open() as file, zipfile.ZipFile(file) as files:
             release_agrees(Observed(self.lab), release, files, **options)
 
-    @action(words=st.lists(words, min_size=1, max_size=2, unique=True), given=st.permutations(FEATURES))
+    @action(words=list(combinations(WORDS, 2)), given=list(permutations(FEATURES)))
     def collect_and_code_lists(self, words, given):
         """Three people's lists overlap. Each has an answer that names someone, and is sent twice."""
         concepts = ask(self.project, words, len(self.lab.listers) + 3)
@@ -264,11 +270,11 @@ class ProjectMachine(RuleBasedStateMachine):
             texts = [label.replace("_", " ") for label in given[start : start + 3]] + [f"my {person.traces[0]}"]
             while screen := person.next_screen():
                 for _ in range(2):
-                    person.send("hand-in/", lease=screen["lease"], design=screen["design"], text=texts)
+                    person.send("answer/", assignment=screen["assignment"], design=screen["design"], text=texts)
         for concept in concepts:
             code_by_text(concept, by=self.admin)
 
-    @action(word=numbers, group=numbers, to=st.none() | st.sampled_from(FEATURES))
+    @action(word=numbers, group=numbers, to=[None, *FEATURES])
     def recode_a_group(self, word, group, to):
         concept = pick(self.project.listing_words.filter(listers__gt=0).order_by("pk"), word).concept
         group = pick(word_groups(concept).groups, group)
@@ -281,20 +287,20 @@ class ProjectMachine(RuleBasedStateMachine):
         step = pick(filter(None, [decisions.last_step(concept)]), 0)
         decisions.undo(concept=concept, step_id=step.pk, by=self.admin)
 
-    @action(listers_in_30=st.sampled_from([5, 25]), verify_from=st.integers(0, 2))
+    @action(listers_in_30=[5, 25], verify_from=range(0, 3))
     def publish_sample(self, listers_in_30, verify_from):
         publish(self.project, listers_in_30=listers_in_30, verify_from=verify_from)
 
-    @action(use_sample=st.booleans())
+    @action(use_sample=booleans)
     def choose_between_samples(self, use_sample):
         choose_source(project=self.project, concepts=self.project.concepts.all(), use_sample=use_sample, by=self.admin)
 
-    @action(withheld=st.integers(0, 2))
+    @action(withheld=range(0, 3))
     def read_free_text(self, withheld):
         read = list(unread_answers(self.project).order_by("pk").values_list("pk", flat=True))
         review_answers(project=self.project, read=read, withheld=read[:withheld], by=self.admin)
 
-    @action(person=numbers, erase=st.booleans())
+    @action(person=numbers, erase=booleans)
     def exclude_or_erase_lister(self, person, erase):
         person = pick(self.lab.listers, person)
         rater = self.project.raters.get(pk=person.record.pk)
@@ -304,11 +310,11 @@ class ProjectMachine(RuleBasedStateMachine):
         else:
             set_excluded(rater=rater, excluded=not rater.excluded, reason="Pasted", by=self.admin)
 
-    @action(people=st.integers(1, 3))
+    @action(people=range(1, 4))
     def export_the_study(self, people):
         make_export(study=self.lab.study, words=2, people_each=people, by=self.admin)
 
-    @action(export=numbers, answer=st.sampled_from([0, -2]), person=st.integers(0, 2))
+    @action(export=numbers, answer=[0, -2], person=range(0, 3))
     def read_results(self, export, answer, person):
         export = pick(self.project.offline_exports.order_by("pk"), export)
         read(self.project, as_csv(trials(export, export.design.answers[answer], session=f"offline-{person}")))

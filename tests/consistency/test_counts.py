@@ -3,12 +3,13 @@
 import pytest
 from django.urls import reverse
 
-from annotation.coding.features import merge_features, set_retired, undo_merge
+from annotation.coding.codebook import set_retired
 from annotation.rule import State
 from annotation.words.actions import correct_word, set_withdrawn
 from norms import counts
 from norms.counts import PairCounts, ProjectCounts
 from tests.rating import propose, rater_in
+from workflows.merging import merge_features, undo_merge
 
 
 @pytest.fixture
@@ -78,6 +79,6 @@ def test_a_merge_shows_opposite_verdicts_first_and_what_will_stand(furry, cast, 
     assert (conflict.concept.label, conflict.of_duplicate.is_true, conflict.standing.is_true) == ("wolf", False, True)
     assert not furry.features.merged()
     assert client.post(address, {"into": "has_fur", "conflicts_seen": 1}).status_code == 302
-    assert conflict.standing in counts.standing_pairs(furry)
+    assert conflict.standing in counts.Entry.objects.current(furry)
     assert "despite opposite verdicts for 1 concept" in furry.events.first().text
     assert "Overridden by a merge" in client.get(conflict.concept.get_absolute_url()).text

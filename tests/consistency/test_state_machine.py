@@ -1,18 +1,22 @@
-"""For a longer hunt, on new seeds: NORMSMITH_HUNT_EXAMPLES=200 ./run test tests/consistency/test_state_machine.py"""
+"""For a longer hunt, on new seeds: NORMSMITH_HUNT_WALKS=20 ./run test tests/consistency/test_state_machine.py"""
 
 import os
+import random
+from collections import Counter
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis.stateful import run_state_machine_as_test
 
-from tests.consistency.machine import ProjectMachine
+from tests.consistency.machine import ACTIONS, ProjectMachine
+from workflows.importing.norm_sets import Overlap
 
 pytestmark = [pytest.mark.django_db, pytest.mark.postgresql]
 
-HUNT = int(os.environ.get("NORMSMITH_HUNT_EXAMPLES", "0"))
+HUNT = int(os.environ.get("NORMSMITH_HUNT_WALKS", "0"))
 
-# A few random examples may miss an action, so this takes each once, where it meets the most of the others.
+SEEDS = [random.randrange(10**6) for _ in range(HUNT)] or [1]
+FEWEST_STEPS, MOST_TRIES = 80, 1000
+
+# This takes each action once, where it meets the most of the others.
 TOUR = [
     ("draw_or_end_a_calibration_sample", {"seed": 0}),
     ("merge", {"duplicate": 1, "kept": 0}),
@@ -20,7 +24,10 @@ TOUR = [
     ("answer", {"person": 0, "given": ["no", "yes"], "screens": 3}),
     ("answer_again_or_undo", {"screen": 5, "question": 0, "answer": "yes"}),
     ("import_a_pair", {"word": "wolf", "feature": "has_fur", "verdict": "false"}),
-    ("take_back_the_last_import", {}),
+    ("import_another_study", {"words": ["dog", "plum"], "features": ["is_furry", "is_big"], "overlap": Overlap()}),
+    ("choose_a_set", {"norm_set": -1}),
+    ("take_back_an_import", {"from_last": 1}),
+    ("take_back_an_import", {"from_last": 0}),
     ("attach_a_variable", {"word": "wolf", "value": 2}),
     ("undo_merge", {"duplicate": 0}),
     ("change_design", {"rule": (2, 3), "blind": True, "scale": "quantifiers"}),
@@ -62,24 +69,22 @@ TOUR = [
 
 
 def test_a_tour_of_every_action_leaves_everything_in_agreement():
+    assert {name for name, _ in TOUR} == ACTIONS.keys()
     machine = ProjectMachine()
-    try:
-        assert {name for name, _ in TOUR} == {rule.function.__name__ for rule in machine.rules}
-        machine.start_a_study()
-        for name, arguments in TOUR:
-            getattr(machine, name)(**arguments)
-            assert not machine.is_checked, f"{name} was refused"
-            machine.everything_agrees()
-    finally:
-        machine.teardown()
+    for name, arguments in TOUR:
+        assert machine.step(name, **arguments) is None
 
 
-def test_actions_in_any_order_leave_everything_in_agreement():
-    chosen = settings(
-        max_examples=HUNT or 3,
-        stateful_step_count=30 if HUNT else 8,
-        derandomize=not HUNT,
-        phases=[Phase.generate],  # shrinking would take many minutes, and the steps are printed anyway
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(ProjectMachine, settings=chosen)
+@pytest.mark.once
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_walk_takes_every_action_and_leaves_everything_in_agreement(seed):
+    random.seed(seed)  # the product's own shuffling
+    chance, machine, taken = random.Random(seed), ProjectMachine(), Counter()
+    for _ in range(MOST_TRIES):
+        untaken = [name for name in ACTIONS if not taken[name]]
+        if not untaken and taken.total() >= FEWEST_STEPS:
+            return
+        name = chance.choice(untaken if untaken and chance.random() < 0.6 else list(ACTIONS))
+        arguments = {argument: chance.choice(values) for argument, values in ACTIONS[name].items()}
+        taken[name] += machine.step(name, **arguments) is None
+    pytest.fail(f"These actions were refused every time: {untaken}")

@@ -9,7 +9,7 @@ from modelling.runs.embedding import embed_project
 from modelling.spaces import DEFAULT_SPACE, open_space
 from norms.jobs import perform_now
 from norms.matrix import ConceptInfo
-from norms.models import Entry, Origin
+from tests.cast import give_verdict
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _trained = {}
@@ -38,4 +38,4 @@ def work():
 
 def judge(project, concept, feature, is_true):
     pair = {"concept": project.concepts.get(label=concept), "feature": project.features.get(label=feature)}
-    Entry.objects.update_or_create(**pair, origin=Origin.VERIFIED, defaults={"is_true": is_true})
+    give_verdict(**pair, is_true=is_true)

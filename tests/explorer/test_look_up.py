@@ -15,6 +15,7 @@ from norms.matrix import ConceptInfo
 from tests.cast import make_concept
 from tests.explorer.models import ENCODER, judge, use_model, work
 from tests.servers import shared_environment
+from workflows.merging import merge_features
 
 
 def predicted(response):
@@ -38,7 +39,9 @@ def test_the_page_follows_each_change_to_the_norms_without_retraining(project, r
     judge(project, "wolf", "has_fur", True)
     judge(project, "wolf", "a_pet", False)
     project.features.filter(label="is_wild").update(retired=True)
-    project.features.filter(label="has_a_tail").update(merged_into=project.features.get(label="has_whiskers"))
+    merge_features(
+        duplicate=project.features.get(label="has_a_tail"), kept=project.features.get(label="has_whiskers"), by=None
+    )
     response = visit("explore", word="wolf")
     assert not {"has_fur", "is_wild", "a_pet", "has_a_tail"} & set(predicted(response))
     assert {(t.label, s) for t, s in response.context["known_features"]} == {

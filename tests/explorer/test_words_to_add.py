@@ -7,9 +7,9 @@ from modelling.explorer.maths.lexicon import WholeVocabulary
 from modelling.predictors.arrays import unit
 from modelling.spaces import open_space
 from norms.formats import read_norms
-from norms.importing.starting import sample_norms
 from norms.matrix import ConceptInfo
 from tests.reference import MCRAE
+from workflows.importing.starting import demo_norms
 
 NOT_CONCEPT_NOUNS = """
     she he how then it up out who could must nobody john paul david peter jack canada usa french
@@ -29,7 +29,7 @@ def near(lexicon, examples):
 
 @pytest.mark.parametrize("source", ["sample", pytest.param("mcrae", marks=pytest.mark.reference)])
 def test_the_gaps_and_the_pages_own_example_give_concept_nouns(glove, source):
-    table = sample_norms()[0] if source == "sample" else read_norms(MCRAE)
+    table = demo_norms()[0] if source == "sample" else read_norms(MCRAE)
     lexicon = lexicon_of(table.to_matrix().concepts)
     gaps = {word for gap in find_gaps(lexicon, 12, 7) for word in gap.words}
     jobs = near(lexicon, "doctor teacher pilot")

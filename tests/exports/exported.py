@@ -3,14 +3,15 @@
 import csv
 import io
 
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from modelling.predictors import ModelSettings
 from modelling.runs.actions import change_setup
 from norms.formats.reading import parse_norms
-from norms.importing.actions import Provenance, import_to_named_project
 from norms.jobs import perform_now
+from norms.sources import Provenance
 from publishing.exports import ExportOptions, export_project
 from publishing.releases.actions import start_release
+from workflows.importing.norm_sets import import_to_named_project
 
 
 def exported(project, format="long", **options):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from django.db import connections
 
-from annotation.verifying.verdicts import recount
+from annotation.tasks.verifying.verdicts import recount
 from norms.errors import UserError
 from norms.formats import ReadError
 from norms.formats.reading import parse_norms
@@ -16,6 +16,7 @@ from norms.models import Entry
 from publishing.exports import FORMATS, export_project
 from tests.cast import make_project
 from tests.exports.exported import by_pair, exported, imported, rows_of, trained
+from workflows.merging import merge_features
 
 CONTRACT = ["concept", "feature", "origin", "production_frequency", "yes", "no", "unsure", "round"]
 FORMULAS = b"concept,feature,frequency\n=cat,+purrs,3\n=cat,'=1+1,2\n@dog,-barks,1.5\nNA,null,4\ncaf\xc3\xa9,007,1\n"
@@ -71,8 +72,12 @@ def test_additions_only_leaves_out_the_votes_on_listed_pairs_and_is_refused_for_
 
 
 def test_merged_features_come_out_once_and_withdrawn_words_not_at_all(studied):
-    studied.features.filter(label="has_whiskers").update(merged_into=studied.features.get(label="has_fur"))
-    studied.features.filter(label="is_juicy").update(merged_into=studied.features.get(label="is_green"))
+    merge_features(
+        duplicate=studied.features.get(label="has_whiskers"), kept=studied.features.get(label="has_fur"), by=None
+    )
+    merge_features(
+        duplicate=studied.features.get(label="is_juicy"), kept=studied.features.get(label="is_green"), by=None
+    )
     studied.concepts.filter(label="wolf").update(withdrawn=True)
     pairs = by_pair(exported(studied))
     assert not {"wolf", "has_whiskers", "is_juicy"} & {label for pair in pairs for label in pair}
@@ -150,12 +155,12 @@ def test_predictions_are_marked_hold_no_known_pair_and_cannot_be_imported(studie
 
 
 def test_the_sample_says_so_in_every_table_and_file_name(studied):
-    studied.is_sample = True
+    studied.is_demo = True
     for format in FORMATS.keys() - {"predictions", "vectors", "xlsx"}:
         assert "model-written" in export_project(studied, format).filename
         assert all(line.endswith(b"model-written sample") for line in exported(studied, format).splitlines()[1:])
     assert list(rows_of(exported(studied))[0])[:8] == CONTRACT
-    assert imported(exported(studied, "matrix")).is_sample
+    assert imported(exported(studied, "matrix")).is_demo
 
 
 def test_an_export_shows_one_moment_and_holds_no_writer_up(transactional_db, monkeypatch):

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.verdicts import rule_on
 from norms.jobs import perform_now
 from norms.projects.actions import create_project
 from publishing.exports import FORMATS

@@ -6,9 +6,9 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from norms.labels import label_key
-from norms.models import Entry
+from norms.models import Entry, NormSet, Observation
 from norms.projects.actions import create_project
-from tests.cast import make_concept, make_feature
+from tests.cast import make_concept, make_feature, observe
 from tests.exports.exported import by_pair, exported, imported
 
 AWKWARD = (
@@ -33,14 +33,13 @@ def norms(draw):
 
 def project_of(pairs):
     project = create_project(name="Original", by=None)
-    source = project.sources.create(name="norms.csv")
+    rows = []
     concepts = {label: make_concept(project, label) for label in {concept for concept, _ in pairs}}
     for (concept, feature), state in pairs.items():
         judged = isinstance(state, bool)
         details = {"origin": "verified", "is_true": state} if judged else {"origin": "listed", "frequency": state}
-        Entry.objects.create(
-            concept=concepts[concept], feature=make_feature(project, feature), source=source, **details
-        )
+        rows.append(Observation(concept=concepts[concept], feature=make_feature(project, feature), **details))
+    observe(rows, NormSet.objects.create(project=project, name="norms.csv"))
     return project
 
 

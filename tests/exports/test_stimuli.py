@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 import normsmith
 from norms.errors import UserError
 from norms.formats.word_pairs import parse_word_pairs
+from norms.models import SetConcept
 from norms.stimuli.concept_pairs import CosineRange
 from publishing.exports import ExportOptions
 from publishing.exports.word_pairs import concept_pairs
@@ -69,7 +70,7 @@ def test_the_numeric_matrix_holds_only_numbers_and_no_vote_becomes_a_frequency(s
     assert asked.loc["wolf", ["has_fur", "floats", "a_bird"]].fillna(9).tolist() == [1, 0, 9]
     assert asked.loc["dog", "a_pet"] == 1
     assert matrix(studied, values="share", listers=40).loc["dog", "has_fur"] == 19 / 40
-    studied.sources.update(listers=20)
+    SetConcept.objects.update(listers=20)
     studied.concepts.filter(label="cat").update(listers=38)
     assert matrix(studied, values="share").loc[["dog", "cat"], "has_fur"].tolist() == [0.95, 0.5]
 

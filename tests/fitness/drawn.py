@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from norms.calibration import collected_pairs
+from norms.sets.calibration import collected_pairs
 from publishing.fitness.calibration import draw_sample
 
 

@@ -1,19 +1,15 @@
 import pytest
 
-from annotation.coding.features import merge_features
 from annotation.coding.proposing import _word_features
-from annotation.coding.samples.recounts import choose_source
-from annotation.listing.forms import ChooseWordsForm
 from annotation.rule import State
-from annotation.studies.checks import draw_checks
-from annotation.studies.participants import set_excluded, withdraw_data
-from annotation.verifying.rounds.actions import has_unasked_words
-from annotation.verifying.suggested.questions import ask_all
+from annotation.tasks.listing.forms import ChooseWordsForm
+from annotation.tasks.verifying.checks import draw_checks
+from annotation.tasks.verifying.rounds.actions import has_unasked_words
+from annotation.tasks.verifying.suggested.questions import ask_all
 from modelling.runs.actions import predictor_of
 from modelling.suggestions.sources import project_suggestions
 from norms.counts import ProjectCounts
 from norms.errors import UserError
-from norms.importing.taking_back import dependents_of
 from norms.models import Entry
 from norms.snapshot import project_matrix
 from publishing.exports import ExportOptions
@@ -26,6 +22,10 @@ from tests.listers import ask
 from tests.rating import propose, rater_in, set_design
 from tests.samples.published import coded, listed, publish
 from tests.suggestions.suggested import suggest
+from workflows.merging import merge_features
+from workflows.participants import set_excluded, withdraw_data
+from workflows.sets import choose_source
+from workflows.taking_back import consequences_of
 
 pytestmark = pytest.mark.postgresql
 DOG = {"dog": [["wags", "has fur"], ["wags", "has fur", "is red"], ["wags", "furry"], ["furry", "barks"]]}
@@ -55,7 +55,7 @@ def test_a_draw_is_random_leaves_half_for_training_and_is_listed_like_the_new_wo
     form = ChooseWordsForm(studied, {"which": "new", "listers": 5})
     assert form.is_valid()
     assert {concept.label for concept in form.cleaned_data["concepts"]} == {"wolf", *(one.label for one in first)}
-    assert "the calibration sample" in dependents_of(studied.sources.get())[0]
+    assert "the calibration sample" in consequences_of(studied.sources.get()).dependents[0]
 
     assert end_calibration(project=studied, by=None) == 4
     assert not studied.concepts.in_calibration_sample().exists()

@@ -9,15 +9,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import normsmith
-from annotation.listing.importing import import_answers
 from annotation.models import Code, RawAnswer, Round
-from annotation.verifying.rounds.actions import start_round
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.verdicts import rule_on
 from norms.formats.answers import parse_answers
 from norms.formats.reading import parse_norms
-from norms.importing.actions import Provenance
 from norms.jobs import perform_now
 from norms.measures.fitness.inputs import Group
+from norms.sources import Provenance
 from norms_site.overview.project_status import ProjectStatus
 from publishing.fitness import reports
 from publishing.fitness.reports import current_fitness
@@ -28,6 +27,7 @@ from tests.offline.exported import table
 from tests.rating import rater_in
 from tests.reference import MCRAE
 from tests.samples.published import publish
+from workflows.importing.answers import import_answers
 
 RATINGS = "Word 1;Word 2;Rating\ndog;cat;6,5\ndog;wolf;6\nfox;wolf;5\napple;pear;6\napple;ship;1\ncat;unicorn;3\n"
 

@@ -4,19 +4,19 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation.listing.importing import import_answers
-from annotation.listing.words import ask_for_lists
 from annotation.models import FeatureList, ListingWord, RawAnswer
-from annotation.studies.participants import withdraw_data
+from annotation.tasks.listing.words import ask_for_lists
 from norms.errors import UserError
 from norms.formats import ReadOptions
 from norms.formats.answers import parse_answers
-from norms.importing.actions import Provenance
-from norms.importing.taking_back import take_back_import
 from norms.models import Project
 from norms.models.imports import Upload
+from norms.sources import Provenance
 from tests.cast import make_concept
 from tests.reference import REFERENCE
+from workflows.importing.answers import import_answers
+from workflows.participants import withdraw_data
+from workflows.taking_back import take_back_import
 
 pytestmark = pytest.mark.postgresql
 
@@ -100,8 +100,6 @@ def test_an_import_of_answers_is_taken_back_until_something_depends_on_it(projec
     imported(project, SURVEY)
     imported(project, LONGER)
     first, second = project.sources.order_by("pk")[1:]
-    with pytest.raises(UserError, match="imported later"):
-        take_back_import(source=first, by=None)
     take_back_import(source=second, by=None)
     assert listers() == {"owl": 2, "dog": 1}
     ask_for_lists(project=project, concepts=project.concepts.filter(label="owl"), listers=5, by=None)

@@ -4,10 +4,11 @@ import pytest
 
 from norms import bulk
 from norms.formats.judgements import parse_judgements
-from norms.importing.actions import Provenance, import_table, import_to_named_project
-from norms.models import Concept, Entry, Event, Feature, Project, Source
+from norms.models import Concept, Entry, Event, Feature, Observation, Project, Source
+from norms.sources import Provenance
 from tests.cast import make_concept
 from tests.formats.saved import CLEAN, PAIRS, read
+from workflows.importing.norm_sets import import_table, import_to_named_project
 
 pytestmark = pytest.mark.django_db
 
@@ -30,7 +31,7 @@ def test_every_row_traces_back_to_its_file_and_line():
     project, report = bring(CLEAN)
     assert stored(project, origin="listed") == PAIRS
     entry = Entry.objects.get(feature__label="sells_tea")
-    assert (entry.source.sha256, entry.line) == (hashlib.sha256(CLEAN.encode()).hexdigest(), 5)
+    assert (entry.norm_set.sha256, entry.listing.line) == (hashlib.sha256(CLEAN.encode()).hexdigest(), 5)
     assert (report["concepts"], report["features"], report["new_pairs"]) == (3, 3, 4)
 
 
@@ -39,13 +40,6 @@ def test_the_same_norms_a_second_time_change_nothing():
     before = counts()
     assert bring(CLEAN.replace(",", ";").replace("dog", "Dog"), "new")[1]["new_pairs"] == 0
     assert counts() == before
-
-
-def test_a_later_file_adds_pairs_and_never_changes_one():
-    bring(CLEAN)
-    project, report = bring("concept,feature,frequency\ndog,barks,1\ndog,runs,2\n")
-    assert stored(project) == PAIRS | {("dog", "runs"): 2}
-    assert "another frequency for these pairs, which stands: 'dog/barks' on line 2" in report["warnings"][0]
 
 
 def test_an_import_that_fails_half_way_leaves_nothing(monkeypatch):
@@ -61,7 +55,7 @@ def test_an_import_that_fails_half_way_leaves_nothing(monkeypatch):
 
 def test_other_columns_and_each_row_s_type_are_kept_exactly():
     bring('concept,feature,pf,BR_Label,note\ncave,is_dark,5,colour,"a\\N\t""é""\nb"\nrum,is_dark,6,taste,\n')
-    rows = Entry.objects.order_by("line").values_list("feature__type", "type", "extra")
+    rows = Observation.objects.order_by("line").values_list("feature__type", "type", "extra")
     assert list(rows) == [("colour", "", {"note": 'a\\N\t"é"\nb'}), ("colour", "taste", None)]
 
 
@@ -70,7 +64,7 @@ def test_an_export_s_verified_rows_become_verified_entries_of_added_words():
         "concept,feature,origin,production_frequency,yes,no,unsure,round,verdict,definition\n"
         "dog,barks,listed,25,,,,,,\nbow2,shoots,verified,,3,0,1,2,true,a weapon\nbow2,barks,verified,,0,3,0,1,false,\n"
     )
-    rows = Entry.objects.order_by("line").values_list(
+    rows = Observation.objects.order_by("line").values_list(
         "origin", "is_true", "frequency", "yes", "round", "concept__added"
     )
     assert list(rows) == [
@@ -84,8 +78,8 @@ def test_an_export_s_verified_rows_become_verified_entries_of_added_words():
 def test_a_judgement_stands_beside_the_listed_row_that_it_contradicts(project):
     table = parse_judgements(b"concept,has_fur,floats\ndog,0,1\n")
     report = import_table(project=project, table=table, provenance=Provenance("theirs.csv", "1", "Them 2019"), by=None)
-    entries = Entry.objects.filter(concept__label="dog", feature__label="has_fur")
-    assert set(entries.values_list("origin", "is_true", "source__citation")) == {
+    entries = Observation.objects.filter(concept__label="dog", feature__label="has_fur")
+    assert set(entries.values_list("origin", "is_true", "norm_set__citation")) == {
         ("listed", True, ""),
         ("verified", False, "Them 2019"),
     }

@@ -7,7 +7,7 @@ import pytest
 from django.db.models import Count
 from django.urls import reverse
 
-from norms.importing import mcrae
+from norms import mcrae
 from norms.models import Entry, Project
 from tests.formats.saved import CLEAN
 from tests.reference import MCRAE_ZIP
@@ -28,7 +28,7 @@ def test_the_sample_says_what_it_is_and_has_no_frequencies(cast, client_of):
     client = client_of(cast.researcher)
     client.post(reverse("start-from-sample"))
     client.post(reverse("start-from-sample"))
-    sample = Project.objects.get(is_sample=True)
+    sample = Project.objects.get(is_demo=True)
     assert "model-written sample" in client.get(reverse("import", args=[sample.slug])).text
     sizes = sample.concepts.annotate(size=Count("entries")).values_list("size", flat=True)
     assert 55 <= len(sizes) <= 65 and min(sizes) >= 3

@@ -4,11 +4,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from norms import jobs
-from norms.importing.reading_form import ReadingForm
-from norms.models import Entry, Project
+from norms.models import Entry, NormSet, Observation, Project
 from norms.models.imports import Upload
 from tests.formats.saved import CLEAN, zipped
 from tests.rating import set_design
+from workflows.importing.reading_form import ReadingForm
 
 
 @pytest.fixture
@@ -38,11 +38,11 @@ def on_screen(upload):
 
 def test_nothing_is_stored_until_the_preview_is_confirmed_and_then_only_once(client, project):
     page, upload = send(client, project, CLEAN)
-    assert "Import 2 pairs" in page and "another frequency" in page
+    assert "Import 4 pairs" in page and "of its concepts are in the norms already" in page
     assert project.sources.count() == 1
     for _ in range(2):
-        assert "Imported 2 pairs" in post(client, "confirm-upload", upload, citation="Us, 2025")
-    assert Entry.objects.filter(source__citation="Us, 2025", source__created_by__username="researcher").count() == 2
+        assert "Imported 4 pairs" in post(client, "confirm-upload", upload, citation="Us, 2025")
+    assert NormSet.objects.get(citation="Us, 2025", created_by__username="researcher").observations.count() == 4
     assert not default_storage.exists(upload.file.name)
 
 
@@ -66,7 +66,7 @@ def test_a_packed_file_waits_for_the_worker(client, project):
     page, upload = send(client, project, zipped({"norms.csv": CLEAN}))
     assert "No worker is running" in page
     jobs.perform_now(upload)
-    assert "Import 2 pairs" in client.get(upload.get_absolute_url()).text
+    assert "Import 4 pairs" in client.get(upload.get_absolute_url()).text
 
 
 def test_discarding_a_first_file_takes_its_empty_project_along(client, project):
@@ -80,7 +80,7 @@ def test_judgements_come_in_with_their_feature_table(client, project):
     files = {"judgements-file": file("object,furry,wet\ncat,1,0\n"), "judgements-feature_map": file("furry,has_fur\n")}
     client.post(reverse("upload-judgements", args=[project.slug]), files)
     post(client, "confirm-upload", Upload.objects.get())
-    verified = Entry.objects.filter(origin="verified").values_list("feature__label", "is_true")
+    verified = Observation.objects.filter(origin="verified").values_list("feature__label", "is_true")
     assert set(verified) == {("has_fur", True), ("wet", False)}
 
 
@@ -153,7 +153,7 @@ def test_a_change_of_rule_after_the_preview_is_shown_before_anything_is_stored(c
     set_design(project, answers_needed=3, answers_at_most=5)
     assert "so nothing was imported" in post(client, "confirm-upload", upload, **shown)
     assert "Imported 1 pair" in post(client, "confirm-upload", upload, **on_screen(upload))
-    assert list(Entry.objects.filter(origin="verified").values_list("is_true", "yes", "no", "unsure")) == [
+    assert list(Observation.objects.filter(origin="verified").values_list("is_true", "yes", "no", "unsure")) == [
         (True, 2, 1, 0)
     ]
 
@@ -161,7 +161,7 @@ def test_a_change_of_rule_after_the_preview_is_shown_before_anything_is_stored(c
 def test_the_command_decides_votes_for_a_new_project_too(cli, tmp_path):
     (tmp_path / "votes.csv").write_text(VOTES)
     cli("import-judgements", str(tmp_path / "votes.csv"), "--project", "Votes", "--participant", "rater")
-    assert set(Entry.objects.values_list("feature__label", "is_true", "no")) == {
+    assert set(Observation.objects.values_list("feature__label", "is_true", "no")) == {
         ("hoots", True, 1),
         ("sings", False, 1),
     }

@@ -5,10 +5,11 @@ import re
 from playwright.sync_api import expect
 
 from annotation.languages.catalogue import PLACEHOLDER, catalogue_for
-from annotation.models import RawAnswer, Task, Vote, WriteIn
+from annotation.models import RawAnswer, Vote, WriteIn
 from annotation.presentation.actions import set_display, set_language, set_strings
-from annotation.studies.designs import change_design
 from annotation.studies.recruiters import checked_address
+from annotation.work.designs import change_design
+from annotation.work.tasks import Task
 from tests.browser import PHONE, assert_accessible
 from tests.listers import ask
 from tests.pictures.drawn import give_pictures
@@ -41,13 +42,13 @@ def test_a_german_listing_study_with_pictures_goes_from_a_sona_link_to_its_credi
     ask(project, ["Wolf", "Mango"], 2)
     give_pictures(project, "Wolf", "Mango")
     set_language(project=project, language="de", direction="", by=None)
-    set_display(project=project, task=Task.LIST, stimulus="both", show_definitions=True, by=None)
+    set_display(project=project, task="list", stimulus="both", show_definitions=True, by=None)
     texts = {"debriefing": "Es ging um Wortbedeutungen.", "background_questions": "Alter | number | at least 18"}
-    change_design(project=project, by=None, task=Task.LIST, **texts)
+    change_design(project=project, by=None, task="list", **texts)
     page.set_viewport_size(PHONE)
     with recruiter_site() as sona:
         link = {"recruiter": "sona", "return_url": checked_address(sona.sona_url, "sona"), "attention_checks": 1}
-        study = project.studies.create(name="Pool", task=Task.LIST, words_each=2, **link)
+        study = project.studies.create(name="Pool", task="list", words_each=2, **link)
         page.goto(f"{site}/s/{study.token}/?id=1001")
         assert_german(page)
         press(page, "I do not consent")
@@ -116,7 +117,7 @@ def start(page, link):
 def test_a_hebrew_study_runs_right_to_left_and_an_input_method_s_enter_submits_nothing(page, site, live_project):
     project = live_project
     set_design(project, check_every=0, practice="כלב … נובח | yes")
-    change_design(project=project, by=None, task=Task.LIST, practice="", background_questions="")
+    change_design(project=project, by=None, task="list", practice="", background_questions="")
     set_language(project=project, language="he", direction="", by=None)
     set_strings(project=project, strings={"Continue": "המשך", "Yes": "כן", "No": "לא"}, by=None)
     propose(project, ["זאב"], ["מיילל", "צף"])

@@ -7,11 +7,12 @@ from django.urls import reverse
 from annotation import wording
 from annotation.languages.catalogue import SHIPPED, catalogue_for
 from annotation.languages.defaults import default_texts
-from annotation.listing.examples import usable_examples
-from annotation.models import Design, Task
+from annotation.models import Design
 from annotation.presentation.actions import set_display, set_language, set_strings
 from annotation.presentation.strings import field_name
+from annotation.tasks.listing.examples import usable_examples
 from annotation.words.actions import add_words
+from annotation.work.tasks import Task
 from norms.formats import parse_words
 from tests.exports.exported import exported, released, rows_of
 from tests.studies.links import Visitor, make_link
@@ -38,7 +39,7 @@ def test_the_feature_may_stand_anywhere_and_a_definition_can_be_hidden(project):
     study = make_link(project, words_each=1)
     project.concepts.update(definition="Gives it away.")
     template = "Is “{feature}” true of {a} {word}?"
-    set_display(project=project, task=Task.VERIFY, stimulus="word", show_definitions=False, wording=template, by=None)
+    set_display(project=project, task="verify", stimulus="word", show_definitions=False, wording=template, by=None)
     screen = Visitor(study).consent().task.answer_screen("yes")
     assert (screen["definition"], screen["questions"][1]["text"]) == ("", "Is “has fur” true of a wolf?")
     assert "Is “has fur” true of a wolf?" in [row["wording"] for row in rows_of(exported(project, "votes"))]
@@ -60,9 +61,9 @@ def test_phrases_come_from_a_word_list_and_can_be_changed_in_the_preview(project
 
 @pytest.mark.parametrize("language", SHIPPED)
 def test_a_shipped_language_has_practice_and_examples_that_can_be_read(project, language):
-    texts = default_texts(Task.VERIFY, language, "word")
+    texts = default_texts("verify", language, "word")
     assert [item.is_true for item in wording.practice_items(texts["practice"])] == [True, False, True, False]
-    examples = usable_examples(Design.of(project, Task.LIST), default_texts(Task.LIST, language, "word")["examples"])
+    examples = usable_examples(Design.of(project, "list"), default_texts("list", language, "word")["examples"])
     assert [len(example.features) for example in examples] == [5, 6, 6, 5]
 
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from annotation.coding.groups import word_groups
 from annotation.coding.proposing import start_coding
-from annotation.models import CodingJob, RawAnswer, Task
+from annotation.models import CodingJob, RawAnswer
 from norms.models import Feature, Role
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.cast import make_user
@@ -40,7 +40,7 @@ def take_part(page, link, number):
 
 
 def take_part_with_mishaps(page, link, number):
-    """On a phone, with a reload in the middle of a list, and no connection for both hand-ins."""
+    """On a phone, with a reload in the middle of a list, and no connection for both answers."""
     page.set_viewport_size(PHONE)
     start(page, link)
     type_list(page, number, 1)
@@ -80,7 +80,7 @@ def test_new_words_go_from_a_link_through_coding_by_keyboard_to_a_release_beside
     # Stopped, so that the worker waits to be asked and does not code each list as it comes.
     start_coding(project=project, by=None, queue=False)
     CodingJob.objects.update(state="cancelled")
-    study = project.studies.create(name="Lists", task=Task.LIST, words_each=2)
+    study = project.studies.create(name="Lists", task="list", words_each=2)
     page.on("dialog", lambda dialog: dialog.accept())
     for number, simulated in enumerate([take_part, take_part, take_part, take_part_with_mishaps]):
         simulated(page, f"{site}/s/{study.token}/?PROLIFIC_PID=simulated{number}", number)

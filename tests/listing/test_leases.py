@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotation.models import FeatureList, ListingWord
+from annotation.models import Assignment, ListingWord
 from annotation.words.actions import set_withdrawn
 from tests.cast import make_concept, make_project
 from tests.listers import ask, lister_in
@@ -58,9 +58,9 @@ def test_a_word_in_someones_hands_waits_until_their_lease_runs_out_and_their_lat
     ask(project, ["wolf"], 1)
     slow, quick = lister_in(project, "slow"), lister_in(project, "quick")
     screen = slow.screen()
-    assert slow.screen()["lease"] == screen["lease"]
+    assert slow.screen()["assignment"] == screen["assignment"]
     assert quick.next()["status"] == "waiting"
-    FeatureList.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    Assignment.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert quick.list_all() == ["wolf"]
     slow.hand_in(screen, ["howls"])
     assert counts() == {"wolf": (2, 0)}
@@ -69,7 +69,7 @@ def test_a_word_in_someones_hands_waits_until_their_lease_runs_out_and_their_lat
 def test_an_unknown_word_goes_to_someone_else_and_an_empty_list_makes_no_lister(project):
     ask(project, ["wolf"], 1)
     unsure, idle = lister_in(project, "unsure"), lister_in(project, "idle")
-    unsure.call("unknown/", lease=unsure.screen()["lease"])
+    unsure.call("unknown/", assignment=unsure.screen()["assignment"])
     assert unsure.next()["status"] == "others"
     idle.hand_in(idle.screen(), ["", "  "])
     assert counts() == {"wolf": (0, 0)}
@@ -92,7 +92,7 @@ def test_a_definition_shows_only_where_nothing_else_tells_the_sense(project):
     ask(project, ["bat_(animal)", "bow_(2)"], 1)
     lister = lister_in(project, "simulated")
     first = lister.screen()
-    shown = {screen["heading"]: screen["hint"] for screen in (first, lister.screen(have=[first["lease"]]))}
+    shown = {screen["heading"]: screen["definition"] for screen in (first, lister.screen(have=[first["assignment"]]))}
     assert shown == {"bat (animal)": "", "bow": "a knot with loops"}
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from annotation.models import Task
 from annotation.offline.jspsych import JSPSYCH_FILE, JSPSYCH_VERSION
-from annotation.studies.designs import change_design
+from annotation.work.designs import change_design
 from modelling.spaces.cache import cache_folder
 from tests.listers import ask
 from tests.rating import propose, set_design
@@ -50,6 +49,6 @@ def verifying(project):
 
 @pytest.fixture
 def listing(project):
-    change_design(project=project, by=None, task=Task.LIST, background_questions="")
+    change_design(project=project, by=None, task="list", background_questions="")
     ask(project, ["wolf", "mango"], 3)
-    return project.studies.create(name="Pool", task=Task.LIST, words_each=2)
+    return project.studies.create(name="Pool", task="list", words_each=2)

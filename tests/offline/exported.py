@@ -8,10 +8,10 @@ from uuid import uuid4
 
 from annotation.offline.contents import screens_of
 from annotation.offline.exporting import make_export
-from annotation.offline.importing import import_results
 from annotation.offline.matching import match_results
 from annotation.offline.packaging import write_package
 from annotation.offline.result_files import parse_results
+from workflows.importing.results import import_results
 
 
 def exported(study, people_each=3, words=100):

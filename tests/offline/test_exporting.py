@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.models import OfflineQuestion, Reason
-from annotation.offline.balancing import deal
-from annotation.offline.holds import free_export, still_held
+from annotation.offline.exporting import deal, free_export, still_held
 from annotation.offline.packaging import Host
 from annotation.rule import State
-from annotation.studies.checks import approve_checks, draw_checks
+from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from norms.errors import UserError
 from tests.listers import ask, lister_in
 from tests.offline.exported import exported, files_of

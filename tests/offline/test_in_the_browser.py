@@ -8,12 +8,12 @@ import requests
 from playwright.sync_api import expect
 from requests.adapters import HTTPAdapter, Retry
 
-from annotation.models import FeatureList, Task
+from annotation.models import FeatureList
 from annotation.models.designs import DEFAULT_PRACTICE
 from annotation.offline.jspsych import JSPSYCH_URL
 from annotation.presentation.actions import set_display, set_language
-from annotation.studies.checks import approve_checks, draw_checks
 from annotation.studies.recruiters import checked_address
+from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from tests.browser import PHONE, assert_accessible
 from tests.exports.exported import by_pair, released, rows_of
 from tests.exports.exported import exported as export_file
@@ -122,7 +122,7 @@ def test_a_german_listing_study_with_pictures_runs_on_a_lab_computer_and_grants_
     project = listing.project
     give_pictures(project, "wolf", "mango")
     set_language(project=project, language="de", direction="", by=None)
-    set_display(project=project, task=Task.LIST, stimulus="picture", show_definitions=True, by=None)
+    set_display(project=project, task="list", stimulus="picture", show_definitions=True, by=None)
     page.set_viewport_size(PHONE)
     with recruiter_site() as sona, file_server(tmp_path) as address:
         listing.recruiter, listing.return_url = "sona", checked_address(sona.sona_url, "sona")

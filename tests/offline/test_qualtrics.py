@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import openpyxl
 import pytest
 
-from annotation.models import AttentionCheck, FeatureList, RawAnswer, Study, Vote
+from annotation.models import Assignment, AttentionCheck, FeatureList, RawAnswer, Study, Vote
 from annotation.rule import State
 from norms.errors import UserError
 from tests.cast import make_feature
@@ -171,5 +171,6 @@ def test_lists_are_read_with_the_pages_that_were_left_blank(listing):
     export = exported(listing)
     read(listing.project, table(responses(export, [lister, stranger])))
     assert list(RawAnswer.objects.order_by("position").values_list("position", "text")) == [(1, "is wild"), (2, "5")]
-    assert sorted(FeatureList.objects.values_list("state", flat=True)) == ["empty", "listed", *["word unknown"] * 2]
+    assert sorted(FeatureList.objects.values_list("state", flat=True)) == ["empty", "listed"]
+    assert Assignment.objects.filter(word_unknown=True).count() == 2
     assert set(listing.project.listing_words.values_list("held", flat=True)) == {1}

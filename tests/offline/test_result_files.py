@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.offline.result_files import parse_results, zipped
-from annotation.offline.sessions import Reply
+from annotation.work.tasks import Reply
 from norms.formats import ReadError, ReadOptions
 from norms.formats.answers import parse_answers
 from tests.offline.exported import as_csv

@@ -2,12 +2,9 @@
 
 import pytest
 
-from annotation.coding.features import merge_features
-from annotation.models import FeatureList, RawAnswer, Vote
-from annotation.offline.holds import free_export, still_held
-from annotation.offline.progress import list_progress
+from annotation.models import Assignment, FeatureList, RawAnswer, Vote
+from annotation.offline.exporting import free_export, list_progress, still_held
 from annotation.rule import State
-from annotation.studies.participants import set_excluded, withdraw_data
 from annotation.words.actions import set_withdrawn
 from norms.errors import UserError
 from publishing.releases.facts import ReleaseFacts
@@ -16,6 +13,8 @@ from tests.cast import make_project
 from tests.exports.exported import imported
 from tests.offline.exported import as_csv, exported, read, trials
 from tests.rating import rater_in, set_design
+from workflows.merging import merge_features
+from workflows.participants import set_excluded, withdraw_data
 
 pytestmark = pytest.mark.postgresql
 
@@ -120,9 +119,8 @@ def test_lists_are_stored_as_typed_and_counted(listing):
     data = as_csv(trials(export, typed, participant="P"), trials(export, []), trials(export, None))
     assert read(project, data)["answers"] == 4
     assert set(project.listing_words.values_list("listers", "held")) == {(1, 0)}
-    assert sorted(FeatureList.objects.values_list("state", flat=True)) == sorted(
-        ["empty", "listed", "word unknown"] * 2
-    )
+    assert sorted(FeatureList.objects.values_list("state", flat=True)) == sorted(["empty", "listed"] * 2)
+    assert Assignment.objects.filter(word_unknown=True).count() == 2
     wolf = RawAnswer.objects.filter(feature_list__concept__label="wolf").order_by("position")
     assert [answer.text for answer in wolf] == typed
     assert not read(project, data)["is_new"]

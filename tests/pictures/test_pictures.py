@@ -7,10 +7,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from PIL import Image
 
-from annotation.models import Picture, Task
+from annotation.models import Picture
 from annotation.pictures import encoding
 from annotation.pictures.actions import remove_picture
 from annotation.presentation.actions import set_display
+from annotation.work.tasks import Task
 from norms.errors import UserError
 from norms_site.backups import write_backup
 from tests.cast import make_concept
@@ -19,7 +20,7 @@ from tests.pictures.drawn import give_pictures, picture, upload_zip
 from tests.studies.links import Visitor, make_link
 
 
-def show(project, stimulus, task=Task.VERIFY):
+def show(project, stimulus, task="verify"):
     set_display(project=project, task=task, stimulus=stimulus, show_definitions=True, by=None)
 
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from django.urls import reverse
 
 from annotation.models import Question
-from annotation.studies.designs import change_design
+from annotation.work.designs import change_design
 from modelling.models import Setup
 from modelling.project_spaces.word_language import english_name
 from norms.models import Project, Role

@@ -9,14 +9,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.models import Proposal
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from modelling.models import Setup
 from modelling.models.spaces import ProjectSpace, SpaceComparison
 from modelling.project_spaces.opening import web_space, worker_space
 from norms import jobs
 from norms.matrix import ConceptInfo
-from norms.models import Entry, Origin
-from tests.cast import make_concept, make_project
+from norms.models import Entry
+from tests.cast import give_verdict, make_concept, make_project
 from tests.spaces import planted
 from tests.spaces.planted import CLASS_OF, FEATURES, NEW_WORDS, WORDS
 
@@ -67,12 +67,8 @@ def stored_files(settings):
 
 
 def test_an_upload_shows_its_coverage_and_leads_to_proposals_with_every_verdict_kept(project, visit):
-    verdict = Entry.objects.create(
-        concept=project.concepts.get(label="quokka"),
-        feature=project.features.first(),
-        origin=Origin.VERIFIED,
-        is_true=False,
-    )
+    give_verdict(project.concepts.get(label="quokka"), project.features.first(), is_true=False)
+    verdict = Entry.objects.latest("pk")
     listed = added(visit)
     card = visit("space-card", listed.pk).text
     assert "<strong>21</strong> of 21 concepts" in card and "<strong>3</strong> of 4 new words" in card

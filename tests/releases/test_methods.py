@@ -9,20 +9,20 @@ import frictionless
 import pytest
 from django.apps import apps
 
-from annotation.coding.features import merge_features
 from annotation.models import Vote
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.verdicts import rule_on
 from annotation.words.actions import add_words, set_withdrawn
 from modelling.models import Run
+from norms import mcrae
 from norms.formats import parse_words
-from norms.importing import mcrae
-from norms.importing.actions import Provenance
+from norms.sources import Provenance
 from publishing.releases.differences import differences
 from publishing.releases.references import typed_reference
 from tests.exports.exported import by_pair, exported, imported, released, rows_of, trained
 from tests.rating import propose, rater_in, set_design
 from tests.releases.test_releases import unpacked
 from tests.stored.writing import HERE
+from workflows.merging import merge_features
 
 JUDGEMENTS = b"concept,feature,origin,verdict\nyak,has_fur,verified,true\nyak,floats,verified,false\n"
 

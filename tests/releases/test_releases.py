@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 from django.core.files.storage import FileSystemStorage
 
-from annotation.verifying.verdicts import recount, rule_on
+from annotation.tasks.verifying.verdicts import recount, rule_on
 from norms.errors import UserError
 from norms.formats.reading import parse_norms
 from norms_site.backups.files import stored_files

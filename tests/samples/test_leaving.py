@@ -8,16 +8,13 @@ import pytest
 from annotation.coding import decisions
 from annotation.coding.samples.free_text import published_answers, review_answers, unread_answers
 from annotation.coding.samples.publishing import publish_sample
-from annotation.listing.importing import import_answers
 from annotation.models import Recount
-from annotation.studies.participants import set_excluded
 from modelling.coder import get_language
 from modelling.coder.personal import personal_answers
 from norms import jobs
 from norms.errors import UserError
 from norms.formats.answers import parse_answers
-from norms.importing.actions import Provenance
-from norms.importing.taking_back import take_back_import
+from norms.sources import Provenance
 from publishing.exports import ExportOptions
 from publishing.releases.actions import start_release
 from publishing.releases.facts import ReleaseFacts
@@ -25,6 +22,9 @@ from publishing.releases.methods import write_methods
 from tests.exports.exported import by_pair, exported, imported, released, rows_of
 from tests.listers import code_by_text
 from tests.samples.published import publish
+from workflows.importing.answers import import_answers
+from workflows.participants import set_excluded
+from workflows.taking_back import take_back_import
 
 pytestmark = pytest.mark.postgresql
 ELSEWHERE = b"concept,participant,answer\notter,a,swims\notter,a,has fur\notter,b,swims\notter,b,is playful\n"

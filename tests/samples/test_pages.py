@@ -10,8 +10,7 @@ from django.urls import reverse
 
 import normsmith
 from annotation.models import CodingSettings, Sample
-from annotation.studies.participants import set_excluded
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from annotation.words.actions import add_words
 from norms.formats import parse_words
 from norms.jobs import perform_now
@@ -23,6 +22,7 @@ from tests.listers import ask, code_by_text, collect
 from tests.rating import rater_in
 from tests.samples.published import listed, publish
 from tests.site.html_forms import post_forms
+from workflows.participants import set_excluded
 
 pytestmark = pytest.mark.postgresql
 ANIMALS = {
@@ -46,7 +46,7 @@ def test_an_admin_previews_a_threshold_publishes_it_and_chooses_a_source(project
     assert (listed(project, "wolf"), CodingSettings.of(project).listers_in_30) == ({"has fur": 3}, 20)
 
     dog = project.concepts.get(label="dog")
-    assert "1 concept has two samples" in client.get(sample).text
+    assert "1 concept has two sets" in client.get(sample).text
     client.post(reverse("choose-source", args=[project.slug]), {"concept": dog.pk, "use_sample": "true"})
     assert listed(project, "dog") == {"wags": 3}
     assert "4 people’s lists" in client.get(dog.get_absolute_url()).text
@@ -115,7 +115,9 @@ def test_the_command_line_publishes_and_a_notebook_gets_the_same_figures(project
 
     coded = pd.read_csv(io.BytesIO(exported(project, "answers", raw=True)))
     norms = normsmith.production_frequencies(coded).query("concept == 'wolf'")
-    entries = project.concepts.get(label="wolf").entries.values_list("feature__label", "frequency", "concept__listers")
+    entries = project.concepts.get(label="wolf").entries.values_list(
+        "feature__label", "frequency", "concept__in_sets__listers"
+    )
     assert set(norms[["feature", "production_frequency", "listers"]].itertuples(index=False)) == set(entries)
     assert normsmith.coverage(coded).coverage["wolf"] == Sample.objects.get().words.get(concept__label="wolf").coverage
     with pytest.warns(normsmith.NormsWarning):

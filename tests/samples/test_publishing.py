@@ -2,28 +2,30 @@ import numpy as np
 import pytest
 
 from annotation.coding import decisions
-from annotation.coding.features import merge_features, undo_merge
 from annotation.coding.groups import word_groups
 from annotation.coding.samples import frequencies, recounts
 from annotation.coding.samples.free_text import review_answers, unread_answers
 from annotation.coding.samples.preview import preview_publishing
-from annotation.coding.samples.readiness import unpublished_words, usual_choices
-from annotation.coding.samples.recounts import choose_source, state_listers
-from annotation.coding.samples.summary import summarise
+from annotation.coding.samples.readiness import summarise, unpublished_words, usual_choices
 from annotation.models import Code, PublishedCode, Reason, SampleWord
-from annotation.studies.participants import set_excluded, withdraw_data
 from annotation.words.actions import set_withdrawn
 from norms.counts import ProjectCounts, concept_counts
 from norms.errors import UserError
 from norms.formats.reading import parse_norms
-from norms.importing.actions import Provenance, import_table
-from norms.importing.taking_back import take_back_import
-from norms.models import Entry, SetAsideEntry
+from norms.models import Entry, Observation
+from norms.models.entries import FROM_A_FILE
 from norms.project_measures import measure
+from norms.sets.summary import get_set
 from norms.snapshot import project_matrix
+from norms.sources import Provenance
 from tests.listers import collect
 from tests.rating import propose, rater_in, set_design
 from tests.samples.published import coded, listed, publish
+from workflows.importing.norm_sets import import_table
+from workflows.merging import merge_features, undo_merge
+from workflows.participants import set_excluded, withdraw_data
+from workflows.sets import choose_source, state_listers
+from workflows.taking_back import take_back_import
 
 pytestmark = pytest.mark.postgresql
 WOLF = {"has fur": 3, "furry": 2, "howls": 2}
@@ -55,7 +57,7 @@ def test_publishing_does_what_the_preview_said_and_agrees_with_the_coding_screen
     wolf = project.concepts.get(label="wolf")
     on_screen = {project.features.get(pk=g.feature_id).wording: g.listers for g in word_groups(wolf).over_threshold}
     assert listed(project, "wolf") == on_screen == WOLF
-    assert (wolf.added, wolf.listers, sample.version) == (True, 4, 1)
+    assert (wolf.added, wolf.in_sets.get().listers, sample.version) == (True, 4, 1)
     assert ProjectCounts(project).features - before == preview.new_features == 2
     assert project.proposals.filter(reason=Reason.RARE).count() == preview.questions(1) - 1 == 3  # one names a person
     assert summarise(SampleWord.objects.standing(project)).share_confirmed_of_pairs == 5 / 7
@@ -106,21 +108,21 @@ def test_nothing_of_an_erased_person_stays(
     with django_capture_on_commit_callbacks(execute=True):
         withdraw_data(rater=listers[3], by=None)
     assert listed(project, "wolf") == {"has fur": 3, "howls": 2}
-    assert project.concepts.get(label="wolf").listers == 3
+    assert project.concepts.get(label="wolf").in_sets.get(stands=True).listers == 3
     assert not project.features.filter(wording__contains="edna").exists()
     assert not PublishedCode.objects.filter(text__contains="edna").exists()
 
 
 def test_imported_rows_stand_until_an_admin_chooses_and_come_back_whole(project, listers):
-    rows = Entry.objects.filter(source__in=project.sources.files()).order_by("concept", "feature")
-    imported, dog = list(rows.values(*SetAsideEntry.COPIED)), listed(project, "dog")
+    rows = Observation.objects.filter(FROM_A_FILE).order_by("concept", "feature")
+    imported, dog = list(rows.values()), listed(project, "dog")
     publish(project)
     assert listed(project, "dog") == dog
     assert choose_source(project=project, concepts=project.concepts.all(), use_sample=True, by=None) == 1
     publish(project)
     assert listed(project, "dog") == DOG
     choose_source(project=project, concepts=project.concepts.all(), use_sample=False, by=None)
-    assert list(rows.values(*SetAsideEntry.COPIED)) == imported
+    assert list(rows.values()) == imported
     assert listed(project, "dog") == dog
 
 
@@ -136,7 +138,7 @@ def test_imported_rows_come_back_when_every_lister_has_gone(project, listers):
 def test_a_later_file_is_kept_aside_and_can_be_taken_back(project, listers):
     publish(project)
     report = import_text(project, "wolf,has_fur,20\nwolf,has_fangs,9\n")
-    assert "kept aside" in " ".join(report["warnings"])
+    assert "kept beside it" in " ".join(report["warnings"])
     assert listed(project, "wolf") == WOLF
     assert import_text(project, "wolf,has_fur,20\nwolf,has_fangs,9\n")["new_pairs"] == 0
     choose_source(project=project, concepts=project.concepts.filter(label="wolf"), use_sample=False, by=None)
@@ -154,7 +156,7 @@ def test_questions_pause_while_their_pair_is_listed_and_a_verdict_counts_once(pr
     assert preview_of(project).questions_paused == 1
     publish(project)
     wolf, howls = project.concepts.get(label="wolf"), project.proposals.filter(feature__wording="howls")
-    counts = concept_counts(project, [wolf])[wolf.pk]
+    counts = concept_counts([wolf])[wolf.pk]
     assert (counts.listed, counts.verified, howls.get().state) == (3, 0, "paused")
     set_excluded(rater=listers[0], excluded=True, reason="Too quick.", by=cast.admin)
     assert howls.get().state == "open"
@@ -188,5 +190,5 @@ def test_samples_of_different_sizes_are_compared_by_their_shares(project, lister
     assert measure(project).listed.of_feature(has_fur.pk).summed_frequency == imported + 3 / 4 * 30
     norms = project_matrix(project)
     assert np.sum(norms.listed[[norms.row_of["wolf"]]]) == 7 / 4 * 30
-    state_listers(source=project.sources.files().get(), listers=60, by=None)
+    state_listers(norm_set=get_set(project, "norms.csv"), listers=60, by=None)
     assert measure(project).listed.of_feature(has_fur.pk).summed_frequency == imported / 2 + 3 / 4 * 30

@@ -66,7 +66,7 @@ class Crowd:
             while not self._ended.wait(2):
                 if screen := lister.next().get("screen"):
                     lister.hand_in(screen, LISTED)
-                    self.acknowledged_lists.append(screen["lease"])
+                    self.acknowledged_lists.append(screen["assignment"])
 
     def _post(self, session, path, fields):
         while not self._ended.wait(0.5):

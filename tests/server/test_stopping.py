@@ -3,7 +3,7 @@
 import signal
 import subprocess
 
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from modelling.models import Run
 from modelling.predictors import ModelSettings
 from modelling.runs.actions import change_setup

@@ -2,11 +2,11 @@
 
 from django.urls import reverse
 
-from annotation.models import Task, WriteIn
+from annotation.models import WriteIn
 from annotation.offline.exporting import make_export
-from annotation.studies.checks import draw_checks
-from annotation.verifying.rounds.actions import start_round
-from annotation.verifying.suggested.questions import add_feature
+from annotation.tasks.verifying.checks import draw_checks
+from annotation.tasks.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.suggested.questions import add_feature
 from norms.jobs import perform_now
 from norms.models import Role
 from norms.people.members import invite
@@ -25,13 +25,15 @@ def add_work(project, batch, words):
     perform_now(start_round(project=project, by=None, model="frequency", queue=False, per_word=6))
     for number in range(2):
         rater = rater_in(project, f"simulated-{project.pk}-{batch}-{number}")
-        lease = rater.screen()["lease"]
+        screen = rater.screen()
         rater.answer_all(lambda _, text, number=number: "no" if len(text) % (2 + number) else "yes")
-        rater.call("write-in/", lease=lease, text=f"is thing {number}")
+        rater.call("write-in/", assignment=screen["assignment"], text=f"is thing {number}")
     listed = {word: [["is a thing", f"is thing {batch}"], ["is a thing", "my aunt has one"]] for word in words[:1]}
     collect(project, listed)
     code_by_text(project.concepts.get(label=words[0]))
-    rater.call("write-in/", lease=lease, text=f"still waits {batch}")  # the others may all be of the coded word
+    rater.call(
+        "write-in/", assignment=screen["assignment"], text=f"still waits {batch}"
+    )  # the others may all be of the coded word
     publish(project)
     project.coding_words.update(list_changes=0)  # so that no worker starts on them
     admin = make_user(f"admin-{project.pk}-{batch}", project, Role.ADMIN)
@@ -45,7 +47,7 @@ def furnish(project):
     set_design(project, answers_needed=2, answers_at_most=2, check_every=0, practice="A dog … barks | yes")
     add_work(project, 0, ["wolf", "mango"])
     ask(project, ["wolf"], 3)
-    make_export(study=project.studies.create(name="Pool", task=Task.LIST), words=1, people_each=1, by=None)
+    make_export(study=project.studies.create(name="Pool", task="list"), words=1, people_each=1, by=None)
 
 
 def addresses(project, ids_from=None):
@@ -62,7 +64,7 @@ def addresses(project, ids_from=None):
         "word-picture remove-picture": proposal.concept,
         "listing-word set-listers code-word decide-codes": source.listing_words.earliest("pk").concept,
         "coded-feature": source.features.get(wording="is a thing"),
-        "take-back-import": source.sources.earliest("pk"),
+        "take-back-import choose-set describe-file": source.sources.earliest("pk"),
         "decide-write-in": WriteIn.objects.filter(concept__project=source).earliest("pk"),
         "study set-study-state returned-submissions private-file delete-ids new-offline-export": study,
         "change-member password-link": source.memberships.latest("pk"),

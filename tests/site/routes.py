@@ -5,16 +5,19 @@ from django.urls import URLResolver, get_resolver
 # Outside projects. "creator" is the site's admin, or a researcher in any project.
 RULES = {
     "anyone": "health sign-in set-password join study-entry",
-    "study": "study-practice study-withdraw study-done study-verify study-verify-next study-verify-answer "
-    "study-verify-unknown study-verify-write-in study-verify-features study-attention "
-    "study-list study-list-next study-list-hand-in study-list-unknown study-list-practice study-picture",
+    "study": """
+        study-withdraw study-done study-attention study-picture
+        study-verify study-verify-next study-verify-answer study-verify-unknown study-verify-practice
+        study-verify-write-in study-verify-features
+        study-list study-list-next study-list-answer study-list-unknown study-list-practice
+    """,
     "signed-in": "home landing sign-out account api-tokens withdraw-api-token api-reference api-document",
     "creator": "start-from-file start-from-words start-from-mcrae start-from-sample vector-download",
     "site admin": "language-model",
-    "participant": "project consent practice withdraw verify verify-next verify-answer verify-unknown verify-write-in "
-    "verify-features list list-next list-hand-in list-unknown list-practice picture",
+    "participant": "project consent verify-practice withdraw verify verify-next verify-answer "
+    "verify-unknown verify-write-in verify-features list list-next list-answer list-unknown list-practice picture",
     "researcher": """
-        concepts concept concept-measures features feature feature-measures history
+        concepts concept concept-measures features feature feature-measures history norm-sets
         import upload-judgements upload confirm-upload discard-upload
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
         rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
@@ -38,7 +41,7 @@ RULES = {
         language strings string-file headings
     """,
     "admin": """
-        choose-source state-listers
+        choose-source choose-set describe-file
         change-member password-link withdraw-invitation delete-project take-back-import
         ask-language-model stop-language-model new-feature-share remove-suggestion-source list-poorly-served
         start-round cancel-round use-run add-space build-space choose-space retry-space remove-space

@@ -15,10 +15,11 @@ from django.urls import resolve, reverse
 from django.utils import timezone
 
 from norms.models import Role
+from norms.models.projects import ApiToken
 from norms.people.members import invite
 from norms_site import resubmissions
 from norms_site.api.actions import make_token
-from norms_site.models import ApiToken, FormSubmission
+from norms_site.models import FormSubmission
 from tests.rating import propose
 from tests.servers import free_port
 from tests.site.furnished import addresses, furnish

@@ -7,8 +7,8 @@ import time
 import pytest
 
 from modelling.spaces import download, open_space, ready_space
+from norms import mcrae
 from norms.errors import UserError
-from norms.importing import mcrae
 from tests.local_servers import file_server, silent_server
 from tests.servers import free_port
 from tests.spaces.channel import make_channel

@@ -42,6 +42,19 @@ def count_rows(cursor, tables):
     return counts
 
 
+def assert_no_row_is_lost(then, now):
+    """Tables that were reshaped since are compared by what they hold together."""
+    reshaped = [
+        (["norms_entry", "norms_setasideentry", "norms_calibrationentry"], ["norms_observation"]),
+        (["annotation_lease", "annotation_featurelist"], ["annotation_assignment"]),
+        (["norms_source"], ["norms_source"]),
+    ]
+    then = dict(then)
+    for old, new in reshaped if "norms_observation" not in then else ():
+        assert sum(now[name] for name in new) >= sum(then.pop(name, 0) for name in old)
+    assert then.items() <= now.items()
+
+
 def assert_same_exports(release, run, folder):
     for name, options in EXPORTS.items():
         run("export", "--project", PROJECT, "--output", folder / name, *options)
@@ -76,7 +89,7 @@ def test_a_home_is_copied_before_an_upgrade_and_keeps_every_row_file_and_export(
         told.append(result.stderr)
 
     assert_same_exports(release, run, tmp_path)
-    assert row_counts(original / DATABASE).items() <= row_counts(home / DATABASE).items()
+    assert_no_row_is_lost(row_counts(original / DATABASE), row_counts(home / DATABASE))
     assert_same_files(original / "files", home / "files")
     copies = list(home.glob("backups/*"))
     assert copies or release != RELEASES[0]
@@ -94,7 +107,7 @@ def assert_is_whole(release, original, tmp_path, transactional_db, cli):
         assert_same_exports(release, cli, tmp_path)
         with connection.cursor() as cursor:
             now = count_rows(cursor, connection.introspection.table_names())
-        assert row_counts(original / DATABASE).items() <= now.items()
+        assert_no_row_is_lost(row_counts(original / DATABASE), now)
         assert_same_files(original / "files", Path(settings.MEDIA_ROOT))
 
     return check

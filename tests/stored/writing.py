@@ -22,8 +22,8 @@ def fill_home():
     from django.conf import settings
     from django.db import connection
 
-    from annotation.verifying.rounds.actions import start_round
-    from annotation.verifying.verdicts import rule_on
+    from annotation.tasks.verifying.rounds.actions import start_round
+    from annotation.tasks.verifying.verdicts import rule_on
     from modelling.models import Setup
     from norms.jobs import perform_now
     from norms.people.accounts import ensure_site_admin

@@ -5,18 +5,17 @@ import re
 
 from django.test import Client
 
-from annotation.models import Task
-from annotation.studies.designs import change_design
+from annotation.work.designs import change_design
 from tests.listers import SimulatedLister, ask
 from tests.rating import SimulatedRater, propose, set_design, through
 
 WORDS = ["wolf", "mango", "kayak", "tulip"]
 
 
-def make_link(project, task=Task.VERIFY, people_a_word=3, design=None, **details):
+def make_link(project, task="verify", people_a_word=3, design=None, **details):
     """With four words waiting, if the task has none yet."""
     texts = {"practice": "", "background_questions": "", **(design or {})}
-    if task == Task.LIST:
+    if task == "list":
         change_design(project=project, by=None, task=task, **texts)
         ask(project, WORDS, people_a_word)
     else:
@@ -32,7 +31,7 @@ class Visitor:
     def __init__(self, study, query="", client=None):
         self.study, self.client = study, client or Client()
         self.base, self.query = f"/s/{study.token}/", query
-        kind = SimulatedLister if study.task == Task.LIST else SimulatedRater
+        kind = SimulatedLister if study.task == "list" else SimulatedRater
         self.task = kind(through(self.client), f"{self.base}{study.task}/")
         self.open(query)
 
@@ -53,8 +52,8 @@ class Visitor:
         headings = []
         while screen := self.task.next().get("screen"):
             headings.append(screen["heading"])
-            if self.study.task == Task.LIST:
-                self.task.hand_in(screen, [f"is thing {screen['lease']}"])
+            if self.study.task == "list":
+                self.task.hand_in(screen, [f"is thing {screen['assignment']}"])
             else:
                 self.task.answer_screen("yes", screen)
         self.open(f"{self.study.task}/")

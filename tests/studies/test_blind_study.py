@@ -4,13 +4,13 @@ import pytest
 from django.forms import model_to_dict
 from django.urls import reverse
 
+from annotation.likeness import similar_features
 from annotation.models import Design, Proposal, Vote, WriteIn
-from annotation.similar_features import similar_features
-from annotation.studies.forms import DesignForm
-from annotation.studies.quality.raters import rater_rows
-from annotation.verifying.rounds.actions import retrain_when_due
+from annotation.tasks.verifying.quality.raters import rater_rows
+from annotation.tasks.verifying.rounds.actions import retrain_when_due
+from annotation.work.designs import DesignForm
 from modelling.models import Run
-from norms.models import Entry, Origin
+from norms.models import Entry, Observation, Origin
 from norms.snapshot import project_matrix
 from tests.rating import propose, rater_in, set_design
 
@@ -40,7 +40,7 @@ def answer_one_pair(project, answers, **design):
 
 
 def verdict():
-    return Entry.objects.filter(origin=Origin.VERIFIED).values_list("is_true", "yes", "no", "unsure").first()
+    return Observation.objects.filter(origin=Origin.VERIFIED).values_list("is_true", "yes", "no", "unsure").first()
 
 
 def test_raters_see_no_score_rank_reason_or_other_answer_and_each_gets_an_order_of_their_own(project):
@@ -148,9 +148,9 @@ def test_a_rater_who_answers_too_fast_is_flagged(project):
 def test_write_ins_wait_and_are_mapped_by_meaning_made_new_or_declined(project, post):
     propose(project)
     rater = rater_in(project, "simulated")
-    lease = rater.screen()["lease"]
+    lease = rater.screen()["assignment"]
     for text in ("is huge", "howls", "is silly", "is silly"):
-        assert rater.call("write-in/", lease=lease, text=text) == {"suggested": text}
+        assert rater.call("write-in/", assignment=lease, text=text) == {"suggested": text}
     huge, howls, silly = WriteIn.objects.order_by("pk")
     assert verdict() is None
     assert "“is huge”" in post.get("write-ins")

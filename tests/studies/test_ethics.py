@@ -1,8 +1,9 @@
 import pytest
 from django.urls import reverse
 
-from annotation.models import Rater, Task
-from annotation.studies.background import BackgroundQuestion, background_questions, check_background_questions
+from annotation.models import Rater
+from annotation.work.background import BackgroundQuestion, background_questions, check_background_questions
+from annotation.work.tasks import Task
 from norms.errors import UserError
 from tests.studies.links import from_prolific, make_link
 

@@ -9,7 +9,7 @@ import pytest
 from django.urls import reverse
 
 from annotation.models import Design, Proposal
-from annotation.studies.quality.summary import quality_report
+from annotation.tasks.verifying.quality.summary import quality_report
 from norms.models import Concept, Entry, Feature, Role
 from norms.projects.actions import create_project
 from tests.cast import make_user

@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotation.models import FeatureList, Lease, Rater, Task, Vote
-from annotation.studies.participants import set_excluded, withdraw_data
-from tests.rating import take_part
+from annotation.models import Assignment, Rater, Vote
+from annotation.work.tasks import Task
 from tests.studies.links import Visitor, from_prolific, make_link
+from workflows.participants import set_excluded
 
 pytestmark = pytest.mark.postgresql
 each_task = pytest.mark.parametrize("task", Task.values)
@@ -51,22 +51,10 @@ def test_an_idle_place_goes_to_a_replacement_and_its_holder_can_still_finish(pro
     leaver.task.screen()
     study.participations.update(started_at=long_ago)
     assert "full just now" in from_prolific(study, "p2").page, "they have a word in hand"
-    for leases in (Lease.objects, FeatureList.objects):
-        leases.update(expires_at=long_ago)
+    Assignment.objects.update(expires_at=long_ago)
     assert from_prolific(study, "p2").finish().code
     assert "This study is full." in from_prolific(study, "p3").page
     assert len(leaver.work()) == 2
-
-
-def test_two_stored_records_of_one_id_share_what_they_have_seen_and_are_erased_together(project):
-    links = [make_link(project, words_each=3) for _ in range(2)]
-    records = [take_part(link, "p1") for link in links]
-    for record, other in zip(records, reversed(records), strict=True):
-        Rater.objects.filter(pk=record.pk).update(duplicates=[other.pk])
-    assert [len(from_prolific(link, "p1").work()) for link in links] == [3, 1]
-    withdraw_data(rater=Rater.objects.get(pk=records[1].pk), by=None)
-    assert not Vote.objects.exists()
-    assert set(Rater.objects.values_list("withdrawn", "participations__participant_id")) == {(True, "")}
 
 
 @each_task
@@ -74,7 +62,7 @@ def test_answering_and_fetching_read_the_participation_once_and_no_attention_che
     visitor = from_prolific(make_link(project, task, words_each=4, attention_checks=1), "p1").consent()
     with CaptureQueriesContext(connection) as queries:
         screen = visitor.task.screen()
-        visitor.task.hand_in(screen, ["is big"]) if task == Task.LIST else visitor.task.answer(
+        visitor.task.hand_in(screen, ["is big"]) if task == "list" else visitor.task.answer(
             screen["questions"][0], "no"
         )
     counts = [sum(table in query["sql"] for query in queries) for table in ("_participation", "_attentioncheck")]

@@ -3,9 +3,10 @@ from uuid import uuid4
 import pytest
 from django.urls import reverse
 
-from annotation.models import AttentionCheck, Rater, Study, Task, Vote
+from annotation.models import AttentionCheck, Rater, Study, Vote
 from annotation.studies.budget import budget_of
-from annotation.studies.checks import approve_checks, draw_checks
+from annotation.tasks.verifying.checks import approve_checks, draw_checks
+from annotation.work.tasks import Task
 from tests.exports.exported import rows_of
 from tests.rating import propose, set_design
 from tests.studies.links import from_prolific, make_link
@@ -50,7 +51,7 @@ def test_someone_who_knows_no_word_is_flagged_and_still_to_be_paid(project, admi
     study = make_link(project, task)
     visitor = from_prolific(study, "p1").consent()
     while screen := visitor.task.next().get("screen"):
-        visitor.task.call("unknown/", lease=screen["lease"], unknown="true")
+        visitor.task.call("unknown/", assignment=screen["assignment"], unknown="true")
     page = admin.get(study.get_absolute_url())
     [row] = page.context["rows"]
     assert (row.words, row.unknown_words, row.flags) == (0, 4, ["did not know most words", "no answers"])
@@ -110,7 +111,7 @@ def test_the_budget_s_people_are_the_default_cap_and_finish_the_work(project, ad
     fields = {"name": "Main", "task": task, "words_each": 2, "hourly_rate": 10, "max_participants": ""}
     budget = admin.get(reverse("study-budget", args=[project.slug]), fields).context["budget"]
     # Two words of four questions at 4 s, or two lists at 90 s, and 150 s around them.
-    expected = (4, 6, 1.0, 4.0) if task == Task.LIST else (4, 4, 0.67, 2.68)
+    expected = (4, 6, 1.0, 4.0) if task == "list" else (4, 4, 0.67, 2.68)
     assert (budget.people, budget.minutes_each, budget.pay_each, budget.cost) == expected
     study = admin.post(reverse("studies", args=[project.slug]), fields, follow=True).context["study"]
     assert study.max_participants == 4

@@ -6,11 +6,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotation.models import Assessment, Proposal, Rater, Reason, Vote
-from annotation.studies.participants import set_excluded
-from annotation.studies.quality.assessments import MAX_VOTES_COUNTED_LIVE
-from annotation.studies.quality.summary import quality_report
+from annotation.tasks.verifying.quality.summary import MAX_VOTES_COUNTED_LIVE, quality_report
 from norms.jobs import perform_now
 from tests.rating import propose, rater_in, set_design
+from workflows.participants import set_excluded
 
 RATERS = 100
 

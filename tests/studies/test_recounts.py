@@ -3,14 +3,14 @@
 import pytest
 
 from annotation.models import Recount
-from annotation.studies import recounts
-from annotation.studies.designs import change_design
-from annotation.studies.participants import set_excluded
+from annotation.tasks.verifying import recounts
+from annotation.work.designs import change_design
 from norms.jobs import perform
 from norms.models import Entry, Project
 from norms.projects.actions import delete_project
 from tests.cast import make_project
 from tests.rating import propose
+from workflows.participants import set_excluded
 
 pytestmark = pytest.mark.postgresql
 

@@ -2,8 +2,9 @@ import pytest
 import requests
 from django.urls import reverse
 
-from annotation.models import Rater, Study, Task
+from annotation.models import Rater, Study
 from annotation.studies import recruiters
+from annotation.work.tasks import Task
 from norms.errors import UserError
 from tests.studies.links import Visitor, make_link
 from tests.studies.recruiter_sites import link_as_sent, recruiter_site

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from annotation.models import Lease, Rater, Study, Vote, WriteIn
+from annotation.models import Assignment, Rater, Study, Vote, WriteIn
 from norms.models import Entry, Origin
 from tests.rating import SimulatedRater, propose, rater_in, set_design, through
 
@@ -77,7 +77,7 @@ def test_pausing_or_closing_stops_new_work_and_keeps_the_answers_in_hand(study, 
 def test_someone_who_has_had_no_question_can_finish_while_others_hold_them_all(study):
     holder, have = rater_in(study.project, "simulated"), []
     for _ in range(3):
-        have.append(holder.screen(have=have)["lease"])
+        have.append(holder.screen(have=have)["assignment"])
     rater = arrive(study, "p1")
     assert rater.next() == {"status": "waiting"}
     for _ in range(2):
@@ -104,7 +104,7 @@ def test_practice_comes_before_any_question_and_gives_feedback(study):
 
 def test_withdrawing_erases_everything_and_gives_the_pairs_back(study):
     rater = arrive(study, "p1")
-    rater.call("write-in/", lease=rater.answer_screen("yes")["lease"], text="howls")
+    rater.call("write-in/", assignment=rater.answer_screen("yes")["assignment"], text="howls")
     rater.screen()
     rater.client.post(f"/s/{study.token}/withdraw/")
     record = Rater.objects.get()
@@ -113,7 +113,7 @@ def test_withdrawing_erases_everything_and_gives_the_pairs_back(study):
         "",
         {},
     )
-    assert not any(rows.exists() for rows in (Vote.objects, Lease.objects, WriteIn.objects))
+    assert not any(rows.exists() for rows in (Vote.objects, Assignment.objects, WriteIn.objects))
     assert not Entry.objects.filter(origin=Origin.VERIFIED).exists()
     assert set(study.project.proposals.values_list("state", "wanted", "held")) == {("open", 1, 0)}
 

@@ -1,7 +1,7 @@
-from annotation.studies.participants import set_excluded, withdraw_data
 from annotation.studies.payment import delete_ids
 from tests.exports.exported import exported, released, rows_of
 from tests.studies.links import from_prolific, make_link
+from workflows.participants import set_excluded, withdraw_data
 
 QUESTIONS = "Age | number | at least 18\nLanguage"
 

@@ -1,4 +1,4 @@
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.verdicts import rule_on
 from modelling.suggestions.actions import add_suggestions
 from norms.formats.suggestions import Suggestion
 

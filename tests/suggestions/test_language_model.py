@@ -13,7 +13,6 @@ from annotation.words.actions import correct_word
 from modelling.evaluation.splits import lasting_test_labels
 from modelling.models import LanguageModel, Reply, Suggestion, SuggestionJob
 from modelling.suggestions import asking, endpoint
-from modelling.suggestions.actions import remove_source
 from modelling.suggestions.prompts import MOST_PHRASES, phrases_in
 from modelling.suggestions.site_settings import KEY_VARIABLE, set_language_model
 from norms import jobs
@@ -24,6 +23,7 @@ from norms.snapshot import project_matrix
 from norms_site.backups.writing import write_backup
 from tests.suggestions.stand_in import STALL, completion, error, stand_in_endpoint
 from tests.suggestions.suggested import asked
+from workflows.suggestions import remove_source
 
 KEY = "sk-a-key-for-the-stand-in"
 WORDS = 13  # ten listed concepts that are not held out, and three new words

@@ -5,12 +5,12 @@ import json
 import pytest
 from django.urls import reverse
 
-from annotation.coding.features import merge_features, set_retired
+from annotation.coding.codebook import set_retired
 from annotation.models import Round, WordCheck
-from annotation.verifying.rounds.actions import active_round, continue_rounds, last_choices
-from annotation.verifying.rounds.confidence import new_feature_calibration
+from annotation.tasks.verifying.rounds.actions import active_round, continue_rounds, last_choices
+from annotation.tasks.verifying.rounds.confidence import new_feature_calibration
 from modelling.predictors import Calibration, create_predictor
-from modelling.suggestions.actions import remove_source, set_new_percent
+from modelling.suggestions.actions import set_new_percent
 from norms.counts import ProjectCounts
 from norms.jobs import perform_now
 from norms.snapshot import project_matrix
@@ -20,6 +20,8 @@ from tests.cast import make_concept
 from tests.exports.exported import by_pair, exported, rows_of
 from tests.rating import rater_in, set_design
 from tests.suggestions.suggested import asked, decide, suggest
+from workflows.merging import merge_features
+from workflows.suggestions import remove_source
 
 LISTS = {"wolf": ["has fur", "is a predator", "has fangs"], "mango": ["has a stone", "is tropical"]}
 

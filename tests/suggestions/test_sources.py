@@ -7,11 +7,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from annotation.verifying.suggested import questions
+from annotation.tasks.verifying.suggested import questions
 from modelling.models import Suggestion
-from modelling.suggestions.actions import remove_source
 from norms.errors import UserError
-from norms.importing.taking_back import dependents_of
 from norms.jobs import perform_now
 from norms.models import Role
 from norms.projects.actions import delete_project
@@ -20,6 +18,8 @@ from tests.api.conftest import ApiClient
 from tests.cast import make_project
 from tests.exports.exported import by_pair, exported, imported, released
 from tests.suggestions.suggested import asked, decide, suggest
+from workflows.suggestions import remove_source
+from workflows.taking_back import consequences_of
 
 TABLE = "concept,feature,sample\nWolf,has fur,1\nwolf,has fangs,1\nwolf,has fangs,2\ndog,has fur,1\nyeti,is tall,1\n"
 
@@ -117,9 +117,9 @@ def test_another_project_s_terms_follow_its_phrases_into_a_release(lab, cast, cl
 
 def test_suggestions_for_an_import_s_words_hold_it_until_they_are_removed(project):
     source = suggest(project, {"dog": ["digs"]})
-    assert dependents_of(project.sources.get()) == ["1 suggestion about its words or answers"]
+    assert consequences_of(project.sources.get()).dependents == ["1 suggestion about its words or answers"]
     remove_source(source=source, by=None)
-    assert dependents_of(project.sources.get()) == []
+    assert consequences_of(project.sources.get()).dependents == []
 
 
 def test_the_rest_api_takes_suggestions_to_a_verdict(lab, cast):

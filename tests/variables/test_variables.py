@@ -12,14 +12,14 @@ from annotation.words.actions import add_words, set_withdrawn
 from norms.errors import UserError
 from norms.formats import parse_words
 from norms.formats.variables import parse_variables
-from norms.importing.actions import Provenance
-from norms.importing.taking_back import take_back_import
 from norms.models import VariableRow
 from norms.projects.actions import delete_project
+from norms.sources import Provenance
 from norms.variables.attaching import attach_variables
 from tests.cast import make_concept
 from tests.exports.exported import exported, imported, released, rows_of
 from tests.reference import REFERENCE
+from workflows.taking_back import take_back_import
 
 pytestmark = pytest.mark.postgresql
 

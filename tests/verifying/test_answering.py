@@ -5,10 +5,12 @@ from uuid import uuid4
 import pytest
 
 from annotation.models import Proposal, Vote
-from annotation.verifying.verdicts import refresh_concept
+from annotation.tasks.verifying.verdicts import refresh_askable
+from norms.formats.judgements import parse_judgements
 from norms.models import Entry, Origin
-from norms.signals import entries_imported
+from norms.sources import Provenance
 from tests.rating import propose, rater_in, set_design
+from workflows.importing.norm_sets import import_table
 
 
 @pytest.fixture
@@ -74,10 +76,10 @@ def test_a_vote_keeps_the_wording_that_was_on_the_screen(alone, project):
 
 
 def test_a_researcher_adds_an_existing_or_a_new_feature_at_once(alone, project):
-    lease = alone.screen()["lease"]
+    lease = alone.screen()["assignment"]
     assert alone.client.get(alone.base + "features/?q=TAIL").json() == {"wordings": ["has a tail"]}
     for text in ("Has a  tail", "howls", "howls"):
-        added = alone.call("write-in/", lease=lease, text=text)["question"]
+        added = alone.call("write-in/", assignment=lease, text=text)["question"]
     assert verified() == {("wolf", "has_a_tail"): True, ("wolf", "howls"): True}
     alone.answer(added, "undo")
     assert verified() == {("wolf", "has_a_tail"): True}
@@ -103,24 +105,35 @@ def test_a_withdrawn_word_is_not_asked_until_it_is_restored(alone, project, cast
     alone.answer(question, "yes")
     for withdrawn, states in [(True, {"accepted", "paused"}), (False, {"accepted", "open"})]:
         project.concepts.filter(pk=wolf.pk).update(withdrawn=withdrawn)
-        refresh_concept(wolf)
+        refresh_askable(wolf.proposals.all())
         assert set(wolf.proposals.values_list("state", flat=True)) == states
 
 
 def test_a_pair_that_a_later_file_settles_is_not_asked_and_its_entry_never_changes(alone, project):
     question = alone.screen()["questions"][0]
-    for proposal in Proposal.objects.filter(feature__label="an_animal"):
-        pair = {"concept": proposal.concept, "feature": proposal.feature}
-        Entry.objects.create(**pair, origin=Origin.VERIFIED, source=project.sources.get())
-    entries_imported.send(project)
+    words = Proposal.objects.filter(feature__label="an_animal").values_list("concept__label", flat=True)
+    judged = "concept,feature,verdict\n" + "".join(f"{word},an_animal,true\n" for word in words)
+    import_table(
+        project=project, table=parse_judgements(judged.encode()), provenance=Provenance.of("more", b""), by=None
+    )
     assert not Proposal.objects.filter(feature__label="an_animal", state="open").exists()
     alone.answer(question, "no")
     assert verified()["wolf", "an_animal"] is True
 
 
-@pytest.mark.parametrize("fault", [{"answer": "perhaps"}, {"token": "x"}, {"question": "9" * 30}, {"milliseconds": -1}])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"answer": "perhaps"},
+        {"design": ""},
+        {"token": "x"},
+        {"question": "9" * 30},
+        {"milliseconds": -1},
+    ],
+)
 def test_a_bad_answer_is_refused_and_stores_nothing(alone, fault):
-    fields = {"question": alone.screen()["questions"][0]["id"], "answer": "yes", "token": uuid4(), **fault}
+    question = alone.screen()["questions"][0]["id"]
+    fields = {"question": question, "answer": "yes", "token": uuid4(), "design": alone.design, **fault}
     status, reply = alone.post(alone.base + "answer/", fields)
     assert (status, reply["error"].split(":")[0].lower()) == (400, *fault)
     assert not Vote.objects.exists()

@@ -17,7 +17,7 @@ def test_an_open_and_a_prefetched_screen_are_answered_under_the_design_that_they
     propose(project, ["wolf", "mango", "kayak"], ["has_fur"])
     rater = rater_in(project, "simulated")
     shown = rater.screen()
-    prefetched = rater.screen(have=[shown["lease"]])
+    prefetched = rater.screen(have=[shown["assignment"]])
     set_design(project, scale="quantifiers")
     assert rater.answer(shown["questions"][0], "yes")["design"] == Design.of(project).pk
     rater.answer_screen("no", prefetched)
@@ -33,7 +33,7 @@ def test_a_resumed_screen_shows_the_new_design_and_a_late_answer_keeps_the_old(p
     rater.answer(old["questions"][0], "yes")
     set_design(project, shuffle=False, wording="Any {word} {feature}")
     new = rater.screen()
-    assert (new["lease"], new["heading"]) == (old["lease"], "Any wolf")
+    assert (new["assignment"], new["heading"]) == (old["assignment"], "Any wolf")
     assert [(q["text"], q["answer"], "why" in q) for q in new["questions"]] == [
         ("has fur", "yes", False),
         ("floats", None, False),
@@ -50,22 +50,21 @@ def test_a_resumed_screen_shows_the_new_design_and_a_late_answer_keeps_the_old(p
     assert_holds_add_up()
 
 
-def test_an_answer_that_names_no_design_or_another_project_s_is_saved_without_one(project):
+def test_an_answer_off_its_design_s_scale_or_under_another_project_s_design_is_refused(project):
     propose(project)
     rater = rater_in(project, "simulated")
-    first, second, *_ = rater.screen()["questions"]
-    rater.call("answer/", question=first["id"], answer="yes", token=uuid4(), milliseconds="")
-    rater.call(
-        "answer/", question=second["id"], answer="yes", token=uuid4(), design=Design.of(make_project("Other")).pk
-    )
-    assert versions() == [None, None]
+    question = rater.screen()["questions"][0]["id"]
+    for answer, design in (("most", rater.design), ("yes", Design.of(make_project("Other")).pk)):
+        fields = {"question": question, "answer": answer, "token": uuid4(), "design": design}
+        assert rater.post(rater.base + "answer/", fields)[0] == 400
+    assert versions() == []
 
 
 def test_a_write_in_s_yes_keeps_the_design_that_it_was_written_under(project, cast):
     propose(project)
     rater = rater_in(project, "simulated")
     screen = rater.screen()
-    rater.call("write-in/", lease=screen["lease"], text="howls", design=screen["design"])
+    rater.call("write-in/", assignment=screen["assignment"], text="howls", design=screen["design"])
     set_design(project)
     accept_write_in(suggestion=WriteIn.objects.get(), wording="howls", by=cast.admin)
     assert versions() == [1]

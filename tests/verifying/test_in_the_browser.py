@@ -145,7 +145,7 @@ def test_a_researcher_rules_on_a_tie_and_merges_a_duplicate(page, site, live_pro
     page.get_by_role("button", name="is large").click()
     expect(page.get_by_role("row", name="wolf verified true")).to_be_visible()
     large = live_project.features.get(label="is_large")
-    assert Entry.objects.current(live_project).get(origin=Origin.VERIFIED).kept_feature_id == large.pk
+    assert Entry.objects.current(live_project).get(origin=Origin.VERIFIED).feature_id == large.pk
     page.get_by_role("button", name="Undo the merge").click()
     expect(page.get_by_text("is a feature of its own again")).to_be_visible()
 

@@ -10,9 +10,9 @@ from uuid import uuid4
 from django.db.models import Count
 from django.utils import timezone
 
-from annotation.models import Lease, Proposal, Question, Vote
+from annotation.models import Assignment, Proposal, Question, Vote
 from annotation.rule import Tally, decide
-from annotation.verifying.rounds.actions import start_round
+from annotation.tasks.verifying.rounds.actions import start_round
 from tests.rating import over_http, propose, rater_in, set_design
 from tests.servers import wait_for
 
@@ -33,7 +33,7 @@ def crowd(site, project, size):
 
 
 def let_leases_run_out():
-    Lease.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
+    Assignment.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
 
 
 def assert_holds_add_up():
@@ -132,7 +132,7 @@ def test_an_old_tab_s_answer_counts_once_when_the_pair_was_handed_to_the_same_pe
     old = rater.screen()
     let_leases_run_out()
     new = rater.screen()
-    assert new["lease"] != old["lease"]
+    assert new["assignment"] != old["assignment"]
     rater.answer_screen("yes", old)
     rater.answer_screen("yes", new)
     assert (Vote.objects.count(), rater.next()) == (4, {"status": "done"})
@@ -143,18 +143,18 @@ def test_the_next_word_is_fetched_ahead_but_nobody_can_hoard(project):
     propose(project, ["wolf", "mango", "kayak", "tulip"])
     rater, have = rater_in(project, "simulated"), []
     for _ in range(3):
-        have.append(rater.screen(have=have)["lease"])
+        have.append(rater.screen(have=have)["assignment"])
     assert (len(set(have)), rater.next(have=have)) == (3, {"status": "busy"})
 
 
 def test_a_word_that_a_rater_does_not_know_goes_to_others_and_can_be_taken_back(project):
     propose(project)
     rater, other = rater_in(project, "simulated"), rater_in(project, "simulated-2")
-    lease = rater.screen()["lease"]
-    rater.call("unknown/", lease=lease, unknown=True)
-    rater.call("unknown/", lease=lease, unknown=False)
-    assert (rater.screen()["lease"], other.next()) == (lease, {"status": "waiting"})
-    rater.call("unknown/", lease=lease, unknown=True)
+    lease = rater.screen()["assignment"]
+    rater.call("unknown/", assignment=lease, unknown=True)
+    rater.call("unknown/", assignment=lease, unknown=False)
+    assert (rater.screen()["assignment"], other.next()) == (lease, {"status": "waiting"})
+    rater.call("unknown/", assignment=lease, unknown=True)
     propose(project, features=["is_red"])
     assert (rater.next(), len(other.screen()["questions"])) == ({"status": "others"}, 5)
     assert_holds_add_up()

@@ -4,11 +4,11 @@ import pytest
 from click.testing import CliRunner
 
 from annotation.models import Design, Reason, Round
-from annotation.studies.designs import change_design
-from annotation.verifying.leases import LeaseRequest, next_lease
-from annotation.verifying.rounds import actions, confidence
-from annotation.verifying.rounds.workload import Pace, workload_of
-from annotation.verifying.verdicts import rule_on
+from annotation.tasks.verifying.rounds import actions, confidence
+from annotation.tasks.verifying.rounds.workload import Pace, workload_of
+from annotation.tasks.verifying.verdicts import rule_on
+from annotation.work.designs import change_design
+from annotation.work.leases import next_assignment
 from modelling.models import Run, Setup
 from modelling.predictors import MODEL_NAMES, ModelSettings
 from modelling.runs.actions import change_setup
@@ -69,9 +69,7 @@ def test_the_next_round_asks_no_decided_pair_and_its_model_follows_the_verdicts(
 
 def test_retraining_replaces_unseen_questions_but_not_those_in_someones_hands(lab, cast, play):
     first = play(per_word=3)
-    lease = next_lease(
-        rater=lab.raters.create(user=cast.researcher), design=Design.of(lab), lease_request=LeaseRequest()
-    )
+    lease = next_assignment(rater=lab.raters.create(user=cast.researcher), design=Design.of(lab))
     second = play()
     assert set(first.proposals.all()) == {question.proposal for question in lease.questions.all()}
     assert not asked(second, lease.concept.label)

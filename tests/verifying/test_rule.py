@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from annotation.models import Design
 from annotation.rule import VERDICTS, State, Tally, decide
-from annotation.studies.quality.agreement import agreement
+from annotation.tasks.verifying.quality.agreement import agreement
 from annotation.wording import Subject, check_wording, heading, practice_items
 from norms.errors import UserError
 

@@ -7,11 +7,12 @@ import pytest
 from django.urls import reverse
 
 from annotation.models import Design, Round, RoundBatch
-from annotation.verifying.leases import LeaseRequest, next_lease
-from annotation.verifying.rounds import actions, storing
-from annotation.verifying.rounds.workload import workload_of
-from annotation.verifying.votes import vote
+from annotation.tasks.verifying.rounds import actions, storing
+from annotation.tasks.verifying.rounds.workload import workload_of
+from annotation.tasks.verifying.votes import vote
 from annotation.words.actions import correct_word, set_withdrawn
+from annotation.work.leases import next_assignment
+from annotation.work.tasks import Wish
 from modelling.models import Setup
 from modelling.predictors import ModelSettings
 from modelling.runs.actions import change_setup
@@ -41,8 +42,8 @@ def open_rounds(project):
 def screens(project, user, count):
     rater, leases = project.raters.create(user=user), []
     for _ in range(count):
-        request = LeaseRequest(have=[lease.pk for lease in leases])
-        leases.append(next_lease(rater=rater, design=Design.of(project), lease_request=request))
+        request = Wish(have=[lease.pk for lease in leases])
+        leases.append(next_assignment(rater=rater, design=Design.of(project), wish=request))
     return [list(lease.questions.order_by("pk")) for lease in leases]
 
 

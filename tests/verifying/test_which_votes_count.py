@@ -10,17 +10,17 @@ from hypothesis import strategies as st
 
 from annotation.models import Proposal, Vote
 from annotation.rule import VoteFacts, vote_statuses
-from annotation.studies.participants import set_excluded, withdraw_data
-from annotation.studies.quality.raters import rater_rows
-from annotation.studies.quality.summary import study_summary
-from annotation.verifying.verdicts import lock_proposal, refresh_concept
-from annotation.verifying.votes import vote
+from annotation.tasks.verifying.quality.raters import rater_rows
+from annotation.tasks.verifying.quality.summary import study_summary
+from annotation.tasks.verifying.verdicts import lock_proposal, refresh_askable
+from annotation.tasks.verifying.votes import vote
 from norms.errors import UserError
 from norms.models import Entry, Origin
 from tests.cast import make_project
 from tests.rating import propose, rater_in, set_design
 from tests.servers import wait_for
 from tests.verifying.test_leasing import assert_holds_add_up, let_leases_run_out
+from workflows.participants import set_excluded, withdraw_data
 
 
 def statuses():
@@ -32,7 +32,7 @@ def outcome():
 
 
 def verdicts():
-    return list(Entry.objects.filter(origin=Origin.VERIFIED).values_list("is_true", "yes", "no"))
+    return list(Entry.objects.filter(origin=Origin.VERIFIED).values_list("is_true", "judgement__yes", "judgement__no"))
 
 
 @given(
@@ -76,10 +76,10 @@ def test_answers_stop_counting_when_their_rater_does_not_know_the_word(project):
     rater = rater_in(project, "simulated")
     screen = rater.screen()
     rater.answer(screen["questions"][0], "yes")
-    rater.call("unknown/", lease=screen["lease"], unknown=True)
+    rater.call("unknown/", assignment=screen["assignment"], unknown=True)
     assert (verdicts(), statuses(), rater_rows(project)) == ([], ["word-unknown"], [])
     assert set(Proposal.objects.values_list("wanted", "held")) == {(1, 0)}
-    rater.call("unknown/", lease=screen["lease"], unknown=False)
+    rater.call("unknown/", assignment=screen["assignment"], unknown=False)
     assert (verdicts(), statuses()) == ([(True, 1, 0)], ["counted"])
     assert_holds_add_up()
 
@@ -90,7 +90,7 @@ def test_a_withdrawn_word_s_votes_are_in_no_figure_until_it_is_restored(studied)
     wolf = studied.concepts.get(label="wolf")
     for withdrawn, expected in [(True, (9, 3)), (False, before)]:
         studied.concepts.filter(pk=wolf.pk).update(withdrawn=withdrawn)
-        refresh_concept(wolf)
+        refresh_askable(wolf.proposals.all())
         assert (Vote.objects.counted().count(), study_summary(studied)["agreement"]["pairs"]) == expected
 
 

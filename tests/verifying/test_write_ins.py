@@ -4,11 +4,11 @@ import pytest
 
 from annotation.coding.write_ins import accept_write_in, decline_write_in
 from annotation.models import Proposal, Vote, WriteIn
-from annotation.studies.participants import withdraw_data
 from norms.models import Entry, Origin
 from tests.cast import make_feature
 from tests.rating import propose, rater_in, set_design
 from tests.verifying.test_leasing import assert_holds_add_up
+from workflows.participants import withdraw_data
 
 
 def verified():
@@ -20,7 +20,7 @@ def history(project):
 
 
 def add_and_undo(rater, screen, text):
-    fields = {"lease": screen["lease"], "text": text, "token": uuid4()}
+    fields = {"assignment": screen["assignment"], "text": text, "token": uuid4()}
     for undo in ("", "", "true", "true"):  # each is sent again, as after a lost receipt
         rater.call("write-in/", undo=undo, **fields)
 
@@ -69,9 +69,9 @@ def test_mapping_adds_no_yes_over_the_writer_s_no_or_to_a_check_or_a_listed_pair
     check = {"reason": "check", "state": "check", "wanted": 0, "expected": False}
     Proposal.objects.create(project=project, concept=dog, feature=make_feature(project, "is_red"), **check)
     rater = rater_in(project, "simulated")
-    lease = rater.answer_screen("no")["lease"]
+    lease = rater.answer_screen("no")["assignment"]
     for wording, cause in [("floats", "answered “no”"), ("is red", "check question"), ("a pet", "imported norms")]:
-        rater.call("write-in/", lease=lease, text=f"really {wording}")
+        rater.call("write-in/", assignment=lease, text=f"really {wording}")
         message = accept_write_in(
             suggestion=WriteIn.objects.latest("pk"), wording=wording.replace(" ", "_"), by=cast.admin
         ).message
@@ -84,9 +84,9 @@ def test_erasing_leaves_no_write_in_in_history_and_keeps_only_features_that_othe
     set_design(project)
     propose(project, features=["has_fur"])
     writer = rater_in(project, "simulated")
-    lease = writer.answer_screen("yes")["lease"]
+    lease = writer.answer_screen("yes")["assignment"]
     for text in ("howls", "bit my aunt", "is silly"):
-        writer.call("write-in/", lease=lease, text=text)
+        writer.call("write-in/", assignment=lease, text=text)
     shared, private, declined = WriteIn.objects.order_by("pk")
     accept_write_in(suggestion=shared, wording=shared.text, by=cast.admin)
     rater_in(project, "simulated-2").answer_screen("yes")

@@ -3,8 +3,8 @@ from django.urls import reverse
 
 from annotation.words.matches import decide_matches, take_back, waiting_matches
 from norms.errors import UserError
-from norms.models import Entry
 from tests.api.conftest import ApiClient
+from tests.cast import give_verdict
 from tests.words.test_words import add, correct, labels
 
 
@@ -44,7 +44,7 @@ def test_a_wrong_other_sense_is_taken_back_until_people_have_answered(project):
     take_back(match=match, by=None)
     assert not project.concepts.filter(added=True)
     [added] = decide_matches(project=project, decisions={match.pk: None}, by=None)
-    Entry.objects.create(concept=added, feature=project.features.first(), origin="verified")
+    give_verdict(added, project.features.first())
     with pytest.raises(UserError, match="withdraw it instead"):
         take_back(match=match, by=None)
     assert not waiting_matches(project)

@@ -6,8 +6,8 @@ from annotation.words.actions import add_words, correct_word, set_withdrawn
 from annotation.words.matches import decide_matches, plain_matches, waiting_matches
 from norms.errors import UserError
 from norms.formats import parse_words, read_words
-from norms.models import Entry
 from norms.projects.actions import create_project
+from tests.cast import give_verdict
 from tests.rating import propose
 from tests.reference import REFERENCE
 
@@ -78,7 +78,7 @@ def test_a_word_keeps_its_name_once_it_has_a_verdict_and_cannot_take_another_s(p
     [wolf] = add(project, "wolf").added
     with pytest.raises(UserError, match="already has “Dog”"):
         correct(wolf, word="Dog")
-    Entry.objects.create(concept=wolf, feature=project.features.first(), origin="verified")
+    give_verdict(wolf, project.features.first())
     with pytest.raises(UserError, match="keeps its name"):
         correct(wolf, word="jackal")
 

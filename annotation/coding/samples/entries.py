@@ -1,4 +1,4 @@
-"""Keeps the entries and questions of published words in step with their published codes."""
+"""Keeps the rows of published words in step with their codes, and entries and questions in step with the sets."""
 
 from collections.abc import Collection
 
@@ -6,82 +6,63 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 
 from annotation.coding.samples.frequencies import WordCount, count_words, published_codes
-from annotation.models import AnswerReview, Design, ListingWord, Proposal, Reason, SampleWord, Vote
-from annotation.verifying.verdicts import drop_unseen, locked, refresh_askable
-from norms.calibration import collected_pairs
+from annotation.models import AnswerReview, Design, Proposal, Reason, SampleWord, Vote
+from annotation.tasks.listing.words import lock_words
+from annotation.tasks.verifying.verdicts import drop_unseen, lock_all, locked, refresh_askable
+from norms import bulk
 from norms.measures.coverage import Coverage
-from norms.models import CalibrationEntry, Concept, Entry, Feature, Origin, Project, SetAsideEntry
-from norms.models.entries import FROM_A_FILE, FROM_A_SAMPLE
+from norms.models import Concept, Entry, Feature, Observation, Origin, Project, SetConcept
+from norms.sets.calibration import collected_pairs
+from norms.sets.entries import Pair, derive_entries
 
-Pair = tuple[int, int]
-
-
-def lock_words(concepts: Collection[int]) -> None:
-    """Before any proposal's lock. New lists and changes of coding wait for the same rows."""
-    words = ListingWord.objects.select_for_update(no_key=True).filter(concept__in=concepts)
-    list(words.order_by("concept").values_list("pk"))
+_CONCEPTS_AT_ONCE = 20_000
 
 
-def with_imported_rows(concepts: Collection[int]) -> set[int]:
-    """Those of these concepts that a file lists features for, whether its rows stand or not."""
-    standing = Entry.objects.filter(FROM_A_FILE, concept__in=concepts, origin=Origin.LISTED)
-    set_aside = SetAsideEntry.objects.filter(concept__in=concepts)
-    return set(standing.values_list("concept", flat=True).union(set_aside.values_list("concept", flat=True)))
+def renew_entries(concept_ids: Collection[int]) -> None:
+    """Derive these concepts' entries after their sets have changed, and pause or reopen their questions to match."""
+    for batch in bulk.batches(sorted(concept_ids), _CONCEPTS_AT_ONCE):
+        proposals = Proposal.objects.filter(concept__in=batch)
+        lock_words(batch)
+        lock_all(proposals)
+        derive_entries(batch)
+        refresh_askable(proposals)
 
 
 def refresh_words(project: Project, concepts: Collection[int]) -> None:
-    """For one batch of published words, whose locks the caller holds."""
-    words = list(SampleWord.objects.filter(concept__in=concepts, is_current=True).select_related("sample"))
-    counts, imported = count_words(published_codes(concepts)), with_imported_rows(concepts)
+    """Count one batch of published words again, and store their rows. The caller holds their locks."""
+    words = SampleWord.objects.filter(concept__in=concepts, is_current=True).select_related("sample", "in_set")
+    counts = count_words(published_codes(concepts))
+    rare: dict[Pair, int] = {}
     for word in words:
-        word.stands |= word.concept_id not in imported
-        _store_figures(word, counts[word.concept_id])
-    standing = [word for word in words if word.stands and word.listers]
-    Entry.objects.filter(FROM_A_SAMPLE, concept__in=concepts).delete()
-    _move_imported_rows(concepts, set_aside={word.concept_id for word in standing})
-    Entry.objects.bulk_create(
-        Entry(
-            concept_id=word.concept_id,
-            feature_id=pk,
-            origin=Origin.LISTED,
-            frequency=n,
-            source_id=word.sample.source_id,
-        )
-        for word in standing
-        for pk, n in sorted(counts[word.concept_id].frequencies(word.threshold).items())
-    )
-    _store_calibration_entries(words, counts)
-    rare = {
-        (word.concept_id, feature): listers
-        for word in words
-        for feature, listers in counts[word.concept_id].rare(word.threshold, word.sample.verify_from).items()
-    }
+        count = counts[word.concept_id]
+        _store_figures(word, count)
+        _store_rows(word.in_set, count.frequencies(word.threshold))
+        for feature, listers in count.rare(word.threshold, word.sample.verify_from).items():
+            rare[word.concept_id, feature] = listers
+    renew_entries(concepts)
     for pair in _held_back(concepts) if rare else ():
         rare.pop(pair, None)
-    _refresh_questions(project, concepts, rare)
+    _ask_rare_pairs(project, concepts, rare)
+
+
+def _store_rows(in_set: SetConcept, frequencies: dict[int, int]) -> None:
+    place = {"norm_set_id": in_set.norm_set_id, "concept_id": in_set.concept_id, "origin": Origin.LISTED}
+    rows = Observation.objects.filter(**place)
+    if dict(rows.values_list("feature", "frequency")) != frequencies:
+        rows.delete()
+        Observation.objects.bulk_create(
+            Observation(**place, feature_id=feature, frequency=listers)
+            for feature, listers in sorted(frequencies.items())
+        )
 
 
 def unsettled(concepts: Collection[int], pairs: Collection[Pair]) -> set[Pair]:
     """Those of the pairs that have no entry, and whose feature is not retired."""
-    entries = Entry.objects.filter(concept__in=concepts, concept__drawn_at=None).with_kept_feature()
-    known = set(entries.values_list("concept", "kept_feature_id"))
+    entries = Entry.objects.filter(concept__in=concepts, concept__drawn_at=None)
+    known = set(entries.values_list("concept", "feature"))
     known.update(pair[:2] for pair in collected_pairs(Concept.objects.filter(pk__in=concepts)))
     retired = set(Feature.objects.filter(pk__in={pair[1] for pair in pairs}, retired=True).values_list("pk", flat=True))
     return {pair for pair in pairs if pair not in known and pair[1] not in retired}
-
-
-def _store_calibration_entries(words: list[SampleWord], counts: dict[int, WordCount]) -> None:
-    sampled = Concept.objects.in_calibration_sample().filter(pk__in=[word.concept_id for word in words])
-    drawn = set(sampled.values_list("pk", flat=True))
-    CalibrationEntry.objects.filter(concept__in=drawn, origin=Origin.LISTED).delete()
-    CalibrationEntry.objects.bulk_create(
-        CalibrationEntry(
-            concept_id=word.concept_id, feature_id=pk, origin=Origin.LISTED, frequency=n, listers=word.listers
-        )
-        for word in words
-        if word.concept_id in drawn
-        for pk, n in sorted(counts[word.concept_id].frequencies(word.threshold).items())
-    )
 
 
 def _held_back(concepts: Collection[int]) -> set[Pair]:
@@ -94,7 +75,7 @@ def _held_back(concepts: Collection[int]) -> set[Pair]:
 
 
 def _store_figures(word: SampleWord, count: WordCount) -> None:
-    word.listers, word.codes, word.confirmed = count.listers, count.codes, count.confirmed
+    word.codes, word.confirmed = count.codes, count.confirmed
     word.threshold = word.sample.settings.threshold(count.listers)
     word.pairs = len(count.frequencies(word.threshold))
     word.codes_of_pairs, word.confirmed_of_pairs = count.codes_of_pairs(word.threshold)
@@ -102,20 +83,11 @@ def _store_figures(word: SampleWord, count: WordCount) -> None:
     word.coverage = Coverage.from_counts(frequencies, count.listers).value if count.listers > 1 else None
     word.awaits_recount = False
     word.save()
-    Concept.objects.filter(pk=word.concept_id).update(listers=word.listers if word.stands and word.listers else None)
+    SetConcept.objects.filter(pk=word.in_set_id).update(listers=count.listers)
 
 
-def _move_imported_rows(concepts: Collection[int], set_aside: set[int]) -> None:
-    leaving = Entry.objects.filter(FROM_A_FILE, concept__in=set_aside, origin=Origin.LISTED).order_by("pk")
-    SetAsideEntry.objects.bulk_create(SetAsideEntry(**row) for row in leaving.values(*SetAsideEntry.COPIED))
-    leaving.delete()
-    returning = SetAsideEntry.objects.filter(concept__in=set(concepts) - set_aside).order_by("pk")
-    Entry.objects.bulk_create(Entry(**row, origin=Origin.LISTED) for row in returning.values(*SetAsideEntry.COPIED))
-    returning.delete()
-
-
-def _refresh_questions(project: Project, concepts: Collection[int], rare: dict[Pair, int]) -> None:
-    """A pair that is already being asked stays as it is. It pauses for as long as it is listed."""
+def _ask_rare_pairs(project: Project, concepts: Collection[int], rare: dict[Pair, int]) -> None:
+    """Send these pairs to verification. One that is already being asked stays as it is."""
     proposals = Proposal.objects.filter(concept__in=concepts)
     rows = locked(proposals).values_list("concept", "feature", "feature__merged_into", "pk", "reason")
     asked, outdated = set(), []
@@ -128,8 +100,4 @@ def _refresh_questions(project: Project, concepts: Collection[int], rare: dict[P
     shared = {"project": project, "reason": Reason.RARE, **Design.of(project).rule}
     new = sorted(unsettled(concepts, rare) - asked, key=lambda pair: (pair[0], -rare[pair], pair[1]))
     Proposal.objects.bulk_create(Proposal(concept_id=concept, feature_id=feature, **shared) for concept, feature in new)
-    listed = Entry.objects.filter(concept=OuterRef("concept"), feature=OuterRef("feature"), origin=Origin.LISTED)
-    affected = proposals.filter(
-        Exists(listed) | Q(paused=True) | Q(concept__withdrawn=True) | Q(concept__calibrating=True)
-    )
-    refresh_askable(Proposal.objects.filter(pk__in=list(affected.values_list("pk", flat=True))))
+    refresh_askable(proposals.filter(reason=Reason.RARE))  # a word may have been withdrawn meanwhile

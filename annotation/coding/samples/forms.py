@@ -6,12 +6,11 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 
 from annotation.coding.samples.readiness import Choices
-from annotation.listing.words import MAX_LISTERS
-from norms.forms import ActionForm, Id, Ids
+from annotation.tasks.listing.words import MAX_LISTERS
+from norms.forms import ActionForm, Ids
 from norms.measures.threshold import MCRAE_LISTERS
 
 ANSWERS_A_PAGE = 100
-MOST_LISTERS_OF_A_FILE = 100_000
 
 
 class PublishForm(ActionForm):
@@ -43,16 +42,6 @@ class PublishForm(ActionForm):
             (1, "Verify them all"),
             *((listers, f"Verify if {listers} or more gave them") for listers in from_two),
         ]
-
-
-class SourceForm(ActionForm):
-    concept = Id(required=False)  # none: every concept that has two sources
-    use_sample = forms.BooleanField(required=False)
-
-
-class FileListersForm(ActionForm):
-    source = Id()
-    listers = forms.IntegerField(min_value=1, max_value=MOST_LISTERS_OF_A_FILE)
 
 
 class ReviewForm(ActionForm):

@@ -14,8 +14,8 @@ from modelling.coder import detect_language, get_language
 from modelling.coder.personal import personal_answers
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import lock_project
 from norms.models import Project
+from norms.projects.actions import lock_project
 
 State = AnswerReview.State
 

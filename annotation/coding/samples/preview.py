@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from annotation.coding.samples.entries import unsettled, with_imported_rows
+from annotation.coding.samples.entries import unsettled
 from annotation.coding.samples.frequencies import count_words, todays_codes
 from annotation.coding.samples.readiness import Choices, listed_words
 from annotation.models import CodingSettings, Proposal, SampleWord
@@ -87,8 +87,11 @@ def preview_publishing(project: Project, choices: Choices) -> Preview:
 def _add_words(preview: Preview, labels: dict[int, str], settings: CodingSettings) -> set[int]:
     """Returns the features of the pairs that would stand."""
     concepts = list(labels)
-    stood = dict(SampleWord.objects.filter(concept__in=concepts, is_current=True).values_list("concept", "stands"))
-    counts, imported = count_words(todays_codes(concepts)), with_imported_rows(concepts)
+    stood = dict(
+        SampleWord.objects.filter(concept__in=concepts, is_current=True).values_list("concept", "in_set__stands")
+    )
+    counts = count_words(todays_codes(concepts))
+    imported = set(Concept.objects.filter(pk__in=concepts, added=False).values_list("pk", flat=True))
     drawn = set(Concept.objects.in_calibration_sample().filter(pk__in=imported).values_list("pk", flat=True))
     after: dict[tuple[int, int], int] = {}
     rare: dict[tuple[int, int], int] = {}

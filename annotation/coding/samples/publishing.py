@@ -2,22 +2,24 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from annotation.coding.codebook import delete_unused_features
-from annotation.coding.samples.entries import lock_words, refresh_words, with_imported_rows
+from annotation.coding.samples.entries import refresh_words
 from annotation.coding.samples.free_text import flag_answers
 from annotation.coding.samples.frequencies import batches, todays_codes
 from annotation.coding.samples.readiness import ready_words, usual_choices
 from annotation.coding.words import change_settings
 from annotation.models import CodingJob, PublishedCode, Sample, SampleWord
+from annotation.tasks.listing.words import lock_words
 from norms import bulk, jobs
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.history import record
-from norms.importing.actions import lock_project
-from norms.models import JobState, Project, Source
+from norms.models import Concept, JobState, NormSet, Project, SetConcept, Source
 from norms.models.jobs import ACTIVE_STATES
+from norms.projects.actions import lock_project
+from norms.sets.calibration import calibration_set
 
 _COPIED = ("concept_id", "answer_id", "text", "feature_id", "chosen_by_model", "confirmed_by_id", "is_confirmed")
 
@@ -42,7 +44,9 @@ def publish_sample(*, project: Project, by: User | None, queue: bool = True, **g
         project=project,
         created_by=by,
         version=version,
-        source=project.sources.create(kind=Source.Kind.SAMPLE, name=f"sample version {version}", created_by=by),
+        norm_set=NormSet.objects.create(
+            project=project, kind=Source.Kind.SAMPLE, name=f"sample version {version}", created_by=by
+        ),
         coding=coding or {},
         **choices._replace(min_listers=min_listers)._asdict(),
     )
@@ -77,13 +81,25 @@ def _store_words(attempt: jobs.Attempt[Sample], batch: list[int]) -> None:
     concepts = list(
         ready_words(project, sample.min_listers).filter(concept__in=batch).values_list("concept", flat=True)
     )
-    earlier = SampleWord.objects.filter(concept__in=concepts, is_current=True)
-    stood, imported = dict(earlier.values_list("concept", "stands")), with_imported_rows(concepts)
-    earlier.update(is_current=False)
+    SampleWord.objects.filter(concept__in=concepts, is_current=True).update(is_current=False)
     SampleWord.objects.bulk_create(
-        SampleWord(sample=sample, concept_id=pk, stands=stood.get(pk, pk not in imported)) for pk in concepts
+        SampleWord(sample=sample, concept_id=place.concept_id, in_set=place) for place in _places(sample, concepts)
     )
     PublishedCode.objects.filter(concept__in=concepts).delete()
     bulk.insert_rows(PublishedCode, _COPIED, list(todays_codes(concepts).order_by("pk").values_list(*_COPIED)))
     flag_answers(project, concepts)
     refresh_words(project, concepts)
+
+
+def _places(sample: Sample, concepts: list[int]) -> list[SetConcept]:
+    """Put each word into this version's set, where it stands if its last version did, or into the calibration set."""
+    drawn = set(Concept.objects.in_calibration_sample().filter(pk__in=concepts).values_list("pk", flat=True))
+    earlier = SetConcept.objects.filter(concept__in=concepts, norm_set__kind=Source.Kind.SAMPLE, superseded=False)
+    stood = set(earlier.filter(Q(stands=True) | Q(chosen=True)).values_list("concept", flat=True))
+    earlier.update(superseded=True, chosen=False)
+    places = SetConcept.objects.bulk_create(
+        SetConcept(norm_set=sample.norm_set, concept_id=pk, chosen=pk in stood) for pk in concepts if pk not in drawn
+    )
+    for pk in drawn:
+        places.append(calibration_set(sample.project_id).listed_concepts.get_or_create(concept_id=pk)[0])
+    return places

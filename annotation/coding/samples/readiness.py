@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from django.db.models import Exists, Max, Min, OuterRef, Q, QuerySet
+from django.db.models import Avg, Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Sum
 
-from annotation.listing.words import listing_words
 from annotation.models import Code, CodingSettings, CodingStep, FeatureList, ListingWord, RawAnswer, Sample, SampleWord
+from annotation.tasks.listing.words import listing_words
 from norms.models import Project
 
 USUAL_MIN_LISTERS = 10
@@ -56,6 +56,43 @@ def ready_words(project: Project, min_listers: int) -> QuerySet[ListingWord]:
 def unpublished_words(project: Project) -> QuerySet[ListingWord]:
     """The words with enough listers that are in no version, or have had new lists or coding since their last."""
     later_step = CodingStep.objects.filter(concept=OuterRef("concept"), at__gt=OuterRef("published_at"))
-    published = SampleWord.objects.filter(concept=OuterRef("concept"), is_current=True, listers=OuterRef("listers"))
+    published = SampleWord.objects.filter(
+        concept=OuterRef("concept"), is_current=True, in_set__listers=OuterRef("listers")
+    )
     words = listing_words(project).filter(listers__gte=usual_choices(project).min_listers)
     return words.filter(~Exists(published.filter(~Exists(later_step))))
+
+
+class Summary(NamedTuple):
+    words: int
+    lists: int
+    pairs: int
+    fewest_listers: int | None
+    most_listers: int | None
+    mean_coverage: float | None
+    # The share of the codes that a person had confirmed: of all, and of those behind the pairs.
+    share_confirmed: float | None
+    share_confirmed_of_pairs: float | None
+
+
+def summarise(words: QuerySet[SampleWord]) -> Summary:
+    """Of a version's words, or of `SampleWord.objects.standing`."""
+    summed = ("listers", "pairs", "codes", "confirmed", "codes_of_pairs", "confirmed_of_pairs")
+    found = words.annotate(listers=F("in_set__listers")).aggregate(
+        Count("pk"), Min("listers"), Max("listers"), Avg("coverage"), *(Sum(name) for name in summed)
+    )
+    total = {name: found[f"{name}__sum"] or 0 for name in summed}
+    return Summary(
+        found["pk__count"],
+        total["listers"],
+        total["pairs"],
+        found["listers__min"],
+        found["listers__max"],
+        found["coverage__avg"],
+        _share(total["confirmed"], total["codes"]),
+        _share(total["confirmed_of_pairs"], total["codes_of_pairs"]),
+    )
+
+
+def _share(part: int, whole: int) -> float | None:
+    return part / whole if whole else None

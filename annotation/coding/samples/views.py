@@ -3,27 +3,21 @@
 from django.contrib import messages
 from django.db.models import Count, Sum
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.views.decorators.http import require_POST
+from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.coding.samples import recounts
-from annotation.coding.samples.forms import ANSWERS_A_PAGE, FileListersForm, PublishForm, ReviewForm, SourceForm
+from annotation.coding.samples.forms import ANSWERS_A_PAGE, PublishForm, ReviewForm
 from annotation.coding.samples.free_text import published_answers, review_answers, unread_answers
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.publishing import publish_sample
-from annotation.coding.samples.readiness import Choices, unpublished_words, usual_choices
-from annotation.coding.samples.summary import summarise
+from annotation.coding.samples.readiness import Choices, summarise, unpublished_words, usual_choices
 from annotation.models import AnswerReview, Sample, SampleWord
 from norms.access import Request, requires
-from norms.formats.report import counted
 from norms.labels import label_key
-from norms.listers import STANDARD_LISTERS, files_with_frequencies, listers_of_file
-from norms.middleware import previous_page
 from norms.models import Project, Role
 from norms.models.jobs import ACTIVE_STATES
-from norms.paging import page_of
+from norms.pages import page_of
 
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
@@ -55,42 +49,19 @@ def sample(request: Request, project: Project) -> HttpResponse:
         return HttpResponseClientRefresh()
     words, query = SampleWord.objects.current(project), request.GET.get("q", "").strip()
     shown = words.filter(concept__key__contains=label_key(query)) if query else words
-    sizes = {"word_count": Count("words"), "lists": Sum("words__listers"), "pairs": Sum("words__pairs")}
+    sizes = {"word_count": Count("words"), "lists": Sum("words__in_set__listers"), "pairs": Sum("words__pairs")}
     context = {
         "latest": latest,
         "summary": summarise(words),
-        "listed": summarise(words.filter(stands=True)).pairs,
+        "listed": summarise(words.filter(in_set__stands=True)).pairs,
         "changed": unpublished_words(project).count(),
         "unread": unread_answers(project).count(),
         "two_sources": recounts.with_two_sources(project).count(),
         "query": query,
         "page": page_of(request, shown.select_related("concept", "sample").order_by("concept__key")),
         "versions": versions.annotate(**sizes).order_by("-version"),
-        "files": [(source, listers_of_file(source)) for source in files_with_frequencies(project)],
-        "standard_listers": STANDARD_LISTERS,
     }
     return render(request, "coding/samples/sample.html", context)
-
-
-@requires(Role.ADMIN)
-@require_POST
-def choose_source(request: Request, project: Project) -> HttpResponse:
-    sent = SourceForm(request.POST).checked()
-    concepts = project.concepts.filter(pk=sent["concept"]) if sent["concept"] else project.concepts.all()
-    count = recounts.choose_source(project=project, concepts=concepts, use_sample=sent["use_sample"], by=request.user)
-    rows = "lists collected here" if sent["use_sample"] else "imported rows"
-    messages.success(request, f"The {rows} now stand for {counted(count, 'more concept')}. Nothing was deleted.")
-    return redirect(previous_page(request) or reverse("sample", args=[project.slug]))
-
-
-@requires(Role.ADMIN)
-@require_POST
-def state_listers(request: Request, project: Project) -> HttpResponse:
-    sent = FileListersForm(request.POST).checked()
-    source = get_object_or_404(project.sources.files(), pk=sent["source"])
-    recounts.state_listers(source=source, listers=sent["listers"], by=request.user)
-    messages.success(request, "Saved.")
-    return redirect("sample", project.slug)
 
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)

@@ -125,7 +125,7 @@ function goOn(main, title, ...parts) {
 
 async function practiceScreen(main) {
   if (!STUDY.practice.length) return goOn(main, TEXTS.whatToDo, instructions());
-  return STUDY.task === "list" ? practiseListing(main, STUDY.practice[0]) : practiseVerifying(main);
+  return STUDY.answers.length ? practiseVerifying(main) : practiseListing(main, STUDY.practice[0]);
 }
 
 async function practiseVerifying(main) {
@@ -271,7 +271,7 @@ async function loadedPicture(main, address) {
 async function wordScreen(main, screen, place, shuffled) {
   const picture = screen.picture && (await loadedPicture(main, screen.picture));
   return new Promise((resolve) => {
-    const makeForm = STUDY.task === "list" ? listingForm : verifyingForm;
+    const makeForm = STUDY.answers.length ? verifyingForm : listingForm;
     show(
       main,
       element("p", { class: "muted" }, fill(TEXTS.place, place)),

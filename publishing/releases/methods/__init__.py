@@ -4,24 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods import (
-    contents,
-    listing,
-    materials,
-    participants,
-    presentation,
-    raters,
-    results,
-    suggestions,
-    variables,
-    verdicts,
-)
+from publishing.releases.methods import contents, listing, materials, presentation, raters, suggestions, verdicts
 from publishing.releases.references import Bibliography
 
 # Each gives one paragraph's sentences, or none if it has nothing to say.
 PARAGRAPHS: list[Callable[[ReleaseFacts, Bibliography], Iterable[str]]] = [
     materials.sources,
-    participants.recruitment,
+    raters.recruitment,
     listing.sample,
     materials.proposals,
     suggestions.sources,
@@ -29,8 +18,8 @@ PARAGRAPHS: list[Callable[[ReleaseFacts, Bibliography], Iterable[str]]] = [
     presentation.presentation,
     verdicts.decisions,
     contents.rows,
-    variables.word_variables,
-    results.fitness,
+    contents.word_variables,
+    contents.fitness,
 ]
 
 

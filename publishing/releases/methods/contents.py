@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 from norms.formats.report import counted
+from norms.stimuli.lexical import WORDFREQ_CITATION
+from publishing.fitness.reports import current_fitness
+from publishing.fitness.results import results_paragraph
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import were
-from publishing.releases.references import MCRAE, Bibliography
+from publishing.releases.methods.phrases import joined, were
+from publishing.releases.references import MCRAE, Bibliography, typed_reference
 
 
 def rows(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
@@ -45,3 +48,17 @@ def _merges(facts: ReleaseFacts) -> Iterator[str]:
             "Where merged features both had a verdict for a concept, only one stands, by preference the kept "
             f"feature’s: the figures for pairs leave out {counted(facts.overridden, 'verdict')} for this reason."
         )
+
+
+def word_variables(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if facts.wordfreq_terms:
+        cited = bibliography.cite(typed_reference(WORDFREQ_CITATION))
+        yield f"Word frequencies on the Zipf scale are from wordfreq{cited}."
+    for source in facts.variable_tables:
+        cited = bibliography.cite(*[typed_reference(source.citation)] if source.citation else [])
+        yield f"Values of {joined(source.report['variables'])} were taken from {source.name}{cited}."
+
+
+def fitness(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if paragraph := results_paragraph(current_fitness(facts.project)):
+        yield paragraph

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from django.db.models import Count, QuerySet
 
 from annotation.coding.samples.frequencies import published_codes
-from annotation.coding.samples.summary import summarise
+from annotation.coding.samples.readiness import summarise
 from annotation.coding.second_coding import coder_agreements
 from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
 from norms.formats.report import counted
-from norms.listers import STANDARD_LISTERS, Listers
+from norms.sets.listers import STANDARD_LISTERS, Listers
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined, span, were
 from publishing.releases.references import Bibliography, typed_reference, vector_references
@@ -54,7 +54,7 @@ def _collection(
     if sum(imported.values()) < summary.lists:
         yield "Those who listed here were shown no suggestions, and nobody listed a word twice."
     excluded = facts.project.raters.filter(
-        excluded=True, pk__in=FeatureList.objects.given().filter(concept__in=words.values("concept")).values("rater")
+        excluded=True, pk__in=FeatureList.objects.filter(concept__in=words.values("concept")).values("rater")
     )
     if reasons := Counter(excluded.order_by("pk").values_list("exclusion_reason", flat=True)):
         why = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.items())
@@ -102,11 +102,11 @@ def _frequencies(facts: ReleaseFacts, words: QuerySet[SampleWord]) -> Iterator[s
         "A feature’s production frequency is the number of different people who listed it, and it was kept if that "
         f"was {joined(thresholds)}."
     )
-    if aside := words.filter(stands=False).count():
+    if aside := words.filter(in_set__stands=False).count():
         yield f"For {counted(aside, 'concept')} that a source lists too, the source’s rows stand in the norms."
-    if replaced := words.filter(stands=True, concept__added=False).count():
+    if replaced := words.filter(in_set__stands=True, concept__added=False).count():
         yield f"For {counted(replaced, 'concept')}, these frequencies stand in place of a source’s."
-    yield f"This gave the norms {counted(summarise(words.filter(stands=True)).pairs, 'listed pair')}."
+    yield f"This gave the norms {counted(summarise(words.filter(in_set__stands=True)).pairs, 'listed pair')}."
     if Listers(facts.project).sizes_differ:
         yield (
             "Since samples differ in size, measures that compare concepts use the share of listers; a source that "

@@ -12,7 +12,7 @@ from norms.formats.report import counted
 from norms.labels import public_name
 from norms.version import VERSION
 from publishing.exports.credits import Credit
-from publishing.exports.sample import SAMPLE_WARNING
+from publishing.exports.demo import DEMO_WARNING
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined, span
 from publishing.releases.references import FEATURE2VEC, Bibliography, typed_reference, vector_references
@@ -28,8 +28,8 @@ _MODELS = {
 
 
 def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
-    if facts.project.is_sample:
-        yield SAMPLE_WARNING
+    if facts.project.is_demo:
+        yield DEMO_WARNING
     norms = [_named(credit, bibliography) for credit in facts.credits if credit.has_listed]
     judgements = [_named(credit, bibliography) for credit in facts.credits if not credit.has_listed]
     start = f", starting from the feature norms in {joined(norms)}" if norms else ""

@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.languages.catalogue import SHIPPED, base_language, language_name
-from annotation.models import Design, FeatureList, SampleWord, Stimulus, Task, Vote
+from annotation.models import Assignment, Design, FeatureList, SampleWord, Stimulus, Vote
 from norms.formats.report import counted
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined
@@ -30,7 +30,8 @@ def presentation(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[st
     lists = FeatureList.objects.filter(pk__in=codes.values("answer__feature_list"))
     votes = Vote.objects.counted().filter(rater__project=facts.project)
     designs = facts.project.designs.in_bulk()
-    groups = [*_groups(lists, designs), *_groups(votes, designs)]
+    of_votes = _groups(votes, designs)
+    groups = [*_groups(Assignment.objects.filter(feature_list__in=lists), designs), *of_votes]
     yield from _languages(groups)
     for stimulus, shown in _SHOWN.items():
         if given := [group for group in groups if group.picture and group.design.stimulus == stimulus]:
@@ -40,7 +41,7 @@ def presentation(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[st
         licences = Counter(licence for pk, licence in recorded if pk in pictures)
         terms = "; ".join(f"{licence or 'no licence recorded'}: {count:,}" for licence, count in licences.most_common())
         yield f"They saw {counted(len(pictures), 'picture')} in all ({terms})."
-    hidden = [group for group in groups if group.design.task == Task.VERIFY and not group.design.show_definitions]
+    hidden = [group for group in of_votes if not group.design.show_definitions]
     if hidden:
         yield f"The words’ definitions were hidden for {_amount(hidden)}."
 
@@ -67,5 +68,5 @@ def _amount(groups: list[_Group]) -> str:
     """“3 lists and 12 answers”."""
     sizes = Counter[str]()
     for group in groups:
-        sizes["list" if group.design.task == Task.LIST else "answer"] += group.size
+        sizes[group.design.its_task.noun] += group.size
     return joined(counted(size, noun) for noun, size in sizes.items())

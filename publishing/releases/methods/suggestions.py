@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from django.db.models import Count, Max
 
 from annotation.models import Reason
-from annotation.question_counts import asked_pairs
 from annotation.rule import VERDICTS
-from annotation.verifying.suggested.acceptance import MODEL_ALONE, acceptance_by_source
+from annotation.tasks.verifying.question_counts import asked_pairs
+from annotation.tasks.verifying.suggested.acceptance import MODEL_ALONE, acceptance_by_source
 from modelling.models import SuggestionSource
 from modelling.predictors.suggestions import DEFINITION
 from norms.formats.report import counted
 from norms.labels import public_name
 from norms.models import FeatureOrigin
-from publishing.exports.selection import selected_pairs
+from publishing.exports.options import selected_pairs
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined, span, were
 from publishing.releases.references import Bibliography, typed_reference
@@ -39,8 +39,8 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     ]
     if shares:
         yield f"Of the decided pairs, counting each for every source that suggested it, {joined(shares)} were accepted."
-    true = selected_pairs(facts.project, facts.options).filter(is_true=True).with_kept_feature()
-    suggested = facts.project.features.filter(origin=FeatureOrigin.SUGGESTED, pk__in=true.values("kept_feature_id"))
+    true = selected_pairs(facts.project, facts.options).filter(is_true=True)
+    suggested = facts.project.features.filter(origin=FeatureOrigin.SUGGESTED, pk__in=true.values("feature"))
     if count := suggested.count():
         yield f"In this release, {were(count, 'feature')} first put forward as a suggestion."
 

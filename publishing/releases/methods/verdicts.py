@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from annotation.studies.quality.agreement import Agreement, Estimate
+from annotation.tasks.verifying.quality.agreement import Agreement, Estimate
 from norms.formats.report import counted
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined, were

@@ -1,0 +1,1 @@
+"""What people can be asked to do. Each task is a folder that implements `annotation.work.tasks.Task`."""

@@ -1,0 +1,12 @@
+from django.urls import include, path
+
+from annotation.tasks.listing import views
+
+routes = [
+    path("", views.words, name="listing"),
+    path("design/", views.listing_design, name="listing-design"),
+    path("people/", views.listers, name="listers"),
+    path("words/<int:pk>/", views.word, name="listing-word"),
+    path("words/<int:pk>/listers/", views.set_listers, name="set-listers"),
+]
+urlpatterns = [path("p/<slug:slug>/listing/", include(routes))]

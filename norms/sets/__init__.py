@@ -1,0 +1,1 @@
+"""Norm sets, and the standing entries that are derived from them."""

@@ -1,0 +1,37 @@
+from django import forms
+
+from annotation.studies.link_forms import PastedIdsForm
+from norms.forms import ActionForm, Id
+from norms.labels import MAX_LABEL_LENGTH
+
+MOST_LISTERS_OF_A_FILE = 100_000
+
+
+class SetChoiceForm(ActionForm):
+    concept = Id(required=False)  # none: every concept that the set lists
+    blended = forms.BooleanField(required=False)  # only those that hold a blend
+
+
+class SourceForm(ActionForm):
+    concept = Id(required=False)  # none: every published word that a file lists too
+    use_sample = forms.BooleanField(required=False)
+
+
+class FileForm(ActionForm):
+    listers = forms.IntegerField(required=False, min_value=1, max_value=MOST_LISTERS_OF_A_FILE)
+    continues = Id(required=False)
+
+
+class MergeForm(ActionForm):
+    into = forms.CharField(max_length=2 * MAX_LABEL_LENGTH)
+    conflicts_seen = forms.IntegerField(required=False, min_value=0)
+
+
+class ExclusionForm(ActionForm):
+    excluded = forms.BooleanField(required=False)
+    reason = forms.CharField(required=False, max_length=500)
+
+
+class ReturnedForm(PastedIdsForm):
+    action = forms.ChoiceField(choices={"exclude": "exclude", "erase": "erase"}, required=False)
+    reason = forms.CharField(required=False, max_length=500)

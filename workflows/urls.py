@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+from workflows import views
+
+routes = [
+    path("sets/<int:pk>/choose/", views.choose_set, name="choose-set"),
+    path("sets/<int:pk>/describe/", views.describe_file, name="describe-file"),
+    path("coding/sample/source/", views.choose_source, name="choose-source"),
+    path("features/<int:pk>/merge/", views.merge_feature, name="merge-feature"),
+    path("features/<int:pk>/unmerge/", views.undo_merge, name="undo-merge"),
+    path("model/suggestions/<int:pk>/remove/", views.remove_source, name="remove-suggestion-source"),
+    path("raters/<int:pk>/exclude/", views.exclude_rater, name="exclude-rater"),
+    path("raters/<int:pk>/erase/", views.erase_rater, name="erase-rater"),
+    path("study/links/<int:pk>/returned/", views.returned_submissions, name="returned-submissions"),
+    path("withdraw/", views.withdraw, name="withdraw"),
+]
+urlpatterns = [
+    path("p/<slug:slug>/", include(routes)),
+    path("s/<slug:token>/withdraw/", views.withdraw, name="study-withdraw"),
+]
