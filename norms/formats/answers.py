@@ -5,14 +5,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from norms.formats import delimited, headers, long_columns, long_questions, splitting
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of, read_bytes
+from norms.formats import delimited, headers
+from norms.formats.cells import AUTO, NONE
+from norms.formats.files import parts_of, read_bytes, read_one
+from norms.formats.finding import find_grid, grid_below_widest_row
 from norms.formats.headers import SURE_QUALIFIED, fit
-from norms.formats.long_columns import Columns
-from norms.formats.long_header import find_grid, grid_below_widest_row
-from norms.formats.long_rows import labels_in
-from norms.formats.long_tidying import tidy_rows
+from norms.formats.long import questions
+from norms.formats.long.columns import Columns, label_columns
+from norms.formats.long.rows import labels_in, tidy_rows
 from norms.formats.messages import Flag, Message, advice
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, Outline, ReadError, Report, quoted
@@ -63,7 +63,7 @@ def parse_answers(data: bytes, options: ReadOptions = NO_OPTIONS) -> AnswerTable
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[AnswerList]:
     grid, columns = find_survey(sheet, options, report) or _find_table(sheet, options, report)
-    long_questions.refuse_votes_as_answers(grid, columns)
+    questions.refuse_votes_as_answers(grid, columns)
     if columns.participant is None:
         report.note("No column names the participants, so each row counts as one person's list")
     rows = tidy_rows(grid, columns, report, split_for(grid, columns, options, report))
@@ -74,24 +74,24 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Answ
 
 def split_for(grid: Grid, columns: Columns, options: ReadOptions, report: Report) -> str:
     """How to split the cells: as the user says, or else only where each cell is a whole list."""
-    if options.split or not long_questions.list_in_a_cell(grid, columns):
-        return options.split or splitting.NONE
+    if options.split or not questions.list_in_a_cell(grid, columns):
+        return options.split or NONE
     done = "Cells were split at line breaks, semicolons, commas, doubled spaces or full stops"
     report.note(Message(f"{done}; if each is one answer, say so", Flag("--split none")))
-    return splitting.AUTO
+    return AUTO
 
 
 def _find_table(sheet: Sheet, options: ReadOptions, report: Report) -> tuple[Grid, Columns]:
     grid = find_grid(sheet, options, report) or grid_below_widest_row(sheet, options, report)
-    columns = long_columns.label_columns(grid, options, report, raw_answers=True)
-    long_questions.refuse_votes(grid, columns)
-    long_questions.refuse_verdicts(grid, columns)
+    columns = label_columns(grid, options, report, raw_answers=True)
+    questions.refuse_votes(grid, columns)
+    questions.refuse_verdicts(grid, columns)
     if not options.participant and not options.count_rows:
         people = [i for i in columns.free(grid, "participant") if _names_people(grid, i)]
         columns.participant = headers.only(grid, people, "participant")
         if columns.participant is None:
             _refuse_norms(grid, columns)
-            long_questions.ask_about_participants(grid, columns)
+            questions.ask_about_participants(grid, columns)
     columns.counts_rows = columns.participant is None
     columns.show_in(report)
     report.outline.layout = "responses"
@@ -100,7 +100,7 @@ def _find_table(sheet: Sheet, options: ReadOptions, report: Report) -> tuple[Gri
 
 def _names_people(grid: Grid, index: int) -> bool:
     is_sure = fit(grid.names[index], "participant") >= SURE_QUALIFIED
-    return grid.values(index) != {""} and (is_sure or not long_questions.counts_rows(grid, index))
+    return grid.values(index) != {""} and (is_sure or not questions.counts_rows(grid, index))
 
 
 def _refuse_norms(grid: Grid, columns: Columns) -> None:

@@ -5,21 +5,20 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 
-from norms.formats import delimited, headers, long_columns, long_questions, vocabulary
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of
-from norms.formats.long_columns import Columns
-from norms.formats.long_rows import read_pairs
-from norms.formats.matrix_cells import Meaning, read_cells
-from norms.formats.matrix_shape import find_matrix
+from norms.formats import delimited, headers, vocabulary
+from norms.formats.cells import is_missing, number, tidy, too_long
+from norms.formats.files import parts_of, read_one
+from norms.formats.finding import fill_down
+from norms.formats.long import questions
+from norms.formats.long.columns import Columns, label_columns
+from norms.formats.long.rows import read_pairs
+from norms.formats.matrix.cells import Meaning, read_cells
+from norms.formats.matrix.shape import find_matrix
 from norms.formats.messages import Flag, Message, advice
-from norms.formats.numbers import is_missing, number
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.reading import find_long_grid, without_repeats
 from norms.formats.report import NoTableError, ReadError, Report, counted, quoted
-from norms.formats.selection import fill_down
 from norms.formats.sheet import Grid, Sheet, filled
-from norms.formats.spellings import tidy, too_long
 from norms.formats.table import NormTable, Pair
 from norms.formats.votes import Rule, Vote, decided_pairs
 from norms.labels import MAX_LABEL_LENGTH, label_key
@@ -95,7 +94,7 @@ def _read_none_as_no(grid: Grid, indexes: list[int], report: Report) -> None:
 def _read_long(
     grid: Grid, options: ReadOptions, feature_map: Mapping[str, str], rule: Rule | None, report: Report
 ) -> NormTable:
-    columns = long_columns.label_columns(grid, replace(options, frequency=None), report)
+    columns = label_columns(grid, replace(options, frequency=None), report)
     indexes = _judgement_columns(grid, columns, options)
     rater = _rater_column(grid, columns, options)
     report.outline.roles = columns.roles | {"frequency": indexes[0]} | ({} if rater is None else {"participant": rater})
@@ -145,7 +144,7 @@ def _found_judgement_columns(grid: Grid, columns: Columns) -> list[int]:
     unused = columns.unused(grid)
     if named := [index for index in unused if headers.plain(grid.names[index]) in vocabulary.VERDICT_NAMES]:
         return named if len(named) == 1 else []
-    voting = [i for i in unused if long_questions.holds_votes(grid, i) and not long_questions.counts_rows(grid, i)]
+    voting = [i for i in unused if questions.holds_votes(grid, i) and not questions.counts_rows(grid, i)]
     stems = {headers.box_stem(grid.names[index]) if grid.has_header else "" for index in voting}
     if len(stems) == 1 and None not in stems:  # `rater 1`, `rater 2` and so on, or no header at all
         return voting
@@ -156,7 +155,7 @@ def _rater_column(grid: Grid, columns: Columns, options: ReadOptions) -> int | N
     """A column of raters in a table with one row a pair only says who gave the verdict."""
     if options.participant or options.count_rows:
         return columns.participant
-    named = [i for i in columns.free(grid, "participant") if long_questions.tells_repeats_apart(grid, columns, i)]
+    named = [i for i in columns.free(grid, "participant") if questions.tells_repeats_apart(grid, columns, i)]
     people = [
         index
         for index in named

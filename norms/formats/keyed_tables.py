@@ -5,8 +5,7 @@ from functools import partial
 
 from norms.formats import delimited
 from norms.formats.cells import unguard
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of
+from norms.formats.files import parts_of, read_one
 from norms.formats.headers import HEADER_SEARCH_ROWS, plain
 from norms.formats.report import NoTableError, Report
 from norms.formats.sheet import Sheet, cut

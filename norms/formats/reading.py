@@ -3,18 +3,19 @@
 from functools import partial
 from pathlib import Path
 
-from norms.formats import delimited, headers, long_questions
-from norms.formats.cells import number_text
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of, read_bytes
-from norms.formats.long_counts import find_columns
-from norms.formats.long_header import find_grid, grid_below_widest_row
-from norms.formats.long_rows import read_pairs
-from norms.formats.matrix_cells import read_cells
-from norms.formats.matrix_shape import find_matrix
+from norms.formats import delimited, headers
+from norms.formats.cells import mostly_numbers, number_text
+from norms.formats.files import parts_of, read_bytes, read_one
+from norms.formats.finding import find_grid, grid_below_widest_row
+from norms.formats.headers import SURE_QUALIFIED, fit
+from norms.formats.long import questions
+from norms.formats.long.columns import Columns, label_columns
+from norms.formats.long.rows import read_pairs
+from norms.formats.matrix.cells import read_cells
+from norms.formats.matrix.shape import find_matrix
 from norms.formats.messages import advice
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, counted, quoted
+from norms.formats.report import NoTableError, ReadError, Report, counted, listing, quoted
 from norms.formats.sheet import Grid, Sheet
 from norms.formats.surveys import find_survey
 from norms.formats.table import NormTable, Pair
@@ -57,9 +58,9 @@ def clean_pairs(table: NormTable, options: ReadOptions, report: Report) -> None:
 
 def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTable:
     if survey := find_survey(sheet, options, report):
-        long_questions.refuse_votes_as_answers(*survey)
+        questions.refuse_votes_as_answers(*survey)
         if not options.split:
-            long_questions.ask_about_splitting(*survey)
+            questions.ask_about_splitting(*survey)
         return read_pairs(*survey, report, options.split)
     grid = find_long_grid(sheet, options, report)
     if not grid:
@@ -68,7 +69,7 @@ def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTabl
     table = read_pairs(grid, columns, report, options.split)
     is_bare = columns.frequency is None and columns.origin is None and columns.verdict is None
     if is_bare and not (columns.holds_answers or options.frequency):
-        long_questions.ask_about_repeated_pairs(table.pairs)
+        questions.ask_about_repeated_pairs(table.pairs)
     return table
 
 
@@ -134,3 +135,70 @@ def _frequent(pairs: list[Pair], least: float, report: Report) -> list[Pair]:
         lost = {pair.concept for pair in pairs} - {pair.concept for pair in kept}
         report.note_any("Left out concepts that have no pair as frequent as that", map(quoted, sorted(lost)))
     return kept
+
+
+def find_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:
+    columns = label_columns(grid, options, report)
+    questions.refuse_votes(grid, columns)
+    _add_counts(grid, columns, options)
+    columns.show_in(report)
+    report.outline.layout = "responses" if columns.holds_answers else "long"
+    if columns.origin is None and columns.verdict is None:
+        _ask_about_doubts(grid, columns, options)
+    return columns
+
+
+def _add_counts(grid: Grid, columns: Columns, options: ReadOptions) -> None:
+    if columns.frequency is not None and columns.participant is not None:
+        raise ReadError("Give either a frequency column or a participant column, not both.")
+    if columns.frequency is not None or columns.participant is not None:
+        if options.count_rows:
+            raise ReadError(advice("Either name a column to take frequencies from, or count rows", "--count-rows"))
+        return
+    if options.count_rows:
+        columns.counts_rows = True
+        return
+    counts = [] if options.frequency else [i for i in columns.free(grid, "frequency") if _may_count(grid, columns, i)]
+    people = (
+        [] if options.participant else [i for i in columns.free(grid, "participant") if _may_answer(grid, columns, i)]
+    )
+    if counts and people and questions.tells_repeats_apart(grid, columns, people[0]):
+        if not all(grid.values(index) == {"1"} for index in counts):
+            names = listing(map(grid.name, (counts[0], people[0])), "or from")
+            raise ReadError(advice(f"Frequencies could come from {names}; say which", "--frequency or --participant"))
+        counts = []
+    columns.frequency = headers.only(grid, counts, "frequency")
+    if columns.frequency is None:
+        columns.participant = headers.only(grid, people, "participant")
+
+
+def _ask_about_doubts(grid: Grid, columns: Columns, options: ReadOptions) -> None:
+    if columns.frequency is not None:
+        questions.ask_about_samples(grid, columns)
+        return
+    questions.refuse_verdicts(grid, columns)
+    if not options.split:
+        questions.ask_about_splitting(grid, columns)
+    if columns.holds_answers or options.frequency:
+        return
+    if not options.participant:
+        questions.ask_about_participants(grid, columns)
+    questions.ask_about_frequencies(grid, columns)
+
+
+def _may_count(grid: Grid, columns: Columns, index: int) -> bool:
+    if fit(grid.names[index], "frequency") >= SURE_QUALIFIED:
+        return True
+    values = grid.values(index)
+    return mostly_numbers(values) and (values == {"1"} or questions.varies_within(grid, columns.concept, index))
+
+
+def _may_answer(grid: Grid, columns: Columns, index: int) -> bool:
+    values = grid.values(index)
+    if fit(grid.names[index], "participant") >= SURE_QUALIFIED:
+        return values != {""}
+    if len(columns.features) > 1:
+        return True
+    if len(values) == len(grid.rows) and mostly_numbers(values):  # row numbers
+        return False
+    return questions.tells_repeats_apart(grid, columns, index)

@@ -1,30 +1,39 @@
-"""Phrases that some source offers for words: a model's lists, another lab's norms, a chat assistant's table."""
+"""Phrases that some source offers for words: a model's lists, another lab's norms, a chat assistant's reply."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from norms.formats import headers, long_columns, long_questions, markdown
+from norms.formats import delimited, headers, limits
 from norms.formats.answers import split_for
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of, read_bytes
-from norms.formats.long_columns import Columns
-from norms.formats.long_counts import find_columns
-from norms.formats.long_rows import labels_in, read_pairs
-from norms.formats.long_tidying import tidy_rows
-from norms.formats.matrix_cells import read_cells
-from norms.formats.matrix_shape import find_matrix
-from norms.formats.numbers import number
+from norms.formats.cells import number, tidy
+from norms.formats.files import parts_of, read_bytes, read_one
+from norms.formats.headers import fit
+from norms.formats.long import questions
+from norms.formats.long.columns import Columns, label_columns
+from norms.formats.long.rows import labels_in, read_pairs, tidy_rows
+from norms.formats.matrix.cells import read_cells
+from norms.formats.matrix.shape import find_matrix
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.reading import clean_pairs, find_long_grid
+from norms.formats.reading import clean_pairs, find_columns, find_long_grid
 from norms.formats.report import NoTableError, Outline, Report, quoted
 from norms.formats.sheet import Grid, Sheet
-from norms.formats.spellings import tidy
 from norms.formats.surveys import find_survey
 from norms.formats.table import NormTable
 from norms.labels import MAX_LABEL_LENGTH, label_key, wording_of
+
+_TABLE_RULE = re.compile(r"\|?[ :]*+-{2,}+[ :]*+(?:\|[ :]*+-++[ :]*+)++\|?")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
+_EMPHASIS = re.compile(r"\*\*|`")
+_BULLET = re.compile(r"[-*+•]\s+(?P<text>.+)")
+_ITEM_NUMBER = re.compile(r"\d{1,3}[.)]\s+")
+_WORD_AND_LIST = re.compile(r"(?P<word>[^:,;|\t]{1,60}):\s+(?P<features>.+)")
+_LONGEST_HEADING = 4  # in words; a longer line is the assistant's own remark
+_HEADER = (0, ["concept", "feature"])
 
 
 class Suggestion(NamedTuple):
@@ -50,7 +59,7 @@ def read_suggestions(path: Path | str, options: ReadOptions = NO_OPTIONS) -> Sug
 
 def parse_suggestions(data: bytes, options: ReadOptions = NO_OPTIONS) -> SuggestionTable:
     """Each phrase once for each word and sample, in the file's order. Raises `ReadError`."""
-    parts = parts_of(data, options.encoding, markdown.read_text)
+    parts = parts_of(data, options.encoding, read_text)
     rows, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "suggestions")
     return SuggestionTable(rows, report.warnings, report.outline)
 
@@ -61,15 +70,15 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Sugg
     grid = find_long_grid(sheet, options, report)
     if not grid:
         return _from_norms(read_cells(find_matrix(sheet, options, report), report), options, report)
-    columns = long_columns.label_columns(grid, options, report)
+    columns = label_columns(grid, options, report)
     if _holds_norms(grid, columns, options):
         table = read_pairs(grid, find_columns(grid, options, report), report, options.split)
         return _from_norms(table, options, report)
-    long_questions.refuse_votes(grid, columns)
-    long_questions.refuse_verdicts(grid, columns)
+    questions.refuse_votes(grid, columns)
+    questions.refuse_verdicts(grid, columns)
     if not options.participant:
         samples = columns.free(grid, "sample") or [
-            index for index in columns.free(grid, "participant") if not long_questions.counts_rows(grid, index)
+            index for index in columns.free(grid, "participant") if not questions.counts_rows(grid, index)
         ]
         columns.participant = headers.only(grid, samples, "participant")
     columns.show_in(report)
@@ -129,3 +138,53 @@ def _sample_numbers(concepts: list[str], names: list[str]) -> list[int]:
         for position, key in enumerate(sorted(found, key=lambda key: key if isinstance(key, float) else 0), start=1)
     }
     return [numbers[each] for each in zip(concepts, keys, strict=True)]
+
+
+def read_text(text: str, report: Report) -> Sheet:
+    """Any other text is read as a delimited table."""
+    limits.check_lines(text, limits.MAX_ROWS)
+    lines = [(at, line.strip()) for at, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    if any(_TABLE_RULE.fullmatch(line) for _, line in lines):
+        return _table(lines)
+    rows, skipped = _lists(lines)
+    if len(rows) <= len(skipped):
+        return delimited.parse(text, report)
+    report.note_any("Skipped lines that are neither a word nor its features", (f"line {at}" for at in skipped))
+    return Sheet.of([_HEADER, *rows])
+
+
+def _table(lines: list[tuple[int, str]]) -> Sheet:
+    rows = [(at, line) for at, line in lines if "|" in line and not _TABLE_RULE.fullmatch(line)]
+    limits.check_shape(rows=len(rows), columns=max((line.count("|") for _, line in rows), default=0))
+    sheet = Sheet.of((at, _cells(line)) for at, line in rows)
+    if sheet.rows and len(sheet.rows[0]) == 2 and not fit(sheet.rows[0][0], "feature"):
+        # An assistant heads two columns as it likes, such as "Animal" and "Typical properties".
+        header = sheet.rows[0]
+        sheet.rows = [list(_HEADER[1]) if row == header else row for row in sheet.rows]
+    return sheet
+
+
+def _cells(line: str) -> list[str]:
+    cells = _CELL_BORDER.split(line.removeprefix("|").removesuffix("|"))
+    return [_LINE_BREAK.sub("\n", _EMPHASIS.sub("", cell)).replace("\\|", "|").strip() for cell in cells]
+
+
+def _lists(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, list[str]]], list[int]]:
+    """The rows of `word: feature, feature` lines and of bullets below a heading, and the other lines' numbers."""
+    rows, skipped, word = [], [], ""
+    for at, line in lines:
+        text = _EMPHASIS.sub("", line)
+        bullet, numbered = _BULLET.fullmatch(text), _ITEM_NUMBER.match(text)
+        item = bullet["text"] if bullet else text[numbered.end() :] if numbered else ""
+        is_marked = line.startswith("#") or line.endswith(("**", ":"))
+        heading = (item or _ITEM_NUMBER.sub("", text.lstrip("# "), count=1)).rstrip(": ")
+        if item and word and not is_marked:
+            rows.append((at, [word, item]))
+        elif match := _WORD_AND_LIST.fullmatch(item or text):
+            rows.append((at, [match["word"], match["features"]]))
+        elif len(heading.split()) <= _LONGEST_HEADING and (is_marked or not re.search(r"[,;|\t]", heading)):
+            word = heading
+        else:
+            skipped.append(at)
+            word = ""
+    return rows, skipped

@@ -7,15 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from norms.formats import headers, limits, long_columns
+from norms.formats import headers, limits
+from norms.formats.cells import mostly_numbers
+from norms.formats.finding import select
 from norms.formats.headers import HEADER_SEARCH_ROWS, SURE_QUALIFIED, best_fits, fit, plain
-from norms.formats.long_columns import Columns
+from norms.formats.long.columns import Columns, answer_columns, ask_for_columns
+from norms.formats.long.wide import words_in_questions
 from norms.formats.messages import advice
-from norms.formats.numbers import mostly_numbers
 from norms.formats.options import ReadOptions
-from norms.formats.question_texts import words_in_questions
 from norms.formats.report import NoTableError, ReadError, Report, quoted
-from norms.formats.selection import select
 from norms.formats.sheet import Grid, Sheet, cut, filled
 
 _TAG = re.compile(r"<[^<>]*>")
@@ -168,7 +168,7 @@ def _qualtrics(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Res
     select(grid, options, report)
     people, word = _participants(grid, options, report, "responseid"), _word_column(grid, options, report)
     if word is not None:
-        boxes = long_columns.answer_columns(grid, options, list(report.outline.roles.values()))
+        boxes = answer_columns(grid, options, list(report.outline.roles.values()))
         return _responses(grid, people, [(word, boxes)], report)
     questions = defaultdict(list)
     for index, name in enumerate(grid.names):
@@ -181,7 +181,7 @@ def _qualtrics(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Res
             questions[match[1]].append(index)
     words = words_in_questions({key: [texts[index] for index in boxes] for key, boxes in questions.items()})
     if not words:
-        raise long_columns.ask_for_columns(grid)
+        raise ask_for_columns(grid)
     report.note_any("Words that were read from the questions' texts", map(quoted, words.values()))
     others = (quoted(texts[boxes[0]]) for key, boxes in questions.items() if key not in words)
     report.note_any("Left out questions that are not about a word", others)
@@ -227,7 +227,7 @@ def _mechanical_turk(grid: Grid, options: ReadOptions, report: Report) -> Iterab
     if options.concept is not None:
         words = {headers.chosen(grid, options.concept, "concept"): ""}
     if options.feature is not None:
-        boxes = dict.fromkeys(long_columns.answer_columns(grid, options, list(words)), "")
+        boxes = dict.fromkeys(answer_columns(grid, options, list(words)), "")
     else:
         boxes = {index: name for index, name in answers.items() if not _REMARKS.intersection(plain(name).split())}
     questions = _pair_inputs_with_answers(grid, words, boxes, options)

@@ -7,15 +7,13 @@ from functools import partial
 from typing import NamedTuple
 
 from norms.formats import delimited, headers, limits, vocabulary
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of
+from norms.formats.cells import doubts, is_missing, mostly_numbers, number, tidy, too_long
+from norms.formats.files import parts_of, read_one
+from norms.formats.finding import select
 from norms.formats.headers import HEADER_SEARCH_ROWS, best_fits, plain
-from norms.formats.numbers import doubts, is_missing, mostly_numbers, number
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, Outline, Report, quoted
-from norms.formats.selection import select
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
-from norms.formats.spellings import tidy, too_long
 from norms.labels import MAX_LABEL_LENGTH, make_label, split_label
 
 MAX_VARIABLES = 500

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from norms.formats import delimited, limits, vocabulary
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of
+from norms.formats.cells import mostly_numbers, tidy, too_long
+from norms.formats.files import parts_of, read_one
 from norms.formats.headers import HEADER_SEARCH_ROWS, columns_are, plain
-from norms.formats.numbers import mostly_numbers
 from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
-from norms.formats.spellings import tidy, too_long
 from norms.labels import MAX_LABEL_LENGTH
 
 MAX_PAIRS = 1_000_000

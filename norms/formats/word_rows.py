@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from norms.formats import delimited, headers, limits, vocabulary
+from norms.formats.cells import mostly_numbers, number, tidy
+from norms.formats.finding import select
 from norms.formats.headers import HEADER_SEARCH_ROWS, best_fits, fit, plain
 from norms.formats.messages import advice
-from norms.formats.numbers import mostly_numbers, number
 from norms.formats.options import ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report
-from norms.formats.selection import select
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
-from norms.formats.spellings import tidy
 
 # Among a word's other columns, the one that says how participants read it. A list may head it "phrase".
 PHRASE_COLUMN = "own phrase"

@@ -9,14 +9,12 @@ from itertools import count
 from pathlib import Path
 
 from norms.formats import limits, vocabulary, word_rows
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of, read_bytes
+from norms.formats.cells import number, tidy, too_long
+from norms.formats.files import parts_of, read_bytes, read_one
 from norms.formats.headers import plain
-from norms.formats.numbers import number
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, Report, listing, quoted
 from norms.formats.sheet import Sheet
-from norms.formats.spellings import tidy, too_long
 from norms.formats.word_rows import WordRow
 from norms.labels import MAX_LABEL_LENGTH, label_key, make_label, split_label, split_sense_number
 

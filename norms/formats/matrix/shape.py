@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from norms.formats import headers, vocabulary
+from norms.formats.cells import is_missing, number
+from norms.formats.finding import select
 from norms.formats.headers import HEADER_SEARCH_ROWS, LIKELY, SURE_QUALIFIED, fit
-from norms.formats.long_columns import ask_for_columns
-from norms.formats.matrix_edges import (
+from norms.formats.long.columns import ask_for_columns
+from norms.formats.matrix.edges import (
     MARKS,
     Matrix,
     corner_fit,
@@ -16,10 +18,8 @@ from norms.formats.matrix_edges import (
     set_aside_edges,
 )
 from norms.formats.messages import Flag, Message, advice
-from norms.formats.numbers import is_missing, number
 from norms.formats.options import ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report, listing
-from norms.formats.selection import select
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 from norms.labels import spaced, split_label
 

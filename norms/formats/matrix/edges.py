@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from norms.formats import vocabulary
+from norms.formats.cells import number
 from norms.formats.headers import SURE_QUALIFIED, fit, plain
 from norms.formats.messages import Flag, Message
-from norms.formats.numbers import number
 from norms.formats.report import Report, quoted
 from norms.formats.sheet import Grid, row_text
 

@@ -4,13 +4,12 @@ from collections import Counter
 from itertools import pairwise
 
 from norms.formats import vocabulary
+from norms.formats.cells import example_of_a_list, mostly_numbers, number
 from norms.formats.headers import fit, plain
-from norms.formats.long_columns import Columns
+from norms.formats.long.columns import Columns
 from norms.formats.messages import Flag, Message, advice
-from norms.formats.numbers import mostly_numbers, number
 from norms.formats.report import NoTableError, ReadError, listing, quoted
 from norms.formats.sheet import Grid
-from norms.formats.splitting import example_of_a_list
 from norms.formats.table import Pair
 
 _VOTES = {"yes", "no", "unsure", "undo", "true", "false", "1", "0", "1.0", "0.0", "", "na"} | vocabulary.QUANTIFIERS

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable
 from itertools import repeat
 
 from norms.formats import limits, vocabulary
+from norms.formats.cells import doubts, is_missing, number, spellings, tidy
 from norms.formats.headers import best_fits
-from norms.formats.matrix_edges import Matrix
+from norms.formats.matrix.edges import Matrix
 from norms.formats.messages import Flag, Message
-from norms.formats.numbers import doubts, is_missing, number
 from norms.formats.report import Report, quoted
 from norms.formats.sheet import filled, row_text
-from norms.formats.spellings import spellings, tidy
 from norms.formats.table import NormTable, Pair
 from norms.labels import MAX_LABEL_LENGTH
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from norms.formats import headers
+from norms.formats.cells import mostly_numbers
 from norms.formats.headers import best_fits, plain
 from norms.formats.messages import advice
-from norms.formats.numbers import mostly_numbers
 from norms.formats.options import ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report
 from norms.formats.sheet import Grid

@@ -1,0 +1,1 @@
+"""Long tables, which have a row for each pair or for each participant's answer."""

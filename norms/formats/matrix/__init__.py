@@ -1,0 +1,1 @@
+"""Matrices, which have concepts along one side and features along the other."""
