@@ -7,7 +7,11 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from norms.formats import NormTable, ReadOptions, reading
+from norms.formats import NormTable, ReadOptions
+from norms.formats.files import read_bytes
+from norms.formats.judgements import parse_judgements
+from norms.formats.options import NO_OPTIONS
+from norms.formats.reading import parse_norms
 from norms.formats.suggestions import SuggestionTable, parse_suggestions, read_suggestions
 
 Norms: TypeAlias = pd.DataFrame | str | Path
@@ -19,10 +23,11 @@ class NormsWarning(UserWarning):
 
 
 def read_norms(norms: Norms, **options: Any) -> pd.DataFrame:
-    """One row a pair, from a file or a frame in any layout that the site imports.
+    """Return one row a pair, from a file or a frame in any layout that the site imports.
 
-    `options` are the command line's: concept, feature, frequency, participant, min_frequency, sheet, transpose,
-    encoding, ignore, where (as in `{"group": "A"}`), count_rows and split.
+    `options` are the command line's: concept, feature, frequency, participant, word, min_frequency, sheet,
+    header_row, skip_row, transpose, encoding, delimiter, ignore, where (as in `{"group": "A"}`), count_rows and split.
+    With `true` and `false`, the table is read as judgements, one for each pair, and those values give the verdicts.
     """
     table = table_of(norms, ReadOptions(**options))
     warn(table.warnings)
@@ -55,10 +60,9 @@ def to_matrix(norms: Norms) -> pd.DataFrame:
     return frame.where(true | matrix.false.toarray())
 
 
-def table_of(norms: Norms, options: ReadOptions | None = None) -> NormTable:
-    if not isinstance(norms, pd.DataFrame):
-        return reading.read_norms(Path(norms).expanduser(), options or ReadOptions())
-    return reading.parse_norms(as_csv(norms), options or ReadOptions())
+def table_of(norms: Norms, options: ReadOptions = NO_OPTIONS) -> NormTable:
+    data = as_csv(norms) if isinstance(norms, pd.DataFrame) else read_bytes(Path(norms).expanduser())
+    return parse_judgements(data, options) if options.true or options.false else parse_norms(data, options)
 
 
 def suggestion_tables(suggestions: SuggestionInput | None) -> dict[str, SuggestionTable]:

@@ -1,21 +1,22 @@
 """Raw listing answers: what people typed about each word, before anyone coded it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from norms.formats import delimited, headers
-from norms.formats.cells import AUTO, NONE
-from norms.formats.files import parts_of, read_bytes, read_one
-from norms.formats.finding import find_grid, grid_below_widest_row
-from norms.formats.headers import SURE_QUALIFIED, fit
+from norms.formats import headers
+from norms.formats.cells import AUTO, NONE, unguard
+from norms.formats.files import read_bytes, read_table
+from norms.formats.finding import find_grid
+from norms.formats.headers import SURE_QUALIFIED, best_fits, fit
 from norms.formats.long import questions
-from norms.formats.long.columns import Columns, label_columns
+from norms.formats.long.columns import Columns, label_columns, person_column
 from norms.formats.long.rows import labels_in, tidy_rows
-from norms.formats.messages import Flag, Message, advice
+from norms.formats.long.wide import find_word_columns
+from norms.formats.messages import Flag, Message, advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, Outline, ReadError, Report, quoted
+from norms.formats.report import NoTableError, Outline, Report, quoted
 from norms.formats.sheet import Grid, Sheet
 from norms.formats.surveys import find_survey
 
@@ -52,12 +53,9 @@ def read_answers(path: Path | str, options: ReadOptions = NO_OPTIONS) -> AnswerT
 
 
 def parse_answers(data: bytes, options: ReadOptions = NO_OPTIONS) -> AnswerTable:
-    """Read one answer a row, several in a cell, numbered boxes, or a survey tool's export. Raises `ReadError`."""
-    if options.min_frequency or options.transpose or (options.frequency and not headers.is_none(options.frequency)):
-        cause = "Raw answers have no frequencies and are no matrix, so leave those settings out"
-        raise ReadError(advice(cause, "--frequency, --min-frequency and --transpose"))
-    parts = parts_of(data, options.encoding, delimited.parse)
-    lists, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "answers")
+    """Read one answer a row, several in a cell, numbered boxes, a column a word, or a survey tool's export."""
+    options.refuse("raw answers", "frequency", "min_frequency", "transpose", "true", "false")
+    lists, report = read_table(data, options, partial(_read_sheet, options=options), "answers")
     return AnswerTable(lists, report.warnings, report.outline)
 
 
@@ -73,7 +71,7 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Answ
 
 
 def split_for(grid: Grid, columns: Columns, options: ReadOptions, report: Report) -> str:
-    """How to split the cells: as the user says, or else only where each cell is a whole list."""
+    """Return how to split the cells: as the user says, or else only where each cell is a whole list."""
     if options.split or not questions.list_in_a_cell(grid, columns):
         return options.split or NONE
     done = "Cells were split at line breaks, semicolons, commas, doubled spaces or full stops"
@@ -82,38 +80,55 @@ def split_for(grid: Grid, columns: Columns, options: ReadOptions, report: Report
 
 
 def _find_table(sheet: Sheet, options: ReadOptions, report: Report) -> tuple[Grid, Columns]:
-    grid = find_grid(sheet, options, report) or grid_below_widest_row(sheet, options, report)
-    columns = label_columns(grid, options, report, raw_answers=True)
-    questions.refuse_votes(grid, columns)
-    questions.refuse_verdicts(grid, columns)
-    if not options.participant and not options.count_rows:
-        people = [i for i in columns.free(grid, "participant") if _names_people(grid, i)]
-        columns.participant = headers.only(grid, people, "participant")
-        if columns.participant is None:
-            _refuse_norms(grid, columns)
-            questions.ask_about_participants(grid, columns)
+    grid = find_grid(sheet, options, report)
+    if wide := find_word_columns(grid, options, report):
+        return wide
+    try:
+        columns = label_columns(grid, options, report, raw_answers=True)
+    except NoTableError as error:
+        if options.concept or options.word or best_fits(grid.names, "answer"):
+            raise
+        raise NoTableError(Message(error.summary, _other_places_for_words(grid))) from None
+    columns.participant = person_column(grid, options, [columns.concept, *columns.features])
     columns.counts_rows = columns.participant is None
     columns.show_in(report)
     report.outline.layout = "responses"
+    if grid.is_own_export:
+        _keep_each_answer_once(grid, columns)
+        return grid, columns
+    if columns.participant is None and not (options.participant or options.count_rows):
+        _refuse_norms(grid, columns)
+    questions.refuse_votes(grid, columns)
+    questions.refuse_votes_as_answers(grid, columns)
+    if options.feature is None:
+        questions.ask_about_judged_features(grid, columns)
+    questions.ask_about_leftovers(grid, replace(columns, verdict=None), options)
     return grid, columns
 
 
-def _names_people(grid: Grid, index: int) -> bool:
-    is_sure = fit(grid.names[index], "participant") >= SURE_QUALIFIED
-    return grid.values(index) != {""} and (is_sure or not questions.counts_rows(grid, index))
+def _other_places_for_words(grid: Grid) -> Message:
+    names = [grid.names[index] for index in grid.text_columns()]
+    if sum(not (headers.is_circumstance(name) or fit(name, "participant")) for name in names) > 1:
+        return advice(" If each word has a column of answers, say that the header names them", "--concept header")
+    return advice(" If the table is about one word, name it and the column of answers", "--word and --feature")
+
+
+def _keep_each_answer_once(grid: Grid, columns: Columns) -> None:
+    """Undo what Normsmith's export does: it guards formulas, and repeats an answer for each feature that it names."""
+    places = [headers.named(grid.names, name)[:1] for name in ("concept", "participant", "position")]
+    if all(places):
+        first = {tuple(row[index] for (index,) in places): at for at, row in reversed(list(enumerate(grid.rows)))}
+        grid.keep_rows(sorted(first.values()))
+    for row in grid.rows:
+        row[columns.features[0]] = unguard(row[columns.features[0]])
 
 
 def _refuse_norms(grid: Grid, columns: Columns) -> None:
     for index in columns.free(grid, "frequency"):
         if fit(grid.names[index], "frequency") >= SURE_QUALIFIED:
-            raise NoTableError(
-                Message(
-                    f"The column {quoted(grid.name(index))} holds frequencies, so these are not raw answers; ",
-                    "import the file as norms",
-                    Flag("import"),
-                    advice(", or ignore that column", "--ignore"),
-                )
-            )
+            cause = f"The column {quoted(grid.name(index))} holds frequencies, so these are not raw answers"
+            ignore = "ignore that column", f"--ignore {headers.reference(grid, index)}"
+            raise NoTableError(question(cause, ("import the file as norms", "import"), ignore))
 
 
 def _gather(grid: Grid, columns: Columns, rows: list[int], report: Report) -> list[AnswerList]:

@@ -26,27 +26,31 @@ _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 AUTO, NONE = "auto", "none"
 
-_NAMED_SEPARATORS = {"\\n": "\n", "newline": "\n", "\\t": "\t", "tab": "\t", "comma": ",", "semicolon": ";"}
+NAMED_SEPARATORS = {
+    "\\n": "\n", "newline": "\n", "\\t": "\t", "tab": "\t", "comma": ",", "semicolon": ";", "space": " ",
+}  # fmt: skip
 _LIST_MARK = re.compile(r"[\r\n\t;；|•]")
 _NUMBERING = re.compile(r"(?:^|\s)\d{1,2}[.)]\s")
 # A comma that is not inside a number, doubled spaces, or the end of a sentence. Brackets are passed over.
 _PUNCTUATION = re.compile(r"\([^()]{0,200}\)|(?P<gap>(?<!\d),|,(?!\d)|[，、。]| {2,}|(?<=[^\W\d]{3})\.(?:\s|$))")
 _BULLET = re.compile(r"^(?:[-*•–]|\d{1,2}[.)])\s+")
 _SHARE_OF_LISTS = 0.25
+# How R, pandas, Excel and survey tools write a box that was left empty. "Na" and "nan" are answers.
+_EMPTY_BOX = re.compile(r"NA|N/A|n/a|#N/A|NaN|<NA>|\{\}|#NULL!|'?-(?:9+|66|77|88|98)(?:[.,]0+)?|")
 
 
 def guard(text: str) -> str:
-    """The text, with a leading apostrophe if a spreadsheet would run it as a formula."""
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unguard(text: str) -> str:
-    """The exact inverse of `guard`."""
+    """Take off exactly what `guard` puts on."""
     return text[1:] if text[:1] == "'" and _FORMULA.match(text, 1) else text
 
 
 def number_text(number: float | None) -> str:
-    """`28` for 28.0, and nothing for no number."""
+    """Write 28.0 as `28`, and no number as nothing."""
     if number is None:
         return ""
     return str(int(number)) if number == int(number) else repr(number)
@@ -57,7 +61,7 @@ def tidy(cell: str) -> str:
 
 
 def spellings(cells: Sequence[str], lines: Iterable[int], what: str, report: Report) -> dict[str, str]:
-    """Each cell's label. Cells that differ only in case, spacing or Unicode form share their commonest spelling."""
+    """Map each cell to its label. Cells that differ only in case, spacing or Unicode form share a spelling."""
     groups: dict[str, list[str]] = defaultdict(list)
     counts = Counter(cells)
     for cell in counts:
@@ -104,8 +108,29 @@ def number(cell: str) -> float | None:
 
 
 def is_missing(cell: str) -> bool:
-    """Only for cells that should hold a number: as a label, `NA` is a word."""
+    """Tell whether a cell that should hold a number is a gap. As a label, `NA` is a word."""
     return not cell.strip() or cell.strip().lower() in vocabulary.MISSING
+
+
+def value_key(cell: str) -> str | float:
+    """Return what two cells share when they are one value, as `1.0` and `1` or `Yes` and `yes` are."""
+    value = number(cell)
+    return label_key(cell.strip()) if value is None else value
+
+
+def is_empty_box(cell: str) -> bool:
+    return _EMPTY_BOX.fullmatch(cell.strip()) is not None
+
+
+@lru_cache(maxsize=65536)
+def is_word(cell: str) -> bool:
+    """Tell whether a cell is a label, as opposed to a number, a gap or a mark such as `x` or `no`."""
+    return not is_missing(cell) and number(cell) is None and cell.strip().lower() not in vocabulary.MARKS
+
+
+def mostly_words(cells: Sequence[str]) -> bool:
+    words = sum(map(is_word, cells))
+    return words > 0 and words * 2 > sum(not is_missing(cell) for cell in cells)
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
@@ -114,7 +139,7 @@ def mostly_numbers(cells: Iterable[str]) -> bool:
 
 
 def doubts(cells: Iterable[str], separator: str | None) -> dict[str, str]:
-    """Why each cell such as 1,234 cannot be read, where no other cell shows the mark to be a decimal one."""
+    """Say why each cell such as 1,234 cannot be read, where no other cell shows the mark to be a decimal one."""
     texts = {cell: _number_form(cell) for cell in cells if number(cell) is not None}
     found = {}
     for mark in ",." if separator == ";" else ",":
@@ -127,19 +152,19 @@ def doubts(cells: Iterable[str], separator: str | None) -> dict[str, str]:
 
 
 def split_cell(cell: str, how: str) -> list[str]:
-    """The answers in a cell, without outer spaces. `how` is "auto", "none" or a separator."""
+    """Return the answers in a cell, without outer spaces. `how` is "auto", "none" or a separator."""
     mode = how.lower()
     if mode == NONE:
         pieces = [cell]
     elif mode == AUTO:
         pieces = [_BULLET.sub("", piece.strip()) for piece in _pieces(cell.strip())]
     else:
-        pieces = cell.replace("\r\n", "\n").replace("\r", "\n").split(_NAMED_SEPARATORS.get(mode, how))
+        pieces = cell.replace("\r\n", "\n").replace("\r", "\n").split(NAMED_SEPARATORS.get(mode, how))
     return [piece.strip() for piece in pieces if piece.strip()]
 
 
 def _pieces(cell: str) -> list[str]:
-    """Where someone parts answers with line breaks, semicolons or numbers, a comma belongs to its answer."""
+    """Split a cell. Where line breaks, semicolons or numbers part the answers, a comma belongs to its answer."""
     if _LIST_MARK.search(cell):
         return _LIST_MARK.split(cell)
     if _NUMBERING.match(cell):
@@ -153,7 +178,7 @@ def _pieces(cell: str) -> list[str]:
 
 
 def example_of_a_list(cells: Sequence[str]) -> str | None:
-    """One cell with several answers, if so many have several that this is how the table was filled in."""
+    """Return a cell with several answers, if so many have several that the table was filled in that way."""
     sample = [cell for cell in cells[:: max(1, len(cells) // 2000)] if cell.strip()]
     lists = [cell for cell in sample if len(split_cell(cell[:1000], AUTO)) > 1]
     share = len(lists) / max(len(sample), 1)

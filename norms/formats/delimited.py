@@ -11,13 +11,15 @@ from itertools import islice
 import charset_normalizer
 
 from norms.formats import limits
+from norms.formats.cells import NAMED_SEPARATORS
 from norms.formats.messages import Flag, Message, advice
 from norms.formats.report import NoTableError, ReadError, Report, quoted
-from norms.formats.sheet import Sheet
+from norms.formats.sheet import Sheet, filled
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of trust: any bytes at all are nearly valid Windows-1252
 _SEPARATORS = "\t;,|"  # a tie goes to the first, since a comma may be a decimal mark or part of a label
 _EXCEL_HINT = re.compile(r'"?sep=(?P<separator>[^"\r\n])"?(?=[\r\n])', re.IGNORECASE)
+_JSON_START = re.compile(r'^[ \t]*(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\A\s*\[\s*"[^"\n]*"\s*[,\]]', re.MULTILINE)
 _SAMPLE_LINES, _SAMPLE_LETTERS = 200, 2**21
 _NOT_TEXT = advice(
     "The file is not a workbook, or text in UTF-8, UTF-16 or Windows-1252; "
@@ -53,11 +55,15 @@ def _decode_as(data: bytes, encoding: str) -> str:
         raise ReadError(f"There is no encoding called {quoted(encoding)}; try utf-8, cp1250 or gbk.") from None
 
 
-def parse(text: str, report: Report, *, spaces_separate: bool = True) -> Sheet:
+def parse(text: str, report: Report, *, spaces_separate: bool = True, delimiter: str | None = None) -> Sheet:
+    if json_start(text) is not None:
+        raise NoTableError("The file is JSON, which is not read here; save it as a table, in CSV or xlsx.")
     if hint := _EXCEL_HINT.match(text):
-        separator, text = hint["separator"], text[hint.end() :]
-    else:
-        separator = find_separator(text) or (" " if spaces_separate else "\t")
+        delimiter, text = delimiter or hint["separator"], text[hint.end() :]
+    separator = delimiter or find_separator(text) or (" " if spaces_separate else "\t")
+    separator = NAMED_SEPARATORS.get(separator.lower(), separator)
+    if len(separator) > 1 or separator in '"\r\n':
+        raise ReadError(advice("Give the columns' delimiter as one character, 'tab' or 'space'", "--delimiter"))
     limits.check_count(max(text.count("\n"), text.count("\r")) - 1, limits.MAX_ROWS, "rows")
     limits.check_count(text.count(separator), limits.MAX_CELLS, "cells")
     if " " in separator:
@@ -70,8 +76,14 @@ def parse(text: str, report: Report, *, spaces_separate: bool = True) -> Sheet:
     return sheet
 
 
+def json_start(text: str) -> int | None:
+    """Return where JSON begins, if it does so at the top of the text or below a remark of a line or two."""
+    match = _JSON_START.search(text[:1000])
+    return match.start() if match and len(filled(text[: match.start()].splitlines())) < 3 else None
+
+
 def find_separator(text: str) -> str | None:
-    """The separator that splits the most of the first lines, and into equal numbers of cells."""
+    """Return the separator that splits the most of the first lines, and into equal numbers of cells."""
     lines = list(islice(filter(str.strip, _lines(text[:_SAMPLE_LETTERS])), _SAMPLE_LINES))
     bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
 
@@ -88,12 +100,12 @@ def _lines(text: str) -> io.StringIO:
 
 
 def _rows(text: str, separator: str, report: Report) -> Iterator[tuple[int, list[str]]]:
-    """A line whose quotes break CSV's rules is split as it stands, so a stray quote swallows no other row."""
+    """Yield each row with its line. A line with a stray quote is split as it stands, and swallows no other row."""
     lines = _lines(text).readlines()
     widest = max((line.count(separator) for line in lines if len(line) > limits.MAX_COLUMNS), default=0)
     limits.check_count(widest, limits.MAX_COLUMNS, "columns")
     padded = separator == " " or (separator != "\t" and f'{separator} "' in text and f'{separator}"' not in text)
-    start = 0
+    start = width = 0
     while start < len(lines):
         offset = start
         reader = csv.reader(
@@ -101,11 +113,26 @@ def _rows(text: str, separator: str, report: Report) -> Iterator[tuple[int, list
         )
         try:
             for row in reader:
+                end = offset + reader.line_num
+                if end > start + 1 and _are_rows(lines[start:end], separator, width):
+                    raise csv.Error
                 yield start + 1, row
-                start = offset + reader.line_num
+                start, width = end, len(row) or width
         except csv.Error:
             yield start + 1, _split_loosely(lines[start], separator, start + 1, report)
             start += 1
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Tell whether the lines between two quote marks are rows of the table, rather than one cell with line breaks."""
+    first, *others = [line.rstrip("\r\n").split(separator) for line in lines if line.strip()]
+    if width < 2 or len(first) != width:
+        return False
+    if separator == "\t":
+        return sum(len(cells) == width for cells in others) * 2 > len(others)
+    # A typed list has commas too, but with a space after them, and seldom the same number on every line.
+    alike = [cells for cells in others if len(cells) == width and cells[0] and not cells[1].startswith(" ")]
+    return len(alike) * 2 > len(others) and (width > 2 or len(alike) > 1)
 
 
 def _split_loosely(line: str, separator: str, number: int, report: Report) -> list[str]:

@@ -14,9 +14,15 @@ from typing import Generic, TypeVar
 from norms.formats import delimited, limits, workbooks
 from norms.formats.limits import TooLargeError
 from norms.formats.memory import collector_paused
-from norms.formats.messages import Message, advice
+from norms.formats.messages import Message, advice, without_flags
+from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
-from norms.formats.sheet import Sheet
+from norms.formats.sheet import Sheet, apply_row_options
+
+# All that opening or reading a zip raises when it is damaged, cut short, encrypted or packed in an unknown way.
+ZIP_ERRORS = (
+    zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError, OverflowError,
+)  # fmt: skip
 
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -33,6 +39,7 @@ _OTHER_KINDS = {
 }
 
 T = TypeVar("T")
+TextReader = Callable[[str, Report], Sheet]
 
 # How sure a reading is that its table is the wanted kind: named columns beat a mere shape.
 _CERTAINTY = {"": 0, "typed": 1, "matrix": 1, "transposed": 1}
@@ -60,7 +67,7 @@ def read_bytes(path: Path | str) -> bytes:
 
 
 def is_packed(start: bytes) -> bool:
-    """Whether a file that starts so is a workbook or a zip, whose size says little about the work of reading it."""
+    """Tell whether a file that starts so is a workbook or a zip, whose size says little about its cells."""
     return start.startswith((_ZIP, _OLD_WORKBOOK))
 
 
@@ -71,7 +78,7 @@ def is_workbook(data: bytes) -> bool:
         return not _WORKBOOK_PARTS.isdisjoint(archive.namelist())
 
 
-def parts_of(data: bytes, encoding: str | None, read_text: Callable[[str, Report], Sheet]) -> list[Part]:
+def parts_of(data: bytes, encoding: str | None, read_text: TextReader) -> list[Part]:
     if not data:
         raise ReadError("The file is empty.")
     return list(_Unpacker(encoding, read_text).parts("", data))
@@ -80,11 +87,11 @@ def parts_of(data: bytes, encoding: str | None, read_text: Callable[[str, Report
 @dataclass
 class _Unpacker:
     encoding: str | None
-    read_text: Callable[[str, Report], Sheet]
+    read_text: TextReader
     unpacked: int = 0
 
     def parts(self, name: str, data: bytes) -> Iterator[Part]:
-        """A file's kind is told from its first bytes, since labs' `.xls` files are often text."""
+        """Yield a file's tables. Its kind is told from its first bytes, since labs' `.xls` files are often text."""
         if data.startswith(_ZIP):
             with opened_zip(data) as archive:
                 if _WORKBOOK_PARTS.intersection(archive.namelist()):
@@ -142,7 +149,7 @@ def opened_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError, ValueError, OverflowError):
+    except ZIP_ERRORS:
         raise ReadError("The zip or workbook is damaged, cut short or has a password; save it again.") from None
 
 
@@ -162,11 +169,22 @@ class _Attempt(Generic[T]):
 
 
 @collector_paused()
-def read_one(parts: list[Part], wanted: str | None, read: Callable[[Sheet, Report], T], what: str) -> tuple[T, Report]:
-    """Read the table that the user named, or else the only one that holds `what`."""
+def read_table(
+    data: bytes,
+    options: ReadOptions,
+    read: Callable[[Sheet, Report], T],
+    what: str,
+    read_text: TextReader | None = None,
+) -> tuple[T, Report]:
+    """Read the table that the user named, or else the only one that holds `what`. Every reader starts here."""
+    if options.delimiter or not read_text:
+        # A file about one word may have one column, and the spaces in it part nothing.
+        read_text = partial(delimited.parse, delimiter=options.delimiter, spaces_separate=not options.word)
+    parts = parts_of(data, options.encoding, read_text)
     names = [part.name for part in parts if part.name]
     try:
-        attempt = _best([_try(part, read) for part in _candidates(parts, wanted, what)], what)
+        candidates = _candidates(parts, options.sheet, what)
+        attempt = _best([_try(part, read, options) for part in candidates], what)
     except ReadError as error:
         error.outline.sheets = names
         raise
@@ -177,10 +195,21 @@ def read_one(parts: list[Part], wanted: str | None, read: Callable[[Sheet, Repor
         refusal = ReadError(Message(place, attempt.outcome.summary), attempt.outcome.problems)
         refusal.outline = outline
         raise refusal
-    if len(names) > 1 and not wanted:
+    if len(names) > 1 and not options.sheet:
         others = (quoted(PurePosixPath(name).name) for name in names if name != attempt.name)
         attempt.report.note(f"Only {quoted(PurePosixPath(attempt.name).name)} was read. Left out", *others)
     return attempt.outcome, attempt.report
+
+
+def read_plain_table(
+    data: bytes, read: Callable[[Sheet, Report], T], what: str, read_text: TextReader | None = None
+) -> tuple[T, list[str]]:
+    """Read a table for which the user can give no options, so that no refusal or warning names one."""
+    try:
+        found, report = read_table(data, NO_OPTIONS, read, what, read_text)
+    except ReadError as error:
+        raise type(error)(without_flags(error.summary), error.problems) from None
+    return found, [without_flags(warning) for warning in report.warnings]
 
 
 def _candidates(parts: list[Part], wanted: str | None, what: str) -> list[Part]:
@@ -207,12 +236,13 @@ def _named(parts: list[Part], wanted: str) -> list[Part]:
     return [part for part in parts if wanted.strip().casefold() in spellings(part.name)]
 
 
-def _try(part: Part, read: Callable[[Sheet, Report], T]) -> _Attempt[T]:
+def _try(part: Part, read: Callable[[Sheet, Report], T], options: ReadOptions) -> _Attempt[T]:
     report = Report()
     try:
         sheet = part.load(report)
         if not sheet.rows:
             raise NoTableError("The file is empty.")
+        apply_row_options(sheet, options, report)
         return _Attempt(part.name, report, read(sheet, report))
     except TooLargeError:
         raise
@@ -221,11 +251,12 @@ def _try(part: Part, read: Callable[[Sheet, Report], T]) -> _Attempt[T]:
 
 
 def _best(attempts: list[_Attempt[T]], what: str) -> _Attempt[T]:
-    attempts = [attempt for attempt in attempts if attempt.report.outline.first_rows] or attempts[:1]
+    tables = [each for each in attempts if each.report.outline.first_rows or not isinstance(each.outcome, ReadError)]
+    attempts = tables or attempts[:1]
     top = max(attempt.rank for attempt in attempts)
     best = [attempt for attempt in attempts if attempt.rank == top]
     if len(best) > 1:
         names = listing(attempt.name for attempt in best)
         cause = f"{names} could each hold the {what}" if top[0] else f"None of {names} is clearly a table of {what}"
-        raise ReadError(advice(f"{cause}; name the one to read", "--sheet"))
+        raise ReadError(advice(f"{cause}; choose one, or save it as a file of its own", "--sheet"))
     return best[0]

@@ -1,43 +1,115 @@
 """Finding the table on a sheet: its header, and the rows and columns that the user wants read."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
 from norms.formats import headers, vocabulary
-from norms.formats.cells import is_missing, mostly_numbers, number
-from norms.formats.headers import HEADER_SEARCH_ROWS, SURE_QUALIFIED, best_fits, fit
-from norms.formats.messages import Flag, Message, advice
+from norms.formats.cells import is_missing, is_word, mostly_numbers, mostly_words, number, value_key
+from norms.formats.headers import LIKELY, SURE_QUALIFIED, best_fits, corner_fit, fit
+from norms.formats.messages import Flag, Message, advice, question
 from norms.formats.options import ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report, counted, listing, quoted
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 from norms.labels import label_key
 
 _SAMPLE = 500
+_MOST_HEADER_ROWS = 4
+_OWN_MARKS = {"listed", "verified", "rejected"}
+# Normsmith's exports of votes and of answers: a column that only each has, and the columns that are read back.
+_OWN_EXPORTS = {
+    "rater_excluded": ("concept", "feature", "rater", "answer", "ruling"),
+    "in_norms": ("concept", "participant", "position", "answer", "feature"),
+}
 
 
-def find_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid | None:
-    """The table, if it has a column of concepts and a column of features."""
-    top = sheet.rows[:HEADER_SEARCH_ROWS]
-    first_feature = str(options.feature).split(",")[0]
-    if headers.is_number(options.concept) and headers.is_number(first_feature):
-        return select(_numbered_grid(sheet, int(first_feature) - 1, options, report), options, report)
+def find_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid:
+    """Cut the table of concepts and features out of a sheet, whatever its layout."""
+    first_feature = re.split("[,-]", str(options.feature))[0]
+    concept = first_feature if options.word else options.concept
+    if sheet.has_header is None and headers.is_number(concept) and headers.is_number(first_feature):
+        grid = _numbered_grid(sheet, int(concept or 0) - 1, int(first_feature) - 1, options, report)
+    else:
+        at = _header_of_pairs(sheet, options)
+        grid = cut(sheet, likeliest_header(sheet, options) if at is None else at, report)
+    if not grid.rows:
+        raise NoTableError("The table has a header but no rows.")
+    return select(grid, options, report)
+
+
+def names_pairs(grid: Grid, options: ReadOptions) -> bool:
+    """Tell whether the table has a column of concepts and one of features, by their names or the user's word."""
+    has_concepts = options.concept is not None or grid.word is not None
+    if not ((has_concepts and options.feature is not None) or _is_header(grid.names, grid.rows[:_SAMPLE], options)):
+        return False
+    if options.transpose:
+        cause = "The table has a column of concepts and one of features, so the concepts do not run across the top"
+        raise ReadError(advice(cause, "leave --transpose out"))
+    return True
+
+
+def is_long(grid: Grid, options: ReadOptions) -> bool:
+    """Tell whether the table has a row for each pair or answer. Any other may be a matrix."""
+    counts = [choice for choice in (options.frequency, options.participant) if choice and not headers.is_none(choice)]
+    is_counted = options.count_rows or any(not headers.is_list(choice) for choice in counts)
+    return names_pairs(grid, options) or is_counted
+
+
+def _header_of_pairs(sheet: Sheet, options: ReadOptions) -> int | None:
+    top = sheet.top
     for at, row in enumerate(top):
         if _is_header(row, sheet.rows[at + 1 : at + _SAMPLE], options):
-            return select(cut(sheet, _fullest_header(sheet, at, options), report), options, report)
-        if (
-            at
-            and len(filled(row)) > 1
-            and any(number(cell) is not None for cell in row)
-            and _same_shape(top[at - 1], row)
-        ):
+            return _fullest_header(sheet, at, options)
+        if at and any(number(cell) is not None for cell in row) and _same_shape(top[at - 1], row):
             break  # the data has begun, and a later row that reads "word, property" is data too
     return None
 
 
-def grid_below_widest_row(sheet: Sheet, options: ReadOptions, report: Report) -> Grid:
-    """For a table that is no matrix, though its columns' names are not known."""
-    widest = max(range(len(sheet.rows[:10])), key=lambda at: len(filled(sheet.rows[at])))
-    return select(cut(sheet, widest, report), options, report)
+def likeliest_header(sheet: Sheet, options: ReadOptions) -> int:
+    """Choose the header among the wide rows above the data.
+
+    Names that the user gave come first, and then known names. Above a matrix, the row with the most names wins.
+    """
+    widths = [len(filled(row)) for row in sheet.top]
+    wide = [at for at, width in enumerate(widths) if width * 2 >= max(widths) and width >= min(2, max(widths))]
+    heads = wide[:1] + list(takewhile(lambda at: not _is_row_of_values(sheet.rows[at]), wide[1:]))
+    is_matrix = len(heads) < len(wide)
+    if not is_matrix:
+        heads = [at for at in wide if widths[at] * 2 > max(widths)][:_MOST_HEADER_ROWS]
+    given = (options.concept, options.feature, options.frequency, options.participant)
+    names = [choice for choice in given if choice is not None and not headers.is_number(choice)]
+    longest = max(map(len, sheet.rows[heads[-1] + 1 :][:_SAMPLE] if heads else ()), default=0)
+
+    def rank(at: int) -> tuple[int, ...]:
+        row = sheet.rows[at]
+        cells = filled(row[1:])
+        is_varied = len(set(cells)) * 2 >= len(cells)
+        evidence = sum(bool(headers.named(row, name)) for name in names), is_varied and _names_a_role(row)
+        if not is_matrix:
+            return evidence
+        are_codes = sum(any(map(str.isdigit, cell)) for cell in cells) * 2 > len(cells)
+        return *evidence, len(filled(row)) <= longest, not are_codes, len(set(cells))
+
+    # A header with few names, as in a table with many unnamed boxes, is not wide. It still has the user's names.
+    naming = [at for at, row in enumerate(sheet.top) if len(names) > 1 and rank(at)[0] == len(names)]
+    return max(naming[:1] or heads, key=rank, default=0)
+
+
+def _names_a_role(row: list[str]) -> bool:
+    if corner_fit(row[0]) >= SURE_QUALIFIED:
+        return True
+    if any(number(cell) is not None for cell in row):
+        return False
+    roles = ("answer", "participant")
+    if corner_fit(row[0]) or headers.plain(row[0]) in {"id", "timestamp"}:
+        return True
+    return any(max(corner_fit(cell), *(fit(cell, role) for role in roles)) >= SURE_QUALIFIED for cell in row[:10])
+
+
+def _is_row_of_values(row: list[str]) -> bool:
+    """Tell whether a row is a label with numbers or marks beside it."""
+    cells = filled(row)
+    return any(map(is_word, cells)) and not mostly_words(cells[1:]) and corner_fit(row[0]) < SURE_QUALIFIED
 
 
 def _same_shape(row: list[str], other: list[str]) -> bool:
@@ -66,21 +138,28 @@ def _is_header(row: list[str], body: list[list[str]], options: ReadOptions) -> b
         return False
     if options.feature is not None:
         return True
+    if is_own_matrix(row, body):
+        return False
     # A matrix may have a feature called "property" or a concept called "word", over a column of numbers.
     is_text = [not _holds_values(body, index) for index in (concepts[0], features[0])]
     counts = any(fit(name, "frequency") >= SURE_QUALIFIED or fit(name, "origin") for name in row)
     return all(is_text) or (counts and len(row) < 60 and fit(row[features[0]], "feature") >= SURE_QUALIFIED)
 
 
+def is_own_matrix(header: list[str], body: list[list[str]]) -> bool:
+    """Tell whether the table is a matrix as Normsmith writes it, whose features may have any name at all."""
+    cells = {cell for cell in set().union(*(row[1:] for row in body[:_SAMPLE])) if cell and number(cell) is None}
+    return header[0] == "concept" and bool(cells) and cells <= _OWN_MARKS
+
+
 def _holds_values(rows: list[list[str]], index: int) -> bool:
     cells = [row[index] for row in rows if index < len(row)]
-    marks = {"x", "listed", "verified", "rejected"}
-    return mostly_numbers("1" if cell.strip().lower() in marks else cell for cell in cells)
+    return mostly_numbers("1" if cell.strip().lower() in {"x", *_OWN_MARKS} else cell for cell in cells)
 
 
-def _numbered_grid(sheet: Sheet, feature: int, options: ReadOptions, report: Report) -> Grid:
-    concept = int(options.concept or 0) - 1
-    top = sheet.rows[:HEADER_SEARCH_ROWS]
+def _numbered_grid(sheet: Sheet, concept: int, feature: int, options: ReadOptions, report: Report) -> Grid:
+    """Cut out a table whose columns the user gave by number, which may have no header."""
+    top = sheet.top
     usable = [
         at for at, row in enumerate(top) if len(filled(row[concept : concept + 1] + row[feature : feature + 1])) == 2
     ]
@@ -96,7 +175,7 @@ def _numbered_grid(sheet: Sheet, feature: int, options: ReadOptions, report: Rep
 
 
 def _heads_the_rest(first: list[str], body: list[list[str]], concept: int, options: ReadOptions) -> bool:
-    """Whether a first row is a header although its names are not known."""
+    """Tell whether a first row is a header although its names are not known."""
     if any(isinstance(name, str) and not headers.is_number(name) and headers.named(first, name)
            for name in (options.frequency, options.participant)):  # fmt: skip
         return True
@@ -104,12 +183,12 @@ def _heads_the_rest(first: list[str], body: list[list[str]], concept: int, optio
     if numeric:
         return any(number(first[index]) is None and not is_missing(first[index]) for index in numeric)
     counts = Counter(row[concept] for row in body if concept < len(row))
-    stands_alone = first[concept] not in counts
-    return stands_alone and (fit(first[concept], "concept") >= SURE_QUALIFIED or min(counts.values(), default=0) > 2)
+    is_named = _names_a_role(first) if options.word else fit(first[concept], "concept") >= SURE_QUALIFIED
+    return first[concept] not in counts and (is_named or min(counts.values(), default=0) > 2)
 
 
 def select(grid: Grid, options: ReadOptions, report: Report) -> Grid:
-    """Apply `where` and `ignore`. An ignored column is emptied, not removed, so that the others keep their numbers."""
+    """Apply `where`, `ignore` and `word`, and leave out what one of Normsmith's own exports says does not count."""
     if options.where:
         _keep_matching_rows(grid, options, report)
     ignored = sorted({index for choice in options.ignore for index in _ignored(grid, choice)})
@@ -118,10 +197,50 @@ def select(grid: Grid, options: ReadOptions, report: Report) -> Grid:
         if both := set(indexes).intersection(ignored):
             raise ReadError(f"The column {quoted(grid.name(min(both)))} is both ignored and the {role}; choose one.")
     report.note_any("Ignored columns", (quoted(grid.name(index)) for index in ignored))
-    for index in ignored:
-        for row in (grid.names, *grid.rows):
-            row[index] = ""
+    grid.empty_columns(ignored)
+    _keep_what_counts(grid, options, report)
+    if options.word and options.word.strip():
+        _add_word(grid, options)
     return grid
+
+
+def _keep_what_counts(grid: Grid, options: ReadOptions, report: Report) -> None:
+    """Reduce an export of votes or answers to the rows that count and the columns that are read back."""
+    places = {name.strip().lower(): index for index, name in enumerate(grid.names)}
+    mark = next((name for name in _OWN_EXPORTS if {name, "counted", "answer"} <= places.keys()), None)
+    if mark is None:
+        return
+    leave_out(grid, "counted", {"false", "0"}, "rows that the export marks as not counted", report)
+    if "kept_feature" in places and "feature" in places:
+        for row in grid.rows:
+            row[places["feature"]] = row[places["kept_feature"]]
+    chosen = {index for indexes in _chosen_columns(grid, options).values() for index in indexes}
+    wanted = {places.get(name) for name in _OWN_EXPORTS[mark]} | chosen
+    grid.empty_columns([index for index in range(len(grid.names)) if index not in wanted])
+    grid.is_own_export = True
+
+
+def leave_out(grid: Grid, name: str, values: set[str], what: str, report: Report) -> None:
+    """Leave out the rows that have one of `values` in the column called `name`, if there is one."""
+    for index in headers.named(grid.names, name)[:1]:
+        unwanted = {at for at, cell in enumerate(grid.column(index)) if cell.strip().lower() in values}
+        report.note_any(f"Left out {what}", (f"line {grid.lines[at]}" for at in sorted(unwanted)))
+        grid.keep_rows([at for at in range(len(grid.rows)) if at not in unwanted])
+
+
+def _add_word(grid: Grid, options: ReadOptions) -> None:
+    word = str(options.word).strip()
+    if options.concept is not None:
+        raise ReadError(advice("Give either the one word or the column of words, not both", "--word or --concept"))
+    answers = _chosen_columns(grid, options).get("feature", [])
+    for index in grid.text_columns():
+        others = {label_key(value) for value in grid.values(index)} - {"", label_key(word)}
+        if fit(grid.names[index], "concept") >= LIKELY and len(others) > 1 and index not in answers:
+            cause = f"The column {quoted(grid.name(index))} names other words than {quoted(word)}"
+            ignore = f"--ignore {headers.reference(grid, index)}"
+            raise ReadError(question(cause, ("give no word", "leave --word out"), ("ignore that column", ignore)))
+    grid.word = len(grid.names)
+    grid.names, grid.rows = [*grid.names, "concept"], [[*row, word] for row in grid.rows]
 
 
 def _ignored(grid: Grid, choice: str | int) -> list[int]:
@@ -138,7 +257,7 @@ def _chosen_columns(grid: Grid, options: ReadOptions) -> dict[str, list[int]]:
 
 
 def _keep_matching_rows(grid: Grid, options: ReadOptions, report: Report) -> None:
-    """A row stays if, in each column that a condition names, it has one of the values given for that column."""
+    """Keep the rows that have, in each column that a condition names, one of the values given for it."""
     wanted: dict[int, list[str]] = defaultdict(list)
     for condition in options.where:
         column, equals, value = condition.partition("=")
@@ -162,22 +281,17 @@ def _keep_matching_rows(grid: Grid, options: ReadOptions, report: Report) -> Non
 
 
 def _matching_cells(grid: Grid, index: int, values: list[str]) -> set[str]:
-    keys = {cell: _key(cell) for cell in dict.fromkeys(grid.column(index))}
+    keys = {cell: value_key(cell) for cell in dict.fromkeys(grid.column(index))}
     for value in values:
-        if _key(value) not in keys.values():
+        if value_key(value) not in keys.values():
             cause = f"No row has {quoted(value)} under {quoted(grid.name(index))}"
             raise NoTableError(Message(cause, Flag("--where"), f"; it holds {listing(keys or [''])}."))
-    wanted = set(map(_key, values))
+    wanted = set(map(value_key, values))
     return {cell for cell, key in keys.items() if key in wanted}
 
 
-def _key(cell: str) -> str | float:
-    value = number(cell)
-    return label_key(cell.strip()) if value is None else value
-
-
 def fill_down(grid: Grid, index: int, report: Report) -> None:
-    """Merged cells, and typists who name a concept once, leave it blank on the rows that follow."""
+    """Repeat a label down the blank cells below it, which merged cells and typists leave."""
     cells = [cell.strip() for cell in grid.column(index)]
     if cells.count("") * 4 < len(cells) or any(above == below != "" for above, below in pairwise(cells)):
         return

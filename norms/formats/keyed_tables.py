@@ -5,8 +5,8 @@ from functools import partial
 
 from norms.formats import delimited
 from norms.formats.cells import unguard
-from norms.formats.files import parts_of, read_one
-from norms.formats.headers import HEADER_SEARCH_ROWS, plain
+from norms.formats.files import read_plain_table
+from norms.formats.headers import named
 from norms.formats.report import NoTableError, Report
 from norms.formats.sheet import Sheet, cut
 
@@ -15,14 +15,14 @@ Names = Mapping[str, Sequence[str]]
 
 
 def parse_keyed_table(data: bytes, keys: Names, values: Names, what: str) -> list[tuple[int, dict[str, str]]]:
-    """Each row's line and cells. It needs one of the key columns and one of the others. Raises `ReadError`."""
-    parts = parts_of(data, None, partial(delimited.parse, spaces_separate=False))
-    return read_one(parts, None, partial(_read_sheet, keys=keys, values=values), what)[0]
+    """Return each row's line and cells. The table needs one of the key columns and one of the others."""
+    read = partial(_read_sheet, keys=keys, values=values)
+    return read_plain_table(data, read, what, partial(delimited.parse, spaces_separate=False))[0]
 
 
 def _read_sheet(sheet: Sheet, report: Report, keys: Names, values: Names) -> list[tuple[int, dict[str, str]]]:
     wanted = {**keys, **values}
-    for at, row in enumerate(sheet.rows[:HEADER_SEARCH_ROWS]):
+    for at, row in enumerate(sheet.top):
         if _columns(row, keys) and _columns(row, values):
             grid = cut(sheet, at, report)
             report.raise_for_bad_rows()
@@ -36,10 +36,7 @@ def _read_sheet(sheet: Sheet, report: Report, keys: Names, values: Names) -> lis
 
 
 def _columns(header: list[str], wanted: Names) -> dict[str, int]:
-    names = [plain(name) for name in header]
-    places = {
-        column: [names.index(name) for name in spellings if name in names] for column, spellings in wanted.items()
-    }
+    places = {column: [at for name in names for at in named(header, name)] for column, names in wanted.items()}
     return {column: found[0] for column, found in places.items() if found}
 
 

@@ -20,7 +20,7 @@ MAX_WORKBOOK_SECONDS = 120
 
 
 class TooLargeError(ReadError):
-    """Never a reason to pass over one table and read another."""
+    """A table is past a limit. That is never a reason to pass over it and read another."""
 
 
 def check_count(count: int, limit: int, things: str) -> None:
@@ -38,7 +38,7 @@ def check_lines(text: str, limit: int) -> None:
 
 
 def check_text(text: str) -> None:
-    """Comes before any other work on a text: normalising a run of combining marks takes the square of its length."""
+    """Refuse overlong lines and runs of combining marks. Call it first: normalising a run takes quadratic time."""
     start = 0
     while len(text) - start > MAX_LINE_LETTERS:
         start = max(text.rfind(end, start, start + MAX_LINE_LETTERS + 1) for end in "\r\n") + 1

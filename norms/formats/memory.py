@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Python's cycle collector would walk a table's millions of rows again and again, and they hold no cycles."""
+    """Pause Python's cycle collector, which would walk a table's millions of rows again and again for nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

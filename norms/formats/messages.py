@@ -23,5 +23,14 @@ def without_flags(text: str) -> str:
 
 
 def advice(text: str, flag: str) -> Message:
-    """A sentence that ends in a way out, which the command line has a flag for."""
+    """Build a sentence that ends in a way out, which the command line has a flag for."""
     return Message(text, Flag(flag), ".")
+
+
+def question(cause: str, *ways_out: tuple[str, str]) -> Message:
+    """Build a sentence that names a cause and then each way out, with its flag."""
+    parts: list[str] = [cause]
+    for at, (way, flag) in enumerate(ways_out):
+        joiner = "; " if at == 0 else ", or " if at == len(ways_out) - 1 else ", "
+        parts += [joiner, way, Flag(flag)]
+    return Message(*parts, ".")

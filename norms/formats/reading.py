@@ -5,15 +5,16 @@ from pathlib import Path
 
 from norms.formats import delimited, headers
 from norms.formats.cells import mostly_numbers, number_text
-from norms.formats.files import parts_of, read_bytes, read_one
-from norms.formats.finding import find_grid, grid_below_widest_row
+from norms.formats.files import parts_of, read_bytes, read_table
+from norms.formats.finding import find_grid, is_long
 from norms.formats.headers import SURE_QUALIFIED, fit
 from norms.formats.long import questions
 from norms.formats.long.columns import Columns, label_columns
 from norms.formats.long.rows import read_pairs
+from norms.formats.long.wide import find_word_columns
 from norms.formats.matrix.cells import read_cells
 from norms.formats.matrix.shape import find_matrix
-from norms.formats.messages import advice
+from norms.formats.messages import advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report, counted, listing, quoted
 from norms.formats.sheet import Grid, Sheet
@@ -27,14 +28,17 @@ def read_norms(path: Path | str, options: ReadOptions = NO_OPTIONS) -> NormTable
 
 
 def parse_norms(data: bytes, options: ReadOptions = NO_OPTIONS) -> NormTable:
-    parts = parts_of(data, options.encoding, delimited.parse)
-    table, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "norms")
+    if options.true or options.false:
+        cause = "Only judgements have values that mean true and false"
+        ways_out = ("import the file as judgements", "import-judgements"), ("give none", "leave --true and --false out")
+        raise ReadError(question(cause, *ways_out))
+    table, report = read_table(data, options, partial(_read_sheet, options=options), "norms")
     table.warnings, table.outline = report.warnings, report.outline
     return table
 
 
 def read_rows(path: Path | str) -> list[list[str]]:
-    """The rows that are not empty in a file's first table, for tables that hold something other than norms."""
+    """Return the filled rows of a file's first table, for tables that hold something other than norms."""
     parts = parts_of(read_bytes(path), None, delimited.parse)
     return parts[0].load(Report()).rows if parts else []
 
@@ -57,34 +61,23 @@ def clean_pairs(table: NormTable, options: ReadOptions, report: Report) -> None:
 
 
 def _read_layout(sheet: Sheet, options: ReadOptions, report: Report) -> NormTable:
-    if survey := find_survey(sheet, options, report):
-        questions.refuse_votes_as_answers(*survey)
-        if not options.split:
-            questions.ask_about_splitting(*survey)
-        return read_pairs(*survey, report, options.split)
-    grid = find_long_grid(sheet, options, report)
-    if not grid:
-        return read_cells(find_matrix(sheet, options, report), report)
+    responses = find_survey(sheet, options, report)
+    if not responses:
+        grid = find_grid(sheet, options, report)
+        responses = find_word_columns(grid, options, report)
+    if responses:
+        questions.refuse_votes_as_answers(*responses)
+        questions.ask_about_splitting(*responses, options)
+        return read_pairs(*responses, report, options.split)
+    if not is_long(grid, options):
+        questions.refuse_rows_of_votes(grid)
+        return read_cells(find_matrix(grid, options, report), report)
     columns = find_columns(grid, options, report)
     table = read_pairs(grid, columns, report, options.split)
     is_bare = columns.frequency is None and columns.origin is None and columns.verdict is None
     if is_bare and not (columns.holds_answers or options.frequency):
         questions.ask_about_repeated_pairs(table.pairs)
     return table
-
-
-def find_long_grid(sheet: Sheet, options: ReadOptions, report: Report) -> Grid | None:
-    """The table, unless it may be a matrix."""
-    grid = find_grid(sheet, options, report)
-    if grid and options.transpose:
-        cause = "The table has a column of concepts and one of features, so the concepts do not run across the top"
-        raise ReadError(advice(cause, "leave --transpose out"))
-    return grid or (grid_below_widest_row(sheet, options, report) if _is_said_to_be_long(options) else None)
-
-
-def _is_said_to_be_long(options: ReadOptions) -> bool:
-    counts = [choice for choice in (options.frequency, options.participant) if choice and not headers.is_none(choice)]
-    return bool(counts) or options.count_rows or (options.concept is not None and options.feature is not None)
 
 
 def _without_zeros(pairs: list[Pair], report: Report) -> list[Pair]:
@@ -138,13 +131,22 @@ def _frequent(pairs: list[Pair], least: float, report: Report) -> list[Pair]:
 
 
 def find_columns(grid: Grid, options: ReadOptions, report: Report) -> Columns:
+    """Find a long table's columns, and where its frequencies come from: a column, people, rows or nowhere."""
     columns = label_columns(grid, options, report)
     questions.refuse_votes(grid, columns)
     _add_counts(grid, columns, options)
     columns.show_in(report)
     report.outline.layout = "responses" if columns.holds_answers else "long"
-    if columns.origin is None and columns.verdict is None:
-        _ask_about_doubts(grid, columns, options)
+    if columns.origin is not None or grid.is_own_export:
+        return columns
+    if columns.frequency is None:
+        if columns.holds_answers:
+            questions.refuse_votes_as_answers(grid, columns)
+        questions.ask_about_leftovers(grid, columns, options)
+    if columns.verdict is None and columns.frequency is None:
+        questions.ask_about_splitting(grid, columns, options)
+    elif columns.verdict is None:
+        questions.ask_about_samples(grid, columns)
     return columns
 
 
@@ -159,9 +161,8 @@ def _add_counts(grid: Grid, columns: Columns, options: ReadOptions) -> None:
         columns.counts_rows = True
         return
     counts = [] if options.frequency else [i for i in columns.free(grid, "frequency") if _may_count(grid, columns, i)]
-    people = (
-        [] if options.participant else [i for i in columns.free(grid, "participant") if _may_answer(grid, columns, i)]
-    )
+    named = [] if options.participant else columns.free(grid, "participant")
+    people = [index for index in named if _may_answer(grid, columns, index)]
     if counts and people and questions.tells_repeats_apart(grid, columns, people[0]):
         if not all(grid.values(index) == {"1"} for index in counts):
             names = listing(map(grid.name, (counts[0], people[0])), "or from")
@@ -170,20 +171,6 @@ def _add_counts(grid: Grid, columns: Columns, options: ReadOptions) -> None:
     columns.frequency = headers.only(grid, counts, "frequency")
     if columns.frequency is None:
         columns.participant = headers.only(grid, people, "participant")
-
-
-def _ask_about_doubts(grid: Grid, columns: Columns, options: ReadOptions) -> None:
-    if columns.frequency is not None:
-        questions.ask_about_samples(grid, columns)
-        return
-    questions.refuse_verdicts(grid, columns)
-    if not options.split:
-        questions.ask_about_splitting(grid, columns)
-    if columns.holds_answers or options.frequency:
-        return
-    if not options.participant:
-        questions.ask_about_participants(grid, columns)
-    questions.ask_about_frequencies(grid, columns)
 
 
 def _may_count(grid: Grid, columns: Columns, index: int) -> bool:
@@ -196,7 +183,7 @@ def _may_count(grid: Grid, columns: Columns, index: int) -> bool:
 def _may_answer(grid: Grid, columns: Columns, index: int) -> bool:
     values = grid.values(index)
     if fit(grid.names[index], "participant") >= SURE_QUALIFIED:
-        return values != {""}
+        return headers.holds_ids(grid, index)
     if len(columns.features) > 1:
         return True
     if len(values) == len(grid.rows) and mostly_numbers(values):  # row numbers

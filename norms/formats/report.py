@@ -29,6 +29,11 @@ class Outline:
     judgement_columns: list[int] = field(default_factory=list)
     ignored: list[int] = field(default_factory=list)
     first_rows: list[list[str]] = field(default_factory=list)
+    header_line: int = 0  # 0 where there is no header
+    first_lines: list[int] = field(default_factory=list)  # one for each of `first_rows`
+    # Titles and totals hide above the header and at the end. Each of those rows comes with its line.
+    outer_rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    values: dict[str, bool | None] = field(default_factory=dict)  # each kind of judgement, and its meaning
 
 
 class ReadError(UserError):
@@ -52,12 +57,13 @@ class Report:
         self._problems: dict[int, str] = {}
 
     def note(self, heading: str, *cases: str) -> None:
-        """Cases with one heading make one warning, which counts them all and shows the first few."""
+        """Add cases under a heading. They make one warning, which counts them all and shows the first few."""
         shown = self._notes.setdefault(heading, [])
         shown.extend(cases[: _EXAMPLES - len(shown)])
         self._counts[heading] = self._counts.get(heading, 0) + len(cases)
 
     def note_any(self, heading: str, cases: Iterable[str]) -> None:
+        """Note the cases, and nothing at all if there are none."""
         for case in cases:
             self.note(heading, case)
 
@@ -89,7 +95,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A user's text inside a message: short, on one line, and with nothing that a terminal would obey."""
+    """Quote a user's text for a message: short, on one line, and with nothing that a terminal would obey."""
     shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:60])
     return f"'{shown}{'…' if len(text) > 60 else ''}'"
 

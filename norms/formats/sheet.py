@@ -5,9 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from norms.formats.report import Report, quoted
+from norms.formats import limits
+from norms.formats.cells import mostly_numbers
+from norms.formats.messages import advice
+from norms.formats.options import ReadOptions
+from norms.formats.report import NoTableError, Report, quoted
 
-_PREVIEW_ROWS, PREVIEW_COLUMNS = 6, 60
+HEADER_SEARCH_ROWS = 40
+PREVIEW_COLUMNS = 60
+_FIRST_ROWS, _LAST_ROWS = 6, 2
 _ROWS_AFTER_A_FENCE = 3
 
 
@@ -18,6 +24,15 @@ class Sheet:
     lines: list[int] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     separator: str | None = None  # None in a workbook
+    has_header: bool | None = None  # set where the user has said whether the first row is the header
+
+    @property
+    def top(self) -> list[list[str]]:
+        """The rows that may be the header."""
+        return self.rows[: HEADER_SEARCH_ROWS if self.has_header is None else self.has_header]
+
+    def keep_rows(self, indexes: Sequence[int]) -> None:
+        self.lines, self.rows = [self.lines[i] for i in indexes], [self.rows[i] for i in indexes]
 
     @classmethod
     def of(cls, numbered_rows: Iterable[tuple[int, list[str]]], separator: str | None = None) -> Self:
@@ -36,18 +51,28 @@ class Grid:
     names: list[str]
     lines: list[int]
     rows: list[list[str]]
-    separator: str | None
-    has_header: bool = True
+    separator: str | None = None
+    header_line: int = 0  # 0 where there is no header
+    word: int | None = None  # the column that was added to hold the user's one word
+    is_own_export: bool = False  # Normsmith's table of votes or of answers
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
     def values(self, index: int) -> set[str]:
-        """A column's different cells, in lower case."""
+        """Return a column's different cells, in lower case."""
         return {cell.strip().lower() for cell in set(self.column(index))}
 
     def name(self, index: int) -> str:
         return self.names[index].strip() or f"column {index + 1}"
+
+    def text_columns(self) -> list[int]:
+        columns = enumerate(map(self.column, range(len(self.names))))
+        return [index for index, cells in columns if filled(cells) and not mostly_numbers(cells)]
+
+    def distinct(self, *indexes: int) -> int:
+        """Count the different rows, going by these columns alone."""
+        return len(set(zip(*map(self.column, indexes), strict=True)))
 
     def distinct_names(self, indexes: Sequence[int]) -> tuple[str, ...]:
         names: dict[str, None] = {}
@@ -59,11 +84,26 @@ class Grid:
     def keep_rows(self, indexes: Sequence[int]) -> None:
         self.lines, self.rows = [self.lines[i] for i in indexes], [self.rows[i] for i in indexes]
 
+    def empty_columns(self, indexes: Iterable[int]) -> None:
+        """Empty these columns. They stay in place, so that the others keep their numbers."""
+        for index in indexes:
+            for row in (self.names, *self.rows):
+                row[index] = ""
+
     def show_in(self, report: Report) -> None:
-        top = [row[:PREVIEW_COLUMNS] for row in (self.names, *self.rows[:_PREVIEW_ROWS])]
+        outline = report.outline
+        top = [_excerpt(row) for row in (self.names, *self.rows[:_FIRST_ROWS])]
         width = max((index + 1 for row in top for index, cell in enumerate(row) if cell.strip()), default=0)
-        report.outline.columns = [self.name(index) for index in range(width)]
-        report.outline.first_rows = [[cell[:80] for cell in row[:width]] for row in top[1:]]
+        outline.columns = [self.name(index) for index in range(width)]
+        outline.first_rows = [row[:width] for row in top[1:]]
+        outline.header_line, outline.first_lines = self.header_line, self.lines[:_FIRST_ROWS]
+        last = range(_FIRST_ROWS, len(self.rows))[-_LAST_ROWS:]
+        above = [each for each in outline.outer_rows if self.lines and each[0] < self.lines[0]]
+        outline.outer_rows = above + [(self.lines[at], _excerpt(self.rows[at])) for at in last]
+
+
+def _excerpt(row: list[str]) -> list[str]:
+    return [cell[:80] for cell in row[:PREVIEW_COLUMNS]]
 
 
 def filled(row: Iterable[str]) -> list[str]:
@@ -74,24 +114,64 @@ def row_text(line: int, row: list[str]) -> str:
     return f"line {line} {quoted(', '.join(filled(row)[:8]))}"
 
 
+def apply_row_options(sheet: Sheet, options: ReadOptions, report: Report) -> None:
+    """Leave out the rows that the user skips, and those above the header if the user has named it."""
+    if skipped := set(options.skip_row):
+        if beyond := [line for line in skipped if not 0 < line <= sheet.lines[-1]]:
+            cause = f"There is no line {beyond[0]} to skip; give one from 1 to {sheet.lines[-1]}"
+            raise NoTableError(advice(cause, "--skip-row"))
+        numbered = zip(sheet.lines, sheet.rows, strict=True)
+        report.note_any("Skipped, as asked", (row_text(*each) for each in numbered if each[0] in skipped))
+        sheet.keep_rows([at for at, line in enumerate(sheet.lines) if line not in skipped])
+        if not sheet.rows:
+            raise NoTableError(advice("Every row is skipped; skip fewer", "--skip-row"))
+    if options.header_row is not None:
+        sheet.has_header = options.header_row > 0
+    if options.header_row:
+        if options.header_row not in sheet.lines:
+            cause = f"Line {options.header_row} is empty, skipped or past the end; name another as the header"
+            raise NoTableError(advice(cause, "--header-row"))
+        at = sheet.lines.index(options.header_row)
+        _note_rows_above(sheet, at, report)
+        sheet.keep_rows(range(at, len(sheet.rows)))
+
+
+def _note_rows_above(sheet: Sheet, at: int, report: Report) -> None:
+    above = list(zip(sheet.lines[:at], sheet.rows[:at], strict=True))
+    report.note_any("Skipped above the table", (row_text(*each) for each in above))
+    report.outline.outer_rows += [(line, _excerpt(row)) for line, row in above[-_FIRST_ROWS:]]
+
+
 def cut(sheet: Sheet, at: int, report: Report, *, has_header: bool = True) -> Grid:
-    """The table whose header (or, without one, first row) is row `at`."""
-    report.note_any("Skipped above the table", map(row_text, sheet.lines[:at], sheet.rows[:at]))
+    """Cut out the table whose header, or else first row, is row `at`. The user's word on the header comes first."""
+    if sheet.has_header is not None:
+        at, has_header = 0, sheet.has_header
+    _note_rows_above(sheet, at, report)
     start = at + has_header
-    names = list(sheet.rows[at]) if has_header else [""] * len(sheet.rows[at])
-    grid = Grid(names, sheet.lines[start:], sheet.rows[start:], sheet.separator, has_header)
+    grid = Grid(list(sheet.rows[at]), sheet.lines[start:], sheet.rows[start:], sheet.separator)
     _end_at_closing_fence(grid, report)
     if has_header:
+        grid.header_line = sheet.lines[at]
         _drop_repeated_headers(grid, report)
-    if has_header and _has_row_names(grid):
-        names.insert(0, "")
+        if _has_row_names(grid):
+            grid.names.insert(0, "")
+    else:
+        grid.names = [""] * len(grid.names)
     _even_out(grid, report)
     grid.show_in(report)
     return grid
 
 
+def cut_ragged(sheet: Sheet, at: int, report: Report) -> Grid:
+    """Cut out a table that has no header, and whose rows may differ in length."""
+    width = max(map(len, sheet.rows))
+    limits.check_shape(rows=len(sheet.rows), columns=width)
+    sheet.rows = [row + [""] * (width - len(row)) for row in sheet.rows]
+    return cut(sheet, at, report, has_header=False)
+
+
 def _has_row_names(grid: Grid) -> bool:
-    """R's write.table leaves the corner out of the header, and starts each row with a name of its own."""
+    """Tell whether the header lacks its corner and each row starts with a name, as R's write.table has it."""
     width = len(grid.names) + 1
     return (
         len(grid.rows) > 1
@@ -101,7 +181,7 @@ def _has_row_names(grid: Grid) -> bool:
 
 
 def _end_at_closing_fence(grid: Grid, report: Report) -> None:
-    """A table that was copied from a chat ends in one, and a remark may follow."""
+    """End the table at the code fence that closes it, if it was copied from a chat."""
     last = range(1, len(grid.rows))[-_ROWS_AFTER_A_FENCE - 1 :]
     if fences := [at for at in last if filled(grid.rows[at]) == ["```"]]:
         end = fences[-1]
@@ -110,7 +190,7 @@ def _end_at_closing_fence(grid: Grid, report: Report) -> None:
 
 
 def _drop_repeated_headers(grid: Grid, report: Report) -> None:
-    """Files that were joined bring a header each, and may have their columns in another order."""
+    """Drop the later headers of files that were joined, and put each file's columns in the first one's order."""
     names = [name.strip().lower() for name in grid.names]
     words = {name for name in names if any(map(str.isalpha, name))}
     spellings = {form for name in grid.names for form in (name, name.lower(), name.upper(), name.title())}
@@ -136,7 +216,7 @@ def _drop_repeated_headers(grid: Grid, report: Report) -> None:
 
 
 def _order_of(names: list[str], cells: list[str]) -> list[int] | None:
-    """Where each of the first header's columns stands under a later header, or None if nothing has moved."""
+    """Return where each of the first header's columns stands under a later one, or None if nothing has moved."""
     places = defaultdict(list)
     for index, cell in reversed(list(enumerate(cells + [""] * (len(names) - len(cells))))):
         places[cell].append(index)

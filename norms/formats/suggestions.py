@@ -1,5 +1,6 @@
 """Phrases that some source offers for words: a model's lists, another lab's norms, a chat assistant's reply."""
 
+import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -10,18 +11,20 @@ from typing import NamedTuple
 from norms.formats import delimited, headers, limits
 from norms.formats.answers import split_for
 from norms.formats.cells import number, tidy
-from norms.formats.files import parts_of, read_bytes, read_one
+from norms.formats.files import read_bytes, read_table
+from norms.formats.finding import find_grid, is_long
 from norms.formats.headers import fit
 from norms.formats.long import questions
 from norms.formats.long.columns import Columns, label_columns
 from norms.formats.long.rows import labels_in, read_pairs, tidy_rows
+from norms.formats.long.wide import find_word_columns
 from norms.formats.matrix.cells import read_cells
 from norms.formats.matrix.shape import find_matrix
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.reading import clean_pairs, find_columns, find_long_grid
+from norms.formats.reading import clean_pairs, find_columns
 from norms.formats.report import NoTableError, Outline, Report, quoted
 from norms.formats.sheet import Grid, Sheet
-from norms.formats.surveys import find_survey
+from norms.formats.surveys import find_survey, typed_text
 from norms.formats.table import NormTable
 from norms.labels import MAX_LABEL_LENGTH, label_key, wording_of
 
@@ -33,6 +36,7 @@ _BULLET = re.compile(r"[-*+•]\s+(?P<text>.+)")
 _ITEM_NUMBER = re.compile(r"\d{1,3}[.)]\s+")
 _WORD_AND_LIST = re.compile(r"(?P<word>[^:,;|\t]{1,60}):\s+(?P<features>.+)")
 _LONGEST_HEADING = 4  # in words; a longer line is the assistant's own remark
+_OTHER_JSON = 'JSON is read only in the form {"owl": ["hoots", "has wings"]}; save it so, or as a table in CSV or xlsx.'
 _HEADER = (0, ["concept", "feature"])
 
 
@@ -58,35 +62,38 @@ def read_suggestions(path: Path | str, options: ReadOptions = NO_OPTIONS) -> Sug
 
 
 def parse_suggestions(data: bytes, options: ReadOptions = NO_OPTIONS) -> SuggestionTable:
-    """Each phrase once for each word and sample, in the file's order. Raises `ReadError`."""
-    parts = parts_of(data, options.encoding, read_text)
-    rows, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "suggestions")
+    """Read each phrase once for each word and sample, in the file's order."""
+    options.refuse("suggestions", "true", "false")
+    read = partial(_read_sheet, options=options)
+    rows, report = read_table(data, options, read, "suggestions", None if options.word else _read_text)
     return SuggestionTable(rows, report.warnings, report.outline)
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Suggestion]:
     if survey := find_survey(sheet, options, report):
         return _from_lists(*survey, options, report)
-    grid = find_long_grid(sheet, options, report)
-    if not grid:
-        return _from_norms(read_cells(find_matrix(sheet, options, report), report), options, report)
+    grid = find_grid(sheet, options, report)
+    if wide := find_word_columns(grid, options, report):
+        return _from_lists(*wide, options, report)
+    if not is_long(grid, options):
+        return _from_norms(read_cells(find_matrix(grid, options, report), report), options, report)
     columns = label_columns(grid, options, report)
     if _holds_norms(grid, columns, options):
         table = read_pairs(grid, find_columns(grid, options, report), report, options.split)
         return _from_norms(table, options, report)
     questions.refuse_votes(grid, columns)
-    questions.refuse_verdicts(grid, columns)
     if not options.participant:
         samples = columns.free(grid, "sample") or [
-            index for index in columns.free(grid, "participant") if not questions.counts_rows(grid, index)
+            index for index in columns.free(grid, "participant") if not headers.counts_rows(grid, index)
         ]
         columns.participant = headers.only(grid, samples, "participant")
     columns.show_in(report)
+    questions.ask_about_leftovers(grid, columns, options)
     return _from_lists(grid, columns, options, report)
 
 
 def _holds_norms(grid: Grid, columns: Columns, options: ReadOptions) -> bool:
-    """Frequencies and verdicts say which rows count, so such a table is read as an import would read it."""
+    """Tell whether frequencies or verdicts say which rows count, so that the table must be read as norms."""
     if options.min_frequency or {"frequency", "origin", "verdict", "wording"} & columns.roles.keys():
         return True
     has_samples = options.participant or columns.free(grid, "sample")
@@ -94,7 +101,7 @@ def _holds_norms(grid: Grid, columns: Columns, options: ReadOptions) -> bool:
 
 
 def _from_norms(table: NormTable, options: ReadOptions, report: Report) -> list[Suggestion]:
-    """Norms are one list a word: its true pairs, the most frequent first."""
+    """Turn norms into one list a word: its true pairs, the most frequent first."""
     clean_pairs(table, options, report)
     order = {concept: index for index, concept in enumerate(table.concepts)}
     pairs = sorted(table.true_pairs, key=lambda pair: (order[pair.concept], -(pair.frequency or 0)))
@@ -122,12 +129,12 @@ def _from_lists(grid: Grid, columns: Columns, options: ReadOptions, report: Repo
 
 
 def phrase_of(label: str) -> str:
-    """A label such as `beh_-_flies` in plain words. What is plain already stays as it is."""
+    """Put a label such as `beh_-_flies` in plain words. What is plain already stays as it is."""
     return wording_of(label) if "_" in label else " ".join(label.split())
 
 
 def _sample_numbers(concepts: list[str], names: list[str]) -> list[int]:
-    """Each word's lists count from 1, in the order of the file's own numbers or else as they come."""
+    """Number each word's lists from 1, in the order of the file's own numbers or else as they come."""
     keys = [name.strip() if number(name) is None else number(name) for name in names]
     lists: dict[str, dict[str | float | None, None]] = defaultdict(dict)
     for concept, key in zip(concepts, keys, strict=True):
@@ -140,9 +147,11 @@ def _sample_numbers(concepts: list[str], names: list[str]) -> list[int]:
     return [numbers[each] for each in zip(concepts, keys, strict=True)]
 
 
-def read_text(text: str, report: Report) -> Sheet:
-    """Any other text is read as a delimited table."""
+def _read_text(text: str, report: Report) -> Sheet:
+    """Read a chat assistant's reply: JSON, a Markdown table, or words with their lists. Other text is a table."""
     limits.check_lines(text, limits.MAX_ROWS)
+    if (start := delimited.json_start(text)) is not None:
+        return _json_table(text[start:])
     lines = [(at, line.strip()) for at, line in enumerate(text.splitlines(), start=1) if line.strip()]
     if any(_TABLE_RULE.fullmatch(line) for _, line in lines):
         return _table(lines)
@@ -151,6 +160,25 @@ def read_text(text: str, report: Report) -> Sheet:
         return delimited.parse(text, report)
     report.note_any("Skipped lines that are neither a word nor its features", (f"line {at}" for at in skipped))
     return Sheet.of([_HEADER, *rows])
+
+
+def _json_table(text: str) -> Sheet:
+    """Read `{"owl": ["hoots", "has wings"]}`, where a word may also have a list of such lists."""
+    try:
+        words = json.loads(text.partition("```")[0])
+    except (ValueError, RecursionError):
+        words = None
+    if not isinstance(words, dict):
+        raise NoTableError(_OTHER_JSON)
+    rows = [["concept", "sample", "feature"]]
+    for word, given in words.items():
+        are_lists = isinstance(given, list) and all(isinstance(each, list) for each in given)
+        for sample, phrases in enumerate(given if are_lists else [given], start=1):
+            if not isinstance(phrases, list) or not all(isinstance(phrase, str) for phrase in phrases):
+                raise NoTableError(_OTHER_JSON)
+            rows += ([typed_text(word), str(sample), typed_text(phrase)] for phrase in phrases)
+            limits.check_count(len(rows), limits.MAX_ROWS, "rows")
+    return Sheet.of(enumerate(rows, start=1))
 
 
 def _table(lines: list[tuple[int, str]]) -> Sheet:
@@ -170,7 +198,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _lists(lines: list[tuple[int, str]]) -> tuple[list[tuple[int, list[str]]], list[int]]:
-    """The rows of `word: feature, feature` lines and of bullets below a heading, and the other lines' numbers."""
+    """Return the rows of `word: feature, feature` lines and of bullets below a word, and the other lines."""
     rows, skipped, word = [], [], ""
     for at, line in lines:
         text = _EMPHASIS.sub("", line)

@@ -5,37 +5,29 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
-from norms.formats import headers, limits
-from norms.formats.cells import mostly_numbers
-from norms.formats.finding import select
-from norms.formats.headers import HEADER_SEARCH_ROWS, SURE_QUALIFIED, best_fits, fit, plain
-from norms.formats.long.columns import Columns, answer_columns, ask_for_columns
-from norms.formats.long.wide import words_in_questions
-from norms.formats.messages import advice
+from norms.formats import headers, limits, vocabulary
+from norms.formats.finding import leave_out, select
+from norms.formats.headers import SURE_QUALIFIED, best_fits, fit, plain
+from norms.formats.long.columns import Columns, answer_columns, holds_numbers, person_column
+from norms.formats.long.wide import Question, Response, as_long_table, responses_in, words_in_questions
+from norms.formats.messages import advice, question
 from norms.formats.options import ReadOptions
 from norms.formats.report import NoTableError, ReadError, Report, quoted
-from norms.formats.sheet import Grid, Sheet, cut, filled
+from norms.formats.sheet import Grid, Sheet, cut
 
 _TAG = re.compile(r"<[^<>]*>")
 _NUMBER = re.compile(r"\d+")
 _QUESTION_ID = re.compile(r'"ImportId":\s*"((?:\d+_)?QID\d+)')
 _BOX_NUMBER = re.compile(r"_(?:\d+|TEXT)$")
+_BOX_LABEL = re.compile(r"\s[-–—]\s(?:(?!\s[-–—]\s).){0,200}$")
 _QUALTRICS_FIELDS = {
     "startdate", "enddate", "status", "ipaddress", "progress", "duration (in seconds)", "finished", "recordeddate",
     "responseid", "recipientlastname", "recipientfirstname", "recipientemail", "externalreference", "locationlatitude",
     "locationlongitude", "distributionchannel", "userlanguage",
 }  # fmt: skip
+_NOT_RESPONSES = {"survey preview", "survey test", "spam", "1", "2", "8", "9"}  # as labels, and as codes
 _TEXT_TRIALS = {"survey-text", "survey-html-form", "survey"}
-_REMARKS = {"comment", "comments", "feedback", "age", "gender", "sex", "language", "consent", "submit"}
-
-
-class Response(NamedTuple):
-    line: int
-    participant: str
-    word: str
-    boxes: list[str]
 
 
 EXPORT_COLUMN = "normsmith_export"
@@ -44,13 +36,13 @@ Reader = Callable[[Grid, ReadOptions, Report], Iterable[Response]]
 
 
 def find_survey(sheet: Sheet, options: ReadOptions, report: Report) -> tuple[Grid, Columns] | None:
-    """The table and its columns, if one of the known tools wrote the sheet."""
+    """Return the table and its columns, if one of the known tools wrote the sheet."""
     if options.frequency is not None and not headers.is_none(options.frequency):
         return None  # someone has counted the answers since
-    for at, row in enumerate(sheet.rows[:HEADER_SEARCH_ROWS]):
+    for at, row in enumerate(sheet.top):
         if reader := _reader_for(row, sheet.rows[at + 1 : at + 3]):
             report.outline.layout = "responses"
-            return _as_table(list(reader(cut(sheet, at, report), options, report)), report)
+            return as_long_table(reader(cut(sheet, at, report), options, report), report)
     return None
 
 
@@ -64,72 +56,31 @@ def _reader_for(row: list[str], below: list[list[str]]) -> Reader | None:
         return _jspsych
     if all(any(name.startswith(prefix) for name in names) for prefix in ("input.", "answer.")):
         return _mechanical_turk
-    if (len(below) == 2 and _is_import_ids(below[1])) or ("responseid" in names and below and _is_labels(below[0])):
+    if (len(below) == 2 and _is_import_ids(below[1])) or _has_question_texts(row, below):
         return _qualtrics
     return None
 
 
-def _as_table(responses: list[Response], report: Report) -> tuple[Grid, Columns]:
-    responses = [response for response in responses if filled(response.boxes)]
-    report.raise_for_bad_rows()
-    if not responses:
-        raise NoTableError("The export holds no typed answers to a word.")
-    width = max(len(response.boxes) for response in responses)
-    limits.check_shape(rows=len(responses), columns=width)
-    rows = [[person, word, *boxes, *[""] * (width - len(boxes))] for _, person, word, boxes in responses]
-    grid = Grid(["participant", "concept", *["answer"] * width], [each.line for each in responses], rows, None)
-    has_people = "participant" in report.outline.roles
-    return grid, Columns(
-        1, list(range(2, 2 + width)), participant=0 if has_people else None, counts_rows=not has_people
-    )
-
-
-def _participants(grid: Grid, options: ReadOptions, report: Report, own_id: str) -> list[str]:
-    """The lab's own column of participants if every row has one, or else the tool's."""
-    if options.count_rows or headers.is_none(options.participant):
-        index = None
-    elif options.participant is not None:
-        index = headers.chosen(grid, options.participant, "participant")
-    else:
-        sure = [i for i in best_fits(grid.names, "participant") if fit(grid.names[i], "participant") >= SURE_QUALIFIED]
-        complete = [index for index in sure if "" not in grid.values(index)]
-        own = [index for index, name in enumerate(grid.names) if name.strip().lower() == own_id]
-        if len(complete) != 1 and own:
-            complete = own[:1]
-        index = headers.only(grid, complete or best_fits(grid.names, "participant"), "participant")
-    if index is None:
-        return [""] * len(grid.rows)
-    report.outline.roles["participant"] = index
-    return grid.column(index)
-
-
-def _word_column(grid: Grid, options: ReadOptions, report: Report) -> int | None:
-    if options.concept is not None:
-        index: int | None = headers.chosen(grid, options.concept, "concept")
-    else:
-        empty = [index for index in range(len(grid.names)) if grid.values(index) <= {"", "null", "na"}]
-        index = headers.only(grid, best_fits(grid.names, "concept", empty), "concept")
+def _participant(grid: Grid, options: ReadOptions, report: Report, own_id: str) -> int | None:
+    """Return the lab's own column of participants if every row has one, or else the tool's."""
+    found = []
+    if not (options.participant or options.count_rows):
+        best = best_fits(grid.names, "participant")
+        sure = [index for index in best if fit(grid.names[index], "participant") >= SURE_QUALIFIED]
+        found = [index for index in sure if "" not in grid.values(index) and headers.holds_ids(grid, index)]
+        if len(found) != 1:
+            found = [index for index in headers.named(grid.names, own_id) if headers.holds_ids(grid, index)]
+    index = found[0] if found else person_column(grid, options)
     if index is not None:
-        report.outline.roles["concept"] = index
+        report.outline.roles["participant"] = index
     return index
 
 
-def _leave_out(grid: Grid, name: str, values: set[str], what: str, report: Report) -> None:
-    for index in headers.named(grid.names, name)[:1]:
-        unwanted = {at for at, cell in enumerate(grid.column(index)) if cell.strip().lower() in values}
-        report.note_any(f"Left out {what}", (f"line {grid.lines[at]}" for at in sorted(unwanted)))
-        grid.keep_rows([at for at in range(len(grid.rows)) if at not in unwanted])
-
-
-def _responses(
-    grid: Grid, people: list[str], questions: list[tuple[int | str, list[int]]], report: Report
-) -> Iterator[Response]:
-    """A question is its word, or the column that holds the word, and the columns of its answer boxes."""
-    report.outline.feature_columns = [index for _, boxes in questions for index in boxes]
-    for line, person, row in zip(grid.lines, people, grid.rows, strict=True):
-        for word, boxes in questions:
-            if filled(cells := [row[index] for index in boxes]):
-                yield Response(line, person, word if isinstance(word, str) else row[word], cells)
+def _word_column(grid: Grid, options: ReadOptions, report: Report) -> int | None:
+    index = headers.column(grid, "concept", options.concept, suits=lambda at: not grid.values(at) <= {"", "null", "na"})
+    if index is not None:
+        report.outline.roles["concept"] = index
+    return index
 
 
 def _json_object(cell: str) -> dict | None:
@@ -142,7 +93,7 @@ def _json_object(cell: str) -> dict | None:
 
 
 def typed_text(value: object) -> str:
-    """JSON can spell what a text file cannot hold: a null character, or half of a surrogate pair."""
+    """Return a JSON value's text, without what no text file holds: a null, or half of a surrogate pair."""
     text = value.replace("\0", "").encode(errors="replace").decode() if isinstance(value, str) else ""
     limits.check_text(text)
     return text
@@ -152,44 +103,63 @@ def _is_import_ids(row: list[str]) -> bool:
     return sum('"ImportId"' in cell for cell in row) > 1
 
 
-def _is_labels(row: list[str]) -> bool:
-    return any(plain(cell) == "response id" for cell in row)
+def _has_question_texts(row: list[str], below: list[list[str]]) -> bool:
+    """Tell whether Qualtrics' row of texts follows the header. It is in the account's language, but holds no ID."""
+    ids = [cells[index] for index in headers.named(row, "ResponseId")[:1] for cells in below if index < len(cells)]
+    is_id = [cell.startswith("R_") for cell in ids]
+    return bool(ids) and (plain(ids[0]) == "response id" or is_id == [False, True])
 
 
 def _qualtrics(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Response]:
-    """Below the header stands each question's text and then, except in a workbook, its import ID."""
+    """Read a Qualtrics export. Below its header stand the questions' texts and, except in a workbook, their IDs."""
+    if not grid.rows:
+        return ()
     has_ids = len(grid.rows) > 1 and _is_import_ids(grid.rows[1])
     texts, ids = grid.rows[0], grid.rows[1] if has_ids else None
     grid.keep_rows(range(1 + has_ids, len(grid.rows)))
     grid.show_in(report)
     report.note("Read as a Qualtrics export, without the rows of question texts and IDs below its header")
-    _leave_out(grid, "Status", {"survey preview", "survey test", "spam"}, "previews, tests and spam", report)
-    _leave_out(grid, "DistributionChannel", {"preview", "test"}, "previews, tests and spam", report)
+    leave_out(grid, "Status", _NOT_RESPONSES, "previews, tests and spam", report)
+    leave_out(grid, "DistributionChannel", {"preview", "test"}, "previews, tests and spam", report)
     select(grid, options, report)
-    people, word = _participants(grid, options, report, "responseid"), _word_column(grid, options, report)
+    person, word = _participant(grid, options, report, "ResponseId"), _word_column(grid, options, report)
     if word is not None:
         boxes = answer_columns(grid, options, list(report.outline.roles.values()))
-        return _responses(grid, people, [(word, boxes)], report)
+        return responses_in(grid, person, [(word, boxes)], report)
+    questions = _qualtrics_questions(grid, ids, set(report.outline.roles.values()))
+    _, words = words_in_questions({key: _question_text(grid, texts, boxes) for key, boxes in questions.items()})
+    if not words:
+        cause = "Cannot tell which word each question asks about"
+        one_word = "name the survey's one word and its boxes", "--word and --feature"
+        raise NoTableError(question(cause, ("say which column holds the words", "--concept"), one_word))
+    report.note_any("Words that were read from the questions' texts", map(quoted, words.values()))
+    others = (quoted(texts[boxes[0]]) for key, boxes in questions.items() if key not in words)
+    report.note_any("Left out questions that are not about a word", others)
+    return responses_in(grid, person, [(word, questions[key]) for key, word in words.items()], report)
+
+
+def _qualtrics_questions(grid: Grid, ids: list[str] | None, taken: set[int]) -> dict[str, list[int]]:
+    """Return the boxes of each question that was answered in words."""
     questions = defaultdict(list)
     for index, name in enumerate(grid.names):
-        is_field = not name or name.lower() in _QUALTRICS_FIELDS or index in report.outline.roles.values()
-        if is_field or mostly_numbers(grid.column(index)):
+        if not name or name.lower() in _QUALTRICS_FIELDS or index in taken:
             continue
         if ids is None:
             questions[_BOX_NUMBER.sub("", name)].append(index)
         elif match := _QUESTION_ID.search(ids[index]):
             questions[match[1]].append(index)
-    words = words_in_questions({key: [texts[index] for index in boxes] for key, boxes in questions.items()})
-    if not words:
-        raise ask_for_columns(grid)
-    report.note_any("Words that were read from the questions' texts", map(quoted, words.values()))
-    others = (quoted(texts[boxes[0]]) for key, boxes in questions.items() if key not in words)
-    report.note_any("Left out questions that are not about a word", others)
-    return _responses(grid, people, [(word, questions[key]) for key, word in words.items()], report)
+    return {key: boxes for key, boxes in questions.items() if not holds_numbers(grid, *boxes)}
+
+
+def _question_text(grid: Grid, texts: list[str], boxes: list[int]) -> str:
+    """Return a question's text. That of a numbered box ends in a dash and the box's own label."""
+    text = texts[boxes[0]]
+    is_box = len(boxes) > 1 or re.search(r"_\d+$", grid.names[boxes[0]])
+    return _BOX_LABEL.sub("", text) if is_box else text
 
 
 def _jspsych(grid: Grid, options: ReadOptions, report: Report) -> Iterator[Response]:
-    """A row is a trial. A text survey's response is a JSON object with one member for each box."""
+    """Read a jsPsych export, where a row is a trial and a text survey's response is a JSON object of boxes."""
     select(grid, options, report)
     kinds = headers.chosen(grid, "trial_type", "feature")
     default = "responses" if headers.named(grid.names, "responses") else "response"
@@ -199,43 +169,49 @@ def _jspsych(grid: Grid, options: ReadOptions, report: Report) -> Iterator[Respo
     grid.keep_rows(trials)
     if not trials:
         return
-    people, word = _participants(grid, options, report, "run_id"), _word_column(grid, options, report)
+    person, word = _participant(grid, options, report, "run_id"), _word_column(grid, options, report)
     if word is None:
-        raise NoTableError(advice("Cannot tell which column holds each trial's word; say which", "--concept"))
+        cause = "Cannot tell which column holds each trial's word"
+        raise NoTableError(question(cause, ("say which", "--concept"), ("name the study's one word", "--word")))
     report.outline.feature_columns = [answers]
-    for line, person, row in zip(grid.lines, people, grid.rows, strict=True):
+    for line, row in zip(grid.lines, grid.rows, strict=True):
+        name = "" if person is None else row[person]
         shown, boxes = html.unescape(_TAG.sub("", row[word])).strip(), _json_object(row[answers])
         if shown in ("", "null", "NA"):
             report.note("Left out surveys that are not about a word", f"line {line}")
         elif boxes is None and '{"' in row[answers]:
             report.bad_row(line, f"the response {quoted(row[answers])} is JSON that is damaged or cut short")
         elif boxes is None:
-            yield Response(line, person, typed_text(shown), [row[answers]])
+            yield Response(line, name, typed_text(shown), [row[answers]])
         else:
-            yield Response(line, person, typed_text(shown), list(map(typed_text, boxes.values())))
+            yield Response(line, name, typed_text(shown), list(map(typed_text, boxes.values())))
 
 
 def _mechanical_turk(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Response]:
-    """A row is an assignment, with its words under `Input.` and the worker's answers under `Answer.`."""
+    """Read a batch, where a row is an assignment with its words under `Input.` and answers under `Answer.`."""
     report.note("Read as a Mechanical Turk batch")
-    _leave_out(grid, "AssignmentStatus", {"rejected"}, "rejected assignments", report)
+    leave_out(grid, "AssignmentStatus", {"rejected"}, "rejected assignments", report)
     _spread_task_answers(grid)
     select(grid, options, report)
-    people = _participants(grid, options, report, "workerid")
+    person = _participant(grid, options, report, "WorkerId")
     inputs, answers = _fields(grid, "input."), _fields(grid, "answer.")
     words = {index: name for index, name in inputs.items() if fit(_NUMBER.sub("", name), "concept")} or inputs
-    if options.concept is not None:
+    if grid.word is not None:
+        words = {grid.word: ""}
+    elif options.concept is not None:
         words = {headers.chosen(grid, options.concept, "concept"): ""}
     if options.feature is not None:
         boxes = dict.fromkeys(answer_columns(grid, options, list(words)), "")
     else:
-        boxes = {index: name for index, name in answers.items() if not _REMARKS.intersection(plain(name).split())}
+        boxes = {
+            index: name for index, name in answers.items() if not vocabulary.REMARKS.intersection(plain(name).split())
+        }
     questions = _pair_inputs_with_answers(grid, words, boxes, options)
     used = {index for _, indexes in questions for index in indexes}
     unused = (quoted(grid.name(index)) for index in answers if index not in used)
     report.note_any("Left out answers that are not about a word", unused)
     report.outline.roles["concept"] = next(iter(words))
-    return _responses(grid, people, questions, report)
+    return responses_in(grid, person, questions, report)
 
 
 def _fields(grid: Grid, prefix: str) -> dict[int, str]:
@@ -244,7 +220,7 @@ def _fields(grid: Grid, prefix: str) -> dict[int, str]:
 
 
 def _spread_task_answers(grid: Grid) -> None:
-    """A form of Crowd HTML Elements puts all its fields into one cell, as JSON."""
+    """Give a column to each field that a form of Crowd HTML Elements puts into one cell, as JSON."""
     for index in headers.named(grid.names, "Answer.taskAnswers")[:1]:
         forms = [_json_object(cell) or {} for cell in grid.column(index)]
         fields = list(dict.fromkeys(name for form in forms for name, value in form.items() if isinstance(value, str)))
@@ -257,8 +233,8 @@ def _spread_task_answers(grid: Grid) -> None:
 
 def _pair_inputs_with_answers(
     grid: Grid, words: dict[int, str], boxes: dict[int, str], options: ReadOptions
-) -> list[tuple[int | str, list[int]]]:
-    """`Answer.word2`, `Answer.features2` and `Answer.word2_1` all answer `Input.word2`."""
+) -> list[Question]:
+    """Pair by number: `Answer.word2`, `Answer.features2` and `Answer.word2_1` all answer `Input.word2`."""
     # The export sorts its columns as text, which puts box 10 before box 2.
     order = sorted(boxes, key=lambda index: [int(digits[:9]) for digits in _NUMBER.findall(boxes[index])])
     if len(words) == 1 and order and (options.concept is None or options.feature is not None or _one_input(grid)):

@@ -71,7 +71,7 @@ class NormTable:
         return FeatureInfo(label, self.wordings.get(label) or wording_of(label), self.feature_types.get(label, ""))
 
     def to_matrix(self) -> NormMatrix:
-        """Concepts and features are sorted, so that the order of a file's rows changes no model."""
+        """Build the matrix, with concepts and features sorted so that the order of a file's rows changes no model."""
         rows = {label: row for row, label in enumerate(sorted(self.concepts))}
         columns = {label: column for column, label in enumerate(sorted(self.features))}
         listed = (pair for pair in self.pairs if pair.verdict is None)

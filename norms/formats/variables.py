@@ -1,23 +1,22 @@
 """Tables of word variables, such as frequency or age of acquisition: a column of words, and a column for each."""
 
-from collections import Counter
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from norms.formats import delimited, headers, limits, vocabulary
+from norms.formats import headers, limits, vocabulary
 from norms.formats.cells import doubts, is_missing, mostly_numbers, number, tidy, too_long
-from norms.formats.files import parts_of, read_one
-from norms.formats.finding import select
-from norms.formats.headers import HEADER_SEARCH_ROWS, best_fits, plain
+from norms.formats.files import read_table
+from norms.formats.finding import likeliest_header, select
+from norms.formats.headers import best_fits, plain
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, Outline, Report, quoted
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 from norms.labels import MAX_LABEL_LENGTH, make_label, split_label
 
 MAX_VARIABLES = 500
-_WORD_NAMES = {"string", "label", "name", "spelling", "ortho"}  # LexOPS, and the lexicon projects
 _MOST_MISSING_MARKS = 3
 
 Value = float | str
@@ -38,15 +37,15 @@ class VariableTable:
 
 
 def parse_variables(data: bytes, options: ReadOptions = NO_OPTIONS) -> VariableTable:
-    """Of the options, `concept` names the column of words. Raises `ReadError`."""
-    parts = parts_of(data, options.encoding, delimited.parse)
-    table, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "variables")
+    """Read a table of word variables. `options.concept` names the column of words."""
+    options.refuse("word variables", "word", "true", "false")
+    table, report = read_table(data, options, partial(_read_sheet, options=options), "variables")
     table.warnings, table.outline = report.warnings, report.outline
     return table
 
 
 def typed_cells(cells: Sequence[str]) -> list[Value | None]:
-    """Numbers if the column holds numbers, beside perhaps a few marks such as `?` or `#DIV/0!`. Otherwise text."""
+    """Return numbers if the column holds them, beside perhaps a few marks such as `#DIV/0!`, and otherwise text."""
     others = {cell.strip() for cell in set(cells) if number(cell) is None and not is_missing(cell)}
     are_marks = all(cell.startswith("#") or not any(map(str.isdigit, cell)) for cell in others)
     if not others or (len(others) <= _MOST_MISSING_MARKS and are_marks and mostly_numbers(cells)):
@@ -73,34 +72,24 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> VariableT
     return VariableTable(tuple(" ".join(tidy(name).split())[:100] for name in names), rows)
 
 
-def _word_columns(names: Sequence[str], choice: str | int | None) -> list[int]:
-    if choice is not None and not headers.is_number(choice):
-        return headers.named(names, choice)
-    return best_fits(names, "concept") or [index for index, name in enumerate(names) if plain(name) in _WORD_NAMES]
-
-
 def _header_row(sheet: Sheet, options: ReadOptions) -> int:
-    """The first row that is as wide as the table and holds names. A title above it is narrower, or names no column."""
-    top = sheet.rows[:HEADER_SEARCH_ROWS]
-    width = Counter(len(filled(row)) for row in sheet.rows[:1000]).most_common(1)[0][0]
-    wide = [at for at, row in enumerate(top) if len(filled(row)) >= max(width - 1, 1 + bool(row[0].strip()))]
-    naming = [at for at in wide[:3] if _word_columns(top[at], options.concept)]
-    # A row of data may hold "noun" or "word" too, but seldom without a number.
-    without_numbers = [at for at in (*naming, *wide[:1]) if all(number(cell) is None for cell in top[at])]
-    if likeliest := without_numbers or naming:
-        return likeliest[0]
-    if wide:
-        cause = f"The table starts at {row_text(sheet.lines[wide[0]], top[wide[0]])} without a header"
+    if max(map(len, map(filled, sheet.rows[:1000]))) < 2:
+        raise NoTableError("The file has one column only; it needs 'word', and a column for each variable.")
+    at = likeliest_header(sheet, options)
+    row = sheet.rows[at]
+    looks_like_names = headers.word_columns(row, options.concept) or all(number(cell) is None for cell in row)
+    if not (looks_like_names if sheet.has_header is None else sheet.has_header):
+        cause = f"The table starts at {row_text(sheet.lines[at], row)} without a header"
         raise NoTableError(f"{cause}: add a first row with 'word' and a name for each variable.")
-    raise NoTableError("The file has one column only: a table of variables has 'word', and a column for each variable.")
+    return at
 
 
 def _roles(grid: Grid, options: ReadOptions) -> dict[str, int]:
     if options.concept is not None:
         word = headers.chosen(grid, options.concept, "concept")
     else:
-        texts = [i for i in range(len(grid.names)) if filled(grid.column(i)) and not mostly_numbers(grid.column(i))]
-        named = [index for index in _word_columns(grid.names, None) if index in texts]
+        texts = grid.text_columns()
+        named = [index for index in headers.word_columns(grid.names) if index in texts]
         if (found := headers.only(grid, named or texts[:1], "concept")) is None:
             raise NoTableError(f"No column holds words, as {headers.columns_are(grid)}; head one 'word'.")
         word = found
@@ -109,8 +98,10 @@ def _roles(grid: Grid, options: ReadOptions) -> dict[str, int]:
 
 
 def _labels(grid: Grid, roles: dict[str, int], report: Report) -> list[str]:
-    """Drops the rows that hold no word."""
+    """Return each row's label, and drop the rows that hold no word."""
     labels, kept = [], []
+    if _ends_in_totals(grid, roles["concept"]):
+        report.note("Skipped totals", row_text(grid.lines.pop(), grid.rows.pop()))
     for at, (line, row) in enumerate(zip(grid.lines, grid.rows, strict=True)):
         label, sense = tidy(row[roles["concept"]]), tidy(row[roles["sense"]]) if "sense" in roles else ""
         if not label:
@@ -124,6 +115,14 @@ def _labels(grid: Grid, roles: dict[str, int], report: Report) -> list[str]:
         kept.append(at)
     grid.keep_rows(kept)
     return labels
+
+
+def _ends_in_totals(grid: Grid, word: int) -> bool:
+    """Tell whether the last row sums up a column. "Total" is also a word that has variables."""
+    if len(grid.rows) < 3 or plain(grid.rows[-1][word]) not in vocabulary.TOTALS:
+        return False
+    columns = ([number(cell) or 0 for cell in grid.column(index)] for index in range(len(grid.names)))
+    return any(last and math.isclose(last, sum(others), rel_tol=1e-3) for *others, last in columns)
 
 
 def _variable_columns(grid: Grid, roles: dict[str, int], report: Report) -> list[int]:

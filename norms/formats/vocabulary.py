@@ -20,7 +20,22 @@ _ANSWERS = _names("""response, responses, answer, answers, feature response, ant
     reponse, reponses, respuesta, respuestas, risposta, risposte, resposta, respostas, svar, vastaus, odpowiedz,
     odpoved, valasz, cevap, yanıt, ответ, ответы, απαντηση, 回答, 答案, 응답""")
 
+_PAIRED = _names("word, concept, item, noun, stimulus, stim, w, string, term, wort, woord, mot, palabra, parola")
+
 ROLES = {
+    "first word": Names(
+        frozenset(f"{word} {mark}" for word in _PAIRED for mark in "1a"),
+        _names("prime, primes, cue, cues, first, left"),
+    ),
+    "second word": Names(
+        frozenset(f"{word} {mark}" for word in _PAIRED for mark in "2b"),
+        _names("target, targets, second, right"),
+    ),
+    "rating": Names(
+        _names("""rating, ratings, similarity, sim, relatedness, score, sim lex 999, simlex 999, ahnlichkeit,
+            similarite, similitud, similarita, gelijkenis"""),
+        _names("mean, m, average, avg, human, gold, value, judgement, judgment, response"),
+    ),
     "answer": Names(_ANSWERS, _names("raw, raw text, verbatim, phrase, produced, utterance")),
     "concept": Names(
         _names("""concept, concepts, cue, cues, exemplar, exemplars, vectors, konzept, begriff, concepto, conceptos,
@@ -54,7 +69,7 @@ ROLES = {
     ),
     "participant": Names(
         _names("""participant, subject, subj, respondent, rater, informant, pid, ppt, pp, ppn, worker, prolific pid,
-            workerid, subjectid, participantid,
+            workerid, subjectid, subjid, subid, participantid, participant private id,
             vp, vpn, versuchsperson, proband, teilnehmer, teilnehmerin, proefpersoon, deelnemer, sujet, participante,
             sujeto, sujeito, soggetto, partecipante, deltagare, deltaker, uczestnik, katılımcı, участник, испытуемыи,
             被试, 参与者, 参加者, 被験者, 참가자"""),
@@ -87,19 +102,33 @@ QUALIFIERS = _names("""name, names, label, text, word, semantic, target, standar
     german, deutsch, englisch, nl, dutch, nederlands, engels, fr, french, francais, anglais, es, sp, spa, spanish,
     espanol, ingles, it, ita, italian, italiano, inglese, pt, portuguese, portugues, zh, cn, chinese, ru, russian, ja,
     japanese, fi, finnish, sv, swedish, pl, polish, tr, turkish, semantico, semantique, semantisches, semantisch""")
-IDENTIFIERS = _names("id, uid, code, no, nr, num, number")
+# Those that may do so beside one role's names alone: `subject_id`, `mean_similarity_rating`.
+ROLE_QUALIFIERS = {
+    "participant": _names("id, uid, code, no, nr, num, number"),
+    "rating": _names("mean, m, average, avg, human, rating, score"),
+}
+# A list of words or of their variables may head its words so, as LexOPS and the lexicon projects do.
+WORD_NAMES = _names("name, label, new word, new words, word list, string, spelling, ortho")
 
 # A frequency with one of these in its name is of a word in a corpus, or is derived from the production frequencies.
 OTHER_FREQUENCIES = _names("""word, concept, cue, lexical, corpus, written, spoken, log, ln, lg, log10, zipf, subtlex,
-    celex, bnc, kf, sum, total, mean, rank, wort, lexica, lessicale""")
+    celex, bnc, kf, sum, total, mean, rank, estimated, wort, lexica, lessicale""")
 
 ROW_NUMBERS = _names("id, no, nr, num, #, index, idx, row, rownum, row number, line, unnamed 0, x, x1, v1, lfd nr")
 
 # Columns of numbers that describe a word or a row, and are never a production frequency.
 WORD_MEASURES = _names("""familiarity, typicality, aoa, age of acquisition, concreteness, imageability, word length,
     length letters, syllables, zipf, word frequency, log frequency""")
-STATISTICS = _names("n, mean, median, sd, se, sem, len, length, freq, frequency, log, count, rt, rank, aoa, zipf")
-MEASURES = ROW_NUMBERS | WORD_MEASURES | _names("rank, order, position, trial, round, year, rt, letters, rang, orden")
+STATISTICS = _names("""n, mean, median, sd, std, se, sem, var, min, max, len, length, freq, frq, frequency, log, count,
+    rt, rank, aoa, zipf""")
+# A column whose name ends in one of these says when, by whom or in what order a row was given, never what it means.
+CIRCUMSTANCES = _names("""id, uid, index, idx, number, nr, num, rank, order, position, trial, block, round, list,
+    sample, session, run, length, letters, rt, time, timestamp, date, year, duration, latency, elapsed, onset, ms,
+    milliseconds, seconds, age, gender, sex, language, email, address, comment, comments, note, notes, remark, remarks,
+    feedback, source, file, rang, orden, ordre, reihenfolge, zeitstempel, horodateur, tijdstempel, this, rep, ran""")
+REMARKS = _names("comment, comments, feedback, age, gender, sex, language, consent, submit")
+# Where a lab has taken the participants' IDs out of a file.
+BLANKED = _names("redacted, removed, anonymous, anonymized, anonymised, anon, hidden, xxx")
 
 # Beside a matrix whose rows are features, these columns give each feature's type, as in Vinson and Vigliocco's norms.
 FEATURE_KINDS = _names("""visual, perceptual, other perceptual, visual perceptual, functional, motoric, taxonomic,
@@ -118,10 +147,11 @@ MISSING = _names("na, n/a, n.a., #n/a, nan, null, none, -, –, —, .")
 YES = _names("true, yes, y, t, x, +, ✓, ✔, ja, wahr, waar, oui, vrai, si, sí, sì, vero, verdadero, sim, да, accepted")
 NO = _names("false, no, n, f, nein, falsch, nee, onwaar, non, faux, falso, não, нет")
 QUANTIFIERS = _names("all, most, some, few, none")
+MARKS = YES | NO | QUANTIFIERS | {"listed", "verified", "rejected"}
 VERDICT_NAMES = _names("""verdict, judgement, judgment, answer, response, vote, label, true, is true, truth, value,
     applies""")
 # Columns that hold what someone made of an answer, and neither the answer nor who gave it.
-CODINGS = _names("gold, coded, coding, feature, property, translation, translated, category, type")
+CODINGS = _names("gold, coded, coding, code, translation, translated, category, domain")
 UNDECIDED = _names("open, undecided, unknown, unsure, pending, disputed, ?")
 
 # How a feature begins, where a concept's name seldom does.

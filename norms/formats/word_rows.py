@@ -3,17 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
 
 from norms.formats import delimited, headers, limits, vocabulary
-from norms.formats.cells import mostly_numbers, number, tidy
+from norms.formats.cells import AUTO, mostly_numbers, number, tidy
 from norms.formats.finding import select
-from norms.formats.headers import HEADER_SEARCH_ROWS, best_fits, fit, plain
-from norms.formats.messages import advice
-from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report
-from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
+from norms.formats.headers import best_fits, fit, plain
+from norms.formats.messages import question
+from norms.formats.options import NO_OPTIONS, ReadOptions
+from norms.formats.report import NoTableError, ReadError, Report, quoted
+from norms.formats.sheet import PREVIEW_COLUMNS, Grid, Sheet, cut, cut_ragged, filled, row_text
 
 # Among a word's other columns, the one that says how participants read it. A list may head it "phrase".
 PHRASE_COLUMN = "own phrase"
@@ -21,7 +21,10 @@ _TYPED = "\n"  # stands as the separator of a sheet whose rows are whole typed l
 _BULLET = re.compile(r"^(?:[-*•–]|\d{1,6}[.)])\s+")
 _DEFINITION_MARK = re.compile(r":|\s[-–—=]\s")
 _RUN_ITEM = re.compile(r"(?:\([^()]*\)|[^,;，、])++")
-_OTHER_WORD_NAMES = {"name", "label", "new word", "new words", "word list"}
+_COLUMN_NAMES = {"id", "category", "domain", "pos", "frequency", "phrase", "translation", "notes", "comments"}
+# These may head a list's words, but are as likely to be words on it.
+_ORDINARY = {"object", "target", "cue", "verb", "noun", "term", "entity", "mot", "ord", "parole", "name", "label",
+             "string", "spelling"}  # fmt: skip
 
 
 @dataclass
@@ -38,8 +41,8 @@ def typed_lines(text: str) -> Sheet:
     return Sheet.of(((number, [line]) for number, line in enumerate(re.split(r"\r\n|\r|\n", text), start=1)), _TYPED)
 
 
-def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
-    """A table if it has a header or tabs or, in a file, as many cells on each line. Otherwise typed lines."""
+def read_text(text: str, report: Report, options: ReadOptions = NO_OPTIONS, *, typed: bool = False) -> Sheet:
+    """Read a table if the text has a header or tabs or, in a file, as many cells on each line. Else typed lines."""
     if "\n" not in text.strip() and text.strip().count("\t") > 1:  # one row, copied from a spreadsheet
         text = text.replace("\t", ",")
     lines = typed_lines(text)
@@ -47,22 +50,51 @@ def read_text(text: str, report: Report, *, typed: bool = False) -> Sheet:
     if separator is None:
         return lines
     table = delimited.parse(text, report, spaces_separate=False)
-    at = _header_row(table, None)
-    names, *below = [[]] if at is None else table.rows[at : at + 2]
-    # With nothing below it, "name, label" is a run of words, but a file of "word, definition" is an empty table.
-    is_described = not typed and any(best_fits(names, role) for role in ("definition", "sense"))
-    has_header = len(names) > 1 and (bool(below) or is_described)
-    if has_header or separator == "\t" or not table.rows:
+    if separator == "\t" or not table.rows or options.header_row or options.concept is not None:
         return table
+    # A program puts no space after a comma, and a person does.
+    is_spaced = text.count(f"{separator} ") * 2 > text.count(separator)
+    at = _header_row(table, None)
+    if at is not None and len(table.rows[at]) > 1:
+        names = table.rows[at]
+        # With nothing below it, "name, label" is a run of words, but a file of "word, definition" is an empty table.
+        is_described = not typed and any(best_fits(names, role) for role in ("definition", "sense"))
+        if is_described or (table.rows[at + 1 :] and (not is_spaced or _heads_more_than_words(table, at))):
+            if typed:
+                report.note("Read as a table, whose header is", row_text(table.lines[at], names))
+            return table
     widths = Counter(len(row) for row in table.rows)
     defined = sum(bool(_DEFINITION_MARK.search(row[0])) or row[0].count("(") > row[0].count(")") for row in table.rows)
     width, count = widths.most_common(1)[0]
-    is_table = not typed and width > 1 and count > max(1, len(table.rows) * 0.7) and defined * 2 < len(table.rows)
-    return table if is_table else lines
+    is_even = width > 1 and count > max(1, len(table.rows) * 0.7) and defined * 2 < len(table.rows)
+    return table if is_even and not typed and (not is_spaced or _has_other_cells(table.rows)) else lines
+
+
+def _heads_more_than_words(sheet: Sheet, at: int) -> bool:
+    """Tell whether another name, or what stands below, shows a row to be a header and not the first few words."""
+    names = sheet.rows[at]
+    others = [name for index, name in enumerate(names) if index not in headers.word_columns(names)[:1]]
+    has_known_name = any(
+        plain(name) in _COLUMN_NAMES | vocabulary.QUALIFIERS or fit(name, "definition") or fit(name, "sense")
+        for name in others
+    )
+    return has_known_name or _has_other_cells(sheet.rows[at + 1 :])
+
+
+def _has_other_cells(rows: list[list[str]]) -> bool:
+    """Tell whether some column holds numbers, sentences or a few categories, and so not words to add."""
+    for cells in map(filled, islice(zip_longest(*rows[:200], fillvalue=""), PREVIEW_COLUMNS)):
+        sentences = sum(len(cell.split()) > 2 for cell in cells)
+        if mostly_numbers(cells) or sentences * 2 > len(cells) or len(set(cells)) * 2 <= len(cells) > 0:
+            return True
+    return False
 
 
 def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]:
-    at = _header_row(sheet, options.concept)
+    if options.split == AUTO and sheet.separator != _TYPED:
+        lines = [(line, [cell]) for line, row in zip(sheet.lines, sheet.rows, strict=True) for cell in filled(row)]
+        sheet = replace(Sheet.of(lines, _TYPED), has_header=False)
+    at = 0 if sheet.has_header else _header_row(sheet, options.concept)
     if sheet.separator == _TYPED:
         # A phrase that stands apart, above lines that do not, is the list's title.
         titled = (
@@ -76,18 +108,22 @@ def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]
         return list(islice(rows, limits.MAX_WORDS + 1))
     if at is None:
         report.note("The list has no header, and its words begin at", row_text(sheet.lines[0], sheet.rows[0]))
-    grid = _headless(sheet, report) if at is None else cut(sheet, at, report)
+    grid = cut_ragged(sheet, 0, report) if at is None else cut(sheet, at, report)
     report.outline.layout = "typed" if at is None else "words"
     if not grid.rows:
         raise NoTableError("The list has a header but no words.")
     limits.check_count(len(grid.rows), limits.MAX_WORDS * 2, "lines")
     select(grid, options, report)
-    return list(_table_rows(grid, _roles(grid, options), report))
+    roles = _roles(grid, options)
+    name = grid.name(roles["concept"])
+    if options.concept is None and len(grid.text_columns()) > len(roles) and plain(name) not in ("word", "concept"):
+        report.note("Only one column was read as words", quoted(name))
+    return list(_table_rows(grid, roles, report))
 
 
 def _typed(line: int, text: str, report: Report) -> Iterator[WordRow]:
     text = _BULLET.sub("", text.strip())
-    if text.startswith(("# ", "```")) or text.endswith(":"):
+    if text.startswith(("# ", "```", "sep=")) or text.endswith(":"):
         report.note("Skipped headings and comments", row_text(line, [text]))
         return
     head, *definition = _DEFINITION_MARK.split(text, maxsplit=1)
@@ -101,18 +137,16 @@ def _typed(line: int, text: str, report: Report) -> Iterator[WordRow]:
         yield WordRow(line, word, definition=tidy("".join(definition)))
 
 
-def _word_columns(row: list[str], choice: str | int | None) -> list[int]:
-    if choice is not None and not headers.is_number(choice):
-        return headers.named(row, choice)
-    return best_fits(row, "concept") or [index for index, name in enumerate(row) if plain(name) in _OTHER_WORD_NAMES]
-
-
 def _header_row(sheet: Sheet, choice: str | int | None) -> int | None:
-    """A header is the first row, or has only a title above it: further down, "word" is a word."""
-    top = sheet.rows[:HEADER_SEARCH_ROWS]
+    """Find the header, which is the first row or has only a title above it. Further down, "word" is a word."""
+    top = sheet.top
     for at, row in enumerate(top):
         names = filled(row)
-        if len(names) > 1 and _word_columns(row, choice) and not any(number(name) is not None for name in names):
+        if len(names) > 1 and headers.word_columns(row, choice) and not any(number(name) is not None for name in names):
+            # In "bow, item, arrow" and in "target, bow, arrow", each is a word like the others.
+            is_doubtful = not headers.word_columns(names[:1]) or plain(names[0]) in _ORDINARY
+            if choice is None and is_doubtful and not _heads_more_than_words(sheet, at):
+                continue
             if all(len(filled(above)) < len(names) or _is_title(above[0]) for above in top[:at]):
                 return at
         elif (len(names) > 1 and at == 0 and any(fit(name, "definition") >= headers.SURE for name in names[1:])) or (
@@ -134,44 +168,29 @@ def _is_title(text: str) -> bool:
 def _is_lone_header(name: str, choice: str | int | None) -> bool:
     if name == '"x"':  # how R heads a plain list
         return True
-    ordinary = {"object", "target", "cue", "verb", "noun", "term", "name", "label", "entity", "mot", "ord", "parole"}
     return (
-        bool(_word_columns([name], choice))
-        and (choice is not None or plain(name) not in ordinary)
+        bool(headers.word_columns([name], choice))
+        and (choice is not None or plain(name) not in _ORDINARY)
         and name.strip()[-1:] != ")"
     )
 
 
-def _headless(sheet: Sheet, report: Report) -> Grid:
-    width = max(map(len, sheet.rows))
-    limits.check_shape(rows=len(sheet.rows), columns=width)
-    return cut(
-        Sheet(sheet.lines, [row + [""] * (width - len(row)) for row in sheet.rows], sheet.separator),
-        0,
-        report,
-        has_header=False,
-    )
-
-
 def _roles(grid: Grid, options: ReadOptions) -> dict[str, int]:
-    texts = [i for i in range(len(grid.names)) if filled(grid.column(i)) and not mostly_numbers(grid.column(i))]
+    texts = grid.text_columns()
     roles = {role: found[0] for role in ("definition", "sense") if (found := best_fits(grid.names, role))}
     free = [index for index in texts if index not in roles.values()]
     if options.concept is not None:
         word = headers.chosen(grid, options.concept, "concept")
-    elif named := _word_columns(grid.names, None):
+    elif named := headers.word_columns(grid.names):
         word = headers.only(grid, named, "concept") or named[0]
-    elif len(free) == 1 or (free and grid.has_header) or (len(free) == 2 and _are_sentences(grid.column(free[1]))):
+    elif len(free) == 1 or (free and grid.header_line) or (len(free) == 2 and _are_sentences(grid.column(free[1]))):
         word = free[0]
     else:
-        raise ReadError(
-            advice(
-                f"Cannot tell which column holds the words, as {headers.columns_are(grid)}; "
-                "head it 'word', or put one word on each line",
-                "or give its number with --concept",
-            )
-        )
-    if not grid.has_header and (sentences := [i for i in free if i != word and _are_sentences(grid.column(i))]):
+        cause = f"Cannot tell which column holds the words, as {headers.columns_are(grid)}"
+        one_column = "head it 'word'", "or give its number with --concept"
+        every_cell = "put one word on each line", "or read every cell as a word with --split auto"
+        raise ReadError(question(cause, one_column, every_cell))
+    if not grid.header_line and (sentences := [i for i in free if i != word and _are_sentences(grid.column(i))]):
         roles["definition"] = sentences[0]
     return {role: index for role, index in roles.items() if index != word} | {"concept": word}
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from norms.formats import limits, vocabulary, word_rows
 from norms.formats.cells import number, tidy, too_long
-from norms.formats.files import parts_of, read_bytes, read_one
+from norms.formats.files import read_bytes, read_table
 from norms.formats.headers import plain
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import NoTableError, Report, listing, quoted
@@ -42,13 +42,14 @@ def read_words(path: Path | str, options: ReadOptions = NO_OPTIONS) -> WordList:
 
 
 def parse_word_file(data: bytes, options: ReadOptions = NO_OPTIONS) -> WordList:
-    parts = parts_of(data, options.encoding, word_rows.read_text)
-    words, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "words")
+    options.refuse("a list of words", "word", "true", "false")
+    read, read_text = partial(_read_sheet, options=options), partial(word_rows.read_text, options=options)
+    words, report = read_table(data, options, read, "words", read_text)
     return WordList(words, report.warnings)
 
 
 def parse_words(text: str) -> WordList:
-    """Typed words: one a line or a run with commas, each as `bat`, `bat (animal)` or `bat (animal): a definition`."""
+    """Read typed words: one a line or a run with commas, as `bat`, `bat (animal)` or `bat: a definition`."""
     limits.check_text(text)
     report = Report()
     sheet = word_rows.read_text(text.replace("\0", "").replace("\ufeff", ""), report, typed=True)
@@ -95,7 +96,7 @@ def _word(row: WordRow, report: Report) -> Word | None:
 
 
 def _senses(group: list[tuple[int, Word]], taken: set[str], report: Report) -> list[tuple[int, Word]]:
-    """Rows with one label are one word, unless their meanings differ: then each is a homonym with its own label."""
+    """Merge the rows of one label into one word or, if their meanings differ, give each homonym its own label."""
     meaning = _meaning_for([word for _, word in group])
     defined = next((meaning(word) for _, word in group if meaning(word)), "")
     senses: dict[str, tuple[int, Word]] = {}
@@ -114,7 +115,7 @@ def _senses(group: list[tuple[int, Word]], taken: set[str], report: Report) -> l
 
 
 def _meaning_for(words: list[Word]) -> Callable[[Word], str]:
-    """What tells these rows' senses apart: their definitions or, if they have none, an ID or a category."""
+    """Return what tells these rows' senses apart: their definitions or, if they have none, an ID or a category."""
     if len(words) == 1 or any(word.definition for word in words):
         return lambda word: label_key(word.definition)
     names = [

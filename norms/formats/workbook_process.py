@@ -26,7 +26,7 @@ def cell_text(value: object) -> str:
 
 
 def filled_rows(sheet: CalamineSheet, columns: int) -> Iterator[tuple[int, list[str]]]:
-    """Calamine gives the empty rows above the table, but not the empty columns to its left."""
+    """Yield the filled rows with their lines. Calamine leaves out the empty columns at the left, so add them."""
     for line, row in enumerate(sheet.iter_rows(), start=1):
         if row.count("") < len(row):
             yield line, [""] * (columns - len(row)) + list(map(cell_text, row))

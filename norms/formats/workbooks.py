@@ -24,7 +24,7 @@ class Workbook(NamedTuple):
 
 
 def sheet_names(workbook: Workbook) -> list[tuple[int, str, bool]]:
-    """Each worksheet's index and name, and whether it is hidden."""
+    """Return each worksheet's index and name, and whether it is hidden."""
     return _ask(workbook, -1)
 
 

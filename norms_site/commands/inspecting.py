@@ -26,7 +26,8 @@ def inspect(file: Path, options: ReadOptions, as_json: bool, rows: bool) -> None
     if rejected := sum(pair.verdict is False for pair in table.pairs):
         counts["rejected"] = rejected
     if as_json:
-        print_json({**counts, "layout": table.outline.layout, "warnings": table.warnings})
+        reading = {"layout": table.outline.layout, "header_row": table.outline.header_line}
+        print_json({**counts, **reading, "warnings": table.warnings})
         return
     if rows:
         _print_rows(table)

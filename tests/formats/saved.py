@@ -21,6 +21,10 @@ def frequencies(table):
     return {pair[:2]: pair.frequency for pair in table.pairs}
 
 
+def majority(votes):
+    return None if votes.yes == votes.no else votes.yes > votes.no
+
+
 def notes(table):
     return "\n".join(table.warnings)
 

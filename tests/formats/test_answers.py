@@ -61,6 +61,15 @@ LAYOUTS = {
         ["a", "hoots", "has wings", "boils", ""],
         ["b", "has wings", "hunts", "", ""],
     ),
+    "Qualtrics with -99 for an empty box": saved(
+        ["ResponseId", "Q2_1", "Q2_2", "Q2_3", "Q3_1", "Q3_2", "Q3_3"],
+        ["Response ID", *(f"Say what {w} is like - {n}" for w in ("an owl", "a pot") for n in "123")],
+        import_ids("_recordId", "QID2_1", "QID2_2", "QID2_3", "QID3_1", "QID3_2", "QID3_3"),
+        ["a", "hoots", "has wings", "-99", "boils", "-99", "-99"],
+        ["b", "has wings", "-99", "hunts", "-99", "-99", "-99"],
+    ),
+    "numbered boxes for each word": "subject,owl_feature_1,owl_feature_2,pot_feature_1,pot_feature_2\n"
+    "a,hoots,has wings,boils,\nb,has wings,hunts,,",
     "jsPsych": saved(
         ["trial_type", "trial_index", "stimulus", "response", "word", "subject_id"],
         ["html-button-response", 0, "<p>Hello</p>", "0", "", "a"],
@@ -154,6 +163,68 @@ def test_boxes_of_any_name_are_found_or_named_together(feature):
 def test_what_is_not_clearly_raw_answers_is_refused_with_its_cause(content, cause):
     with pytest.raises(ReadError, match=cause):
         lists(content)
+
+
+def test_each_word_may_have_a_column():
+    content = "Subj,Order,owl,sea otter,file\na,1,has wings,has fur,is rough\na,2,hoots,NA,\nb,1,can fly,eats fish,\n"
+    assert lists(content) == [
+        ("file", "a", ("is rough",)),
+        ("owl", "a", ("has wings", "hoots")),
+        ("owl", "b", ("can fly",)),
+        ("sea otter", "a", ("has fur",)),
+        ("sea otter", "b", ("eats fish",)),
+    ]
+
+
+def test_columns_of_single_words_are_a_question_as_one_may_hold_the_concepts():
+    content = "subject,owl,pot\na,hoots,boils\nb,wings,\n"
+    with pytest.raises(ReadError, match="--concept header"):
+        lists(content)
+    assert lists(content, concept="header") == [
+        ("owl", "a", ("hoots",)),
+        ("owl", "b", ("wings",)),
+        ("pot", "a", ("boils",)),
+    ]
+
+
+def test_a_form_may_have_a_question_for_each_word():
+    content = saved(
+        ["Timestamp", "Is English your first language?", "What is an OWL like?", "What is a TEA POT like?"],
+        ["2025/01/09 9:15:00", "Yes", "hoots, has wings", "is round, is hot"],
+        ["2025/01/09 9:40:12", "No", "hunts; flies", ""],
+    )
+    assert lists(content) == [
+        ("owl", "", ("hoots", "has wings")),
+        ("owl", "", ("hunts", "flies")),
+        ("tea pot", "", ("is round", "is hot")),
+    ]
+
+
+def test_qualtrics_row_of_texts_is_no_response_in_any_language():
+    content = saved(
+        ["ResponseId", "Wort", "Q1_1", "Q1_2"],
+        ["Antwort-ID", "Wort", "Nenne - 1", "Nenne - 2"],
+        ["R_1", "Eule", "ruft", "jagt"],
+    )
+    assert lists(content) == [("Eule", "R_1", ("ruft", "jagt"))]
+
+
+@pytest.mark.parametrize("blanked", ["", "NA", "REDACTED", "*****"])
+@pytest.mark.parametrize("header", ["WorkerId,Input.word,Answer.features", "participant,word,answer"])
+def test_a_column_whose_ids_were_blanked_names_no_one(header, blanked):
+    content = f"{header}\n{blanked},owl,hoots\n{blanked},owl,hunts\n"
+    assert lists(content) == [("owl", "", ("hoots",)), ("owl", "", ("hunts",))]
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+def test_two_stray_quotes_swallow_no_rows_between_them(separator):
+    content = 'subject,cue,answer\na,owl,"wise\nb,owl,hoots\nc,pot,is 9"\n'.replace(",", separator)
+    assert lists(content) == [("owl", "a", ('"wise',)), ("owl", "b", ("hoots",)), ("pot", "c", ('is 9"',))]
+
+
+def test_a_list_with_commas_on_each_line_stays_one_cell():
+    content = 'subject,cue,answer\na,owl,"hoots\nbig, round, yellow eyes"\n'
+    assert lists(content) == [("owl", "a", ("hoots", "big, round, yellow eyes"))]
 
 
 typed = st.text("abcé ,;\"'=\n", max_size=12).map(lambda text: f"q{text}z")

@@ -46,6 +46,7 @@ def test_an_encoding_can_be_named():
         (b"", {}, "empty"),
         (b"\n \n", {}, "empty"),
         (b"concept,feature\n", {}, "header but no rows"),
+        (b'[{"concept": "dog", "feature": "barks"}]', {}, "is JSON"),
         (b"%PDF-1.7 ...", {}, "a PDF"),
         (CLEAN.encode("utf-16-le"), {}, "--encoding"),
         (zipped({"a.csv": CLEAN})[:-30], {}, "damaged"),

@@ -2,6 +2,7 @@ import pytest
 
 from norms.formats import ReadError, ReadOptions
 from norms.formats.judgements import parse_feature_map, parse_judgements
+from tests.formats.saved import majority
 
 
 def verdicts(content, feature_map=None):
@@ -44,10 +45,6 @@ def test_counts_and_contradictions_are_refused(content, feature_map, cause):
         verdicts(content, feature_map)
 
 
-def majority(votes):
-    return None if votes.yes == votes.no else votes.yes > votes.no
-
-
 def decided(content, **options):
     table = parse_judgements(content.encode(), ReadOptions(**options), rule=majority)
     return {pair[:2]: (pair.verdict, pair.votes) for pair in table.pairs}
@@ -83,3 +80,71 @@ def test_votes_with_no_raters_named_are_a_question():
 def test_a_matrix_may_hold_quantifiers():
     found = verdicts("concept,flies,is_hot\nowl,most,None\nsun,few,all\n")
     assert list(found.values()) == [True, False, False, True]
+
+
+AGREEMENT = {("owl", "flies"): (True, (2, 0, 1)), ("owl", "boils"): (False, (0, 3, 0))}
+IN_OTHER_WORDS = {
+    "a vote a row": "subject,concept,feature,opinion\n"
+    "a,owl,flies,agree\nb,owl,flies,Agree\nc,owl,flies,so-so\n" + "".join(f"{x},owl,boils,disagree\n" for x in "abc"),
+    "a row a person": "subject,age,concept,flies,boils\na,20,owl,agree,disagree\nb,31,owl,Agree,disagree\n"
+    "c,25,owl,so-so,disagree\n",
+}
+
+
+@pytest.mark.parametrize("content", IN_OTHER_WORDS.values(), ids=IN_OTHER_WORDS)
+def test_other_words_are_listed_once_and_then_mapped_and_any_other_abstains(content):
+    with pytest.raises(ReadError, match=r"--true.*--false") as caught:
+        decided(content + content.splitlines()[-1].replace("so-so", "disagree").replace("c,", "d,"))
+    assert [str(caught.value).count(f"'{value}'") for value in ("agree", "disagree", "so-so")] == [1, 1, 1]
+    assert not caught.value.problems
+    assert decided(content, true="AGREE", false=["disagree", "never"]) == AGREEMENT
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "other"), [("pos", "neg", "meh"), (1, -1, ""), (2, 1, 3), ("all", "none", "most")]
+)
+def test_the_given_values_replace_the_known_ones_in_a_matrix_too(true, false, other):
+    content = f"concept,flies,boils\nowl,{true},{false}\npot,{other},{true}\n"
+    found = decided(content, true=true, false=false)
+    assert found == {("owl", "flies"): (True, None), ("owl", "boils"): (False, None), ("pot", "boils"): (True, None)}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"true": "agree", "false": "disagre"}, "No judgement is 'disagre'"), ({"true": 1, "false": "1.0"}, "both")],
+)
+def test_a_slip_in_the_given_values_is_refused(options, cause):
+    with pytest.raises(ReadError, match=cause):
+        decided(IN_OTHER_WORDS["a vote a row"], **options)
+
+
+def test_minus_one_beside_nothing_but_ones_may_mean_false():
+    with pytest.raises(ReadError, match="'-1' is neither"):
+        decided("concept,flies,boils\nowl,1,-1\npot,-1,1\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("rater,word,rt,flies,boils\na,owl,700,1,0\nb,owl,910,1,0\nc,owl,820,?,0\nTotal,,2430,2,0\n", {}),
+        (
+            "rater,feature,owl,pot\na,flies,1,\nb,flies,1,\nc,flies,?,\na,boils,0,NA\nb,boils,0,\nc,boils,0,\n",
+            {"frequency": "3,4"},
+        ),
+        ("rater,flies,boils\na,yes,no\nb,yes,no\nc,unsure,no\n", {"word": "owl"}),
+        ("word,flies,boils\nowl,1,0\nowl,1,0\nowl,?,0\n", {"count_rows": True}),
+        # The header has fewer filled cells than a later row has.
+        (
+            ",who,target,remarks,flies,boils\n1,a,owl,,Y,N\n2,b,owl,fun,Y,N\n3,c,owl,,?,N\n",
+            {"concept": "target", "participant": "who"},
+        ),
+    ],
+)
+def test_a_row_may_be_one_person_s_judgements_of_every_feature(content, options):
+    assert decided(content, **options) == AGREEMENT
+
+
+def test_columns_of_judgements_that_share_no_value_can_be_named():
+    with pytest.raises(ReadError, match="--frequency FIRST-LAST"):
+        decided(IN_OTHER_WORDS["a row a person"])
+    assert decided(IN_OTHER_WORDS["a row a person"], frequency="4-5", true="agree", false="disagree") == AGREEMENT

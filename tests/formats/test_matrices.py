@@ -21,6 +21,10 @@ SAME_AS_CLEAN = {
     "no corner, as R writes": MATRIX.removeprefix("concept,"),
     "blanks and NA for zero": MATRIX.replace(",0,0", ",,NA"),
     "a title": "Our norms, 2024\n\n" + MATRIX,
+    "a title in several cells": "Our norms, second wave, May, N=30, by JK\n" + MATRIX,
+    "such a title above a blank corner": "Our norms, second wave, May, N=30, by JK\n" + MATRIX.removeprefix("concept"),
+    "codes above the header": "Our norms,,,\n,V1,V2,V3\n" + MATRIX,
+    "numbers above a blank corner": ",1,2,3\n" + MATRIX.removeprefix("concept"),
     "group names above": ",sound,look,look\n" + MATRIX,
     "translations below the header": TURNED.replace("\n", "\n,hond,kat,kroeg\n", 1),
     "a totals row": MATRIX + "Total,25,39,7\n",
@@ -80,6 +84,7 @@ def test_a_feature_at_the_edge_is_not_lost_to_its_name(label):
 
 def test_a_feature_called_property_does_not_make_an_exported_matrix_a_long_table():
     assert read("concept,property,true\nant,verified,2\nbee,0.125,\n").features == ["property", "true"]
+    assert read("concept,feature,frequency\nant,listed,2\nbee,3,\n").features == ["feature", "frequency"]
 
 
 def test_missing_values_are_reported():
@@ -97,3 +102,20 @@ def test_two_columns_that_could_name_the_rows_are_a_question():
     with pytest.raises(ReadError, match="'NL' or 'EN'"):
         read(content)
     assert read(content, concept="EN").concepts == ["dog", "cat"]
+
+
+@pytest.mark.parametrize(("name", "cells"), [("PFrq", "3 4 2"), ("mentioned", "61 90 33"), ("total freq", "9 9 2")])
+def test_a_count_beside_the_concepts_is_named_as_doubtful(name, cells):
+    content = beside(TURNED, right=f"? {cells}").replace("?", name)
+    assert f"ignore them (--ignore): '{name}'" in notes(read(content))
+    assert frequencies(read(content, ignore=name)) == PAIRS
+
+
+@pytest.mark.parametrize("row", ["Participants,20,20,20", "Asked,30,31,30", "Total,9,9,9"])
+def test_a_row_of_counts_is_named_as_doubtful(row):
+    assert "skip them (--skip-row): line 5" in notes(read(MATRIX + row))
+    assert frequencies(read(MATRIX + row, skip_row=5)) == PAIRS
+
+
+def test_a_feature_that_every_concept_has_is_not_doubtful():
+    assert notes(read(beside(MATRIX, right="is_known 20 28 9"))) == ""

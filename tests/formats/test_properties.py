@@ -2,6 +2,7 @@ import csv
 import io
 import unicodedata
 from contextlib import suppress
+from functools import partial
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ from norms.formats.reading import parse_norms
 from norms.formats.suggestions import parse_suggestions
 from norms.formats.words import parse_word_file
 from norms.labels import label_key
-from tests.formats.saved import CLEAN, ROWS, frequencies, read, workbook, zipped
+from tests.formats.saved import CLEAN, ROWS, frequencies, majority, read, workbook, zipped
 
 PIECES = "concept feature frequency word id subject origin verdict sense type total n dog has_fur x listed verified"
 cells = st.sampled_from(
@@ -26,19 +27,32 @@ tables = st.builds(
     st.sampled_from(",;\t "),
 )
 column = st.sampled_from([None, None, None, None, 0, 1, 2, 3, "dog", "none"])
-options = st.just(ReadOptions()) | st.builds(
-    ReadOptions,
-    column,
-    column,
-    column,
-    column,
-    st.sampled_from([None, 2]),
-    st.none(),
-    st.booleans(),
-    ignore=st.sampled_from([(), (), 2]),
-    where=st.sampled_from([(), (), "1=dog"]),
-    count_rows=st.booleans(),
-    split=st.sampled_from([None, "auto"]),
+options = (
+    st.just(ReadOptions())
+    | st.builds(
+        ReadOptions,
+        column,
+        column,
+        column,
+        column,
+        st.sampled_from([None, 2]),
+        st.none(),
+        st.booleans(),
+        ignore=st.sampled_from([(), (), 2]),
+        where=st.sampled_from([(), (), "1=dog"]),
+        count_rows=st.booleans(),
+        split=st.sampled_from([None, "auto"]),
+        header_row=st.sampled_from([None, None, 0, 2]),
+        skip_row=st.sampled_from([(), (), 1]),
+        word=st.sampled_from([None, None, None, "dog"]),
+    )
+    | st.builds(
+        ReadOptions,
+        concept=st.sampled_from([None, "header"]),
+        frequency=st.sampled_from([None, "2-3"]),
+        true=st.sampled_from([(), "x"]),
+        header_row=st.sampled_from([None, 0, 1]),
+    )
 )
 labels = (
     st.text(
@@ -58,7 +72,7 @@ def damaged(data):
 
 
 def try_every_reader(data, options):
-    for reader in (parse_norms, parse_judgements, parse_word_file):
+    for reader in (parse_norms, partial(parse_judgements, rule=majority), parse_word_file):
         with suppress(ReadError):
             found = reader(data, options)
             assert all(word.label for word in found.words) if reader is parse_word_file else found.to_matrix().concepts

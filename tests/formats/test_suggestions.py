@@ -17,6 +17,8 @@ SOURCES = {
     "a Markdown table with boxes": "```\n| # | Word | Feature 1 | Feature 2 |\n|---|---|---|---|\n"
     "| 1 | owl | hoots | has wings |\n| 2 | pot | is round | |\n```\n",
     "bullets": "Here are some features, as you asked:\n\n### owl\n- hoots\n- has wings\n\n**pot**\n1. is round\n",
+    "JSON": '{"owl": ["hoots", "has wings"], "pot": ["is round"]}',
+    "JSON in a reply": 'Here:\n```json\n{\n  "owl": [["hoots", "has wings"]],\n  "pot": ["is round"]\n}\n```\nMore?',
     "lines": "1. **owl**: hoots, has wings\n2. **pot**: is round\n",
 }
 
@@ -48,6 +50,14 @@ def test_a_model_s_rambling_is_left_out_and_reported():
 def test_pairs_that_were_judged_false_never_pass_for_suggestions():
     with pytest.raises(ReadError, match="yes and no answers"):
         rows("concept,feature,label\nowl,hoots,1\nowl,boils,0\n")
+
+
+@pytest.mark.parametrize(
+    "content", ['[{"word": "owl"}]', '{"owl": ["hoots"]}\n{"pot": ["boils"]}', '{"owl": {"a": 1}}']
+)
+def test_other_json_is_refused_as_json(content):
+    with pytest.raises(ReadError, match="JSON is read only in the form"):
+        rows(content)
 
 
 @pytest.mark.reference

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from norms.formats import ReadError, ReadOptions
 from norms.formats.variables import parse_variables
-from norms.formats.word_pairs import parse_word_pairs
+from norms.formats.word_pairs import parse_ratings, parse_word_pairs
 
 
 def values(text, **options):
@@ -86,6 +86,7 @@ def test_any_table_is_read_or_refused(rows, separator):
     data = "\n".join(map(separator.join, rows)).encode()
     for read, words in [
         (parse_variables, lambda table: [row[:1] for row in table.rows]),
+        (parse_ratings, lambda found: [pair[:2] for pair in found.pairs]),
         (parse_word_pairs, lambda found: [pair[:2] for pair in found.pairs]),
     ]:
         try:
@@ -98,3 +99,37 @@ def test_any_table_is_read_or_refused(rows, separator):
 def test_a_closing_fence_or_a_total_is_no_pair(form):
     table = parse_word_pairs(form.format("word1,word2,rating\nzebra,horse,7.5\nbat,owl,4\n").encode())
     assert [(pair.first, pair.second) for pair in table.pairs] == [("zebra", "horse"), ("bat", "owl")]
+
+
+def test_a_row_of_totals_is_no_word_but_total_may_be_one():
+    assert list(values("word,n\ndog,2\ncat,3\nTotal,5\n")) == ["dog", "cat"]
+    assert list(values("word,n\ndog,2\ncat,3\ntotal,4\n")) == ["dog", "cat", "total"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "owl bat 5.5\nowl pot 1\n",
+        "# From a paper, 1970\n# Word 1\tWord 2\tHuman (mean)\nowl\tbat\t5.5\nowl\tpot\t1\n",
+        "word1,word2,n_raters,rating\nowl,bat,9,5.5\nowl,pot,31,1\nbat,pot,20,NA\n",
+        "Our study\nsd;Mean similarity;Item B;Item A\n0,4;5,5;bat;owl\n2;1;pot;owl\n",
+        ",left,right,POS,n,hinnang,rt\n1,owl,bat,N,9,5.5,800\n2,owl,pot,N,31,1,950\n",
+        "word1,word2,relatedness,rating\nowl,bat,2,5.5\nowl,pot,3,1\n",
+    ],
+)
+def test_ratings_are_found_by_name_and_not_by_place(text):
+    assert parse_ratings(text.encode()).pairs == [("owl", "bat", 5.5), ("owl", "pot", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("owl,bat,9,5.5\nowl,pot,31,1\n", "'column 3' or 'column 4'"),
+        ("word1,word2,similarity,relatedness\nowl,bat,5,6\n", "head the right one"),
+        ("word1,word2,n_raters\nowl,bat,9\n", "No column holds ratings"),
+        ("word1,word2,rating\nowl,bat,5\nowl,pot,1\nbat,pot,high\n", "line 4: the rating 'high'"),
+    ],
+)
+def test_unclear_ratings_are_refused(text, cause):
+    with pytest.raises(ReadError, match=cause):
+        parse_ratings(text.encode())

@@ -89,3 +89,21 @@ def test_bad_lines_are_listed_together():
 def test_a_table_with_a_header_alone_is_refused_and_not_read_as_words(header):
     with pytest.raises(ReadError, match="a header but no words"):
         parse_word_file(header)
+
+
+@pytest.mark.parametrize("first", ["oar, sail, target", "object, sail, oar", "word, sail, oar", "oar, item, sail"])
+def test_words_typed_in_rows_are_all_words_though_one_could_head_a_column(first):
+    text = f"{first}\nmast, keel, life jacket\nrope, deck, hull\n"
+    assert len(parse_words(text).words) == len(parse_word_file(text.encode()).words) == 9
+
+
+def test_such_rows_from_a_spreadsheet_are_a_question():
+    content = b"oar,sail,target\nmast,keel,deck\n"
+    with pytest.raises(ReadError, match="--split auto"):
+        parse_word_file(content)
+    assert len(parse_word_file(content, ReadOptions(split="auto")).words) == 6
+
+
+def test_a_typed_table_is_still_a_table_and_says_so():
+    found = parse_words("word, category\nwolf, animal\nmango, fruit\n")
+    assert (labels(found), len(found.warnings)) == (["wolf", "mango"], 1)

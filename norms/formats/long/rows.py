@@ -5,7 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from norms.formats import limits, vocabulary
-from norms.formats.cells import NONE, doubts, is_missing, number, number_text, spellings, split_cell, tidy, unguard
+from norms.formats.cells import (
+    NONE,
+    doubts,
+    is_empty_box,
+    is_missing,
+    number,
+    number_text,
+    spellings,
+    split_cell,
+    tidy,
+    unguard,
+)
 from norms.formats.finding import fill_down
 from norms.formats.headers import plain
 from norms.formats.long.columns import Columns
@@ -15,9 +26,6 @@ from norms.formats.table import NormTable, Pair
 from norms.labels import make_label
 
 _VERDICTS = dict.fromkeys([*vocabulary.YES, "1"], True) | dict.fromkeys([*vocabulary.NO, "0", "rejected"], False)
-
-# How R, pandas, Excel and Mechanical Turk write a box that was left empty. "Na" and "nan" are answers.
-_EMPTY_BOXES = {"NA", "N/A", "n/a", "#N/A", "NaN", "<NA>", "{}"}
 
 
 def read_pairs(grid: Grid, columns: Columns, report: Report, split: str | None = None) -> NormTable:
@@ -110,7 +118,7 @@ def _with_verdicts(pairs: list[Pair], grid: Grid, columns: Columns, report: Repo
 
 
 def _count_answers(answers: Iterator[tuple[str, str, str, int, str]], report: Report) -> list[Pair]:
-    """A pair's frequency is the number of different people who gave it."""
+    """Give each pair, as its frequency, the number of different people who gave it."""
     first: dict[tuple[str, str], tuple[str, int]] = {}
     people: dict[tuple[str, str], set[str]] = defaultdict(set)
     for concept, feature, kind, line, person in answers:
@@ -127,7 +135,7 @@ def _count_answers(answers: Iterator[tuple[str, str, str, int, str]], report: Re
 
 
 def tidy_rows(grid: Grid, columns: Columns, report: Report, split: str = NONE) -> list[int]:
-    """Returns, for each row, the number of the table's row that it came from."""
+    """Bring the table to one pair a row. Return, for each row, the number of the row that it came from."""
     fill_down(grid, columns.concept, report)
     if columns.participant is not None:
         fill_down(grid, columns.participant, report)
@@ -146,9 +154,7 @@ def _one_feature_a_row(grid: Grid, columns: Columns, split: str, report: Report)
     rows: list[list[str]] = []
     for at, row in enumerate(grid.rows):
         cells = [row[index] for index in columns.features]
-        for empty in _EMPTY_BOXES.intersection(map(str.strip, cells)):
-            report.note(f"{quoted(empty)} was read as no answer")
-        typed = (cell for cell in cells if cell.strip() not in _EMPTY_BOXES)
+        typed = cells if grid.is_own_export else _typed_cells(cells, report)
         answers = [answer for cell in typed for answer in split_cell(cell, split)]
         limits.check_shape(rows=len(rows) + len(answers), columns=len(row))
         for answer in answers or [""]:
@@ -156,6 +162,16 @@ def _one_feature_a_row(grid: Grid, columns: Columns, split: str, report: Report)
             rows.append([*row[:first], answer, *row[first + 1 :]])
     grid.lines, grid.rows = [grid.lines[at] for at in origins], rows
     return origins
+
+
+def _typed_cells(cells: list[str], report: Report) -> list[str]:
+    typed = []
+    for cell in filled(cells):
+        if is_empty_box(cell):
+            report.note(f"{quoted(cell.strip())} was read as no answer")
+        else:
+            typed.append(cell)
+    return typed
 
 
 def _says_total(cell: str) -> bool:
@@ -183,14 +199,14 @@ def _drop_rows_without_a_pair(grid: Grid, columns: Columns, report: Report) -> l
 
 
 def _is_footnote(row: list[str], columns: Columns) -> bool:
-    """A remark that has a comma in it fills two cells, as a pair does."""
+    """Tell whether a row is a remark. One with a comma in it fills two cells, as a pair does."""
     if columns.frequency is None or columns.origin is not None or row[columns.frequency]:
         return False
     return row[0].lower().startswith(("#", "*", "note:", "note.", "source:"))
 
 
 def _sums_the_rest(grid: Grid, kept: list[int], columns: Columns) -> bool:
-    """A last row such as `Total, all, 103`. "Total" is also a cue in real norms, so the sum has to be right."""
+    """Tell whether the last row is one like `Total, all, 103`. "Total" is also a cue, so the sum must be right."""
     last, index = grid.rows[kept[-1]], columns.frequency
     if index is None or not (_says_total(last[columns.concept]) or _says_total(last[columns.features[0]])):
         return False
@@ -213,7 +229,7 @@ def _explain_gap(line: int, row: list[str], columns: Columns, report: Report) ->
 
 
 def _mark_senses(grid: Grid, columns: Columns, report: Report) -> None:
-    """Homonyms that only a column of senses tells apart must not be merged."""
+    """Put the sense into the label of each homonym that only a column of senses tells apart."""
     if columns.sense is None:
         return
     senses = defaultdict(set)

@@ -45,7 +45,7 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
     )
     column_labels = _labels(
         [grid.names[i] for i in matrix.values],
-        repeat(matrix.header_line),
+        repeat(grid.header_line),
         across,
         report,
         lambda at: grid.column(matrix.values[at]),
@@ -63,7 +63,7 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
             elif not label:
                 report.bad_row(line, f"the row has values but no {down}")
             elif not name:
-                report.bad_row(matrix.header_line, f"column {index + 1} has values but no {across}")
+                report.bad_row(grid.header_line, f"column {index + 1} has values but no {across}")
             else:
                 concept, feature = (name, label) if matrix.transposed else (label, name)
                 table.pairs.append(Pair(concept, feature, *meanings[row[index]], "", line))
@@ -83,7 +83,7 @@ def _labels(
 
 
 def _told_apart(cells: list[str], what: str, report: Report, values_at: Callable[[int], list[str]]) -> list[str]:
-    """Two with one name are two: homonyms, or features that became twins in translation. A copied concept is one."""
+    """Give repeated labels a number, unless they are concepts whose cells are identical."""
     taken, seen, labels = set(cells), Counter[str](), []
     first: dict[str, int] = {}
     for at, cell in enumerate(cells):
@@ -105,7 +105,7 @@ def _told_apart(cells: list[str], what: str, report: Report, values_at: Callable
 def _meanings(
     matrix: Matrix, meaning_of: Callable[[str], Meaning], report: Report
 ) -> tuple[dict[str, tuple[float | None, bool | None]], dict[str, str]]:
-    """A matrix has few different cells, so each is read once."""
+    """Return what each different cell means, and the fault of each that cannot be read."""
     cells = {row[index] for row in matrix.grid.rows for index in matrix.values}
     limits.check_count(len(cells), limits.MAX_ROWS, "pairs")
     report.note_any("Read as empty cells", map(quoted, sorted(filled(filter(is_missing, cells)))))

@@ -13,7 +13,7 @@ CHUNK_SIZE = 2**16
 
 
 def write_delimited(table: Table, *, separator: str = ",", raw: bool = False) -> Iterator[bytes]:
-    """Unless `raw`, it is safe in a spreadsheet: formulas are guarded, and a byte-order mark names the encoding."""
+    """Yield the table as text. Unless `raw`, formulas are guarded and a byte-order mark names the encoding."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator)
     if not raw:

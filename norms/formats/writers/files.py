@@ -13,7 +13,7 @@ from norms.errors import UserError
 
 @contextmanager
 def whole_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """Opens a file that takes the place of `path` once it is whole and on disk. A failure leaves `path` as it was."""
+    """Open a file that takes the place of `path` once it is whole and on disk. A failure leaves `path` as it was."""
     try:
         if path.exists() and not path.is_file():  # a pipe or a device must be written to, not replaced
             with path.open("wb") as file:

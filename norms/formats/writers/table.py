@@ -22,7 +22,7 @@ class Table(NamedTuple):
 
 
 def plain_number(value: float | None) -> float | None:
-    """28 for 28.0, and nothing for NaN."""
+    """Return 28 for 28.0, and None for NaN."""
     if value is None or value != value:
         return None
     return int(value) if value % 1 == 0 and abs(value) < 1e15 else value
@@ -33,5 +33,5 @@ def truth(value: bool | None) -> str | None:
 
 
 def rounded(value: float, digits: int = 6) -> float | None:
-    """Short enough that the order of a sum leaves no trace."""
+    """Round a number so far that the order of a sum leaves no trace."""
     return plain_number(round(value, digits))
