@@ -9,9 +9,8 @@ import pandas as pd
 
 from norms.formats import NormTable, ReadOptions
 from norms.formats.files import read_bytes
-from norms.formats.judgements import parse_judgements
+from norms.formats.judgements import parse_norms_or_judgements
 from norms.formats.options import NO_OPTIONS
-from norms.formats.reading import parse_norms
 from norms.formats.suggestions import SuggestionTable, parse_suggestions, read_suggestions
 
 Norms: TypeAlias = pd.DataFrame | str | Path
@@ -62,7 +61,7 @@ def to_matrix(norms: Norms) -> pd.DataFrame:
 
 def table_of(norms: Norms, options: ReadOptions = NO_OPTIONS) -> NormTable:
     data = as_csv(norms) if isinstance(norms, pd.DataFrame) else read_bytes(Path(norms).expanduser())
-    return parse_judgements(data, options) if options.true or options.false else parse_norms(data, options)
+    return parse_norms_or_judgements(data, options)
 
 
 def suggestion_tables(suggestions: SuggestionInput | None) -> dict[str, SuggestionTable]:

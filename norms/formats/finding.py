@@ -149,7 +149,7 @@ def _is_header(row: list[str], body: list[list[str]], options: ReadOptions) -> b
 def is_own_matrix(header: list[str], body: list[list[str]]) -> bool:
     """Tell whether the table is a matrix as Normsmith writes it, whose features may have any name at all."""
     cells = {cell for cell in set().union(*(row[1:] for row in body[:_SAMPLE])) if cell and number(cell) is None}
-    return header[0] == "concept" and bool(cells) and cells <= _OWN_MARKS
+    return header[0] == "concept" and header[1:2] != ["feature"] and bool(cells) and cells <= _OWN_MARKS
 
 
 def _holds_values(rows: list[list[str]], index: int) -> bool:

@@ -16,7 +16,7 @@ from norms.formats.matrix.cells import Meaning, read_cells
 from norms.formats.matrix.shape import find_matrix
 from norms.formats.messages import Message, advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.reading import without_repeats
+from norms.formats.reading import parse_norms, without_repeats
 from norms.formats.report import NoTableError, ReadError, Report, counted, quoted
 from norms.formats.sheet import Grid, Sheet, filled, row_text
 from norms.formats.table import NormTable, Pair
@@ -39,6 +39,11 @@ def parse_judgements(
     table, report = read_table(data, options, read, "judgements")
     table.warnings, table.outline = report.warnings, report.outline
     return table
+
+
+def parse_norms_or_judgements(data: bytes, options: ReadOptions) -> NormTable:
+    """Read norms or, where the options give values for true and false, one judgement of each pair."""
+    return parse_judgements(data, options) if options.true or options.false else parse_norms(data, options)
 
 
 def _read_sheet(
@@ -248,7 +253,8 @@ def _read_long(
         table.pairs = pairs
         return table
     if rule is None:
-        raise ReadError("Several people judged each pair, and only a project has a rule that can decide it.")
+        cause = "Several people judged each pair, and only a project has a rule that can decide it"
+        raise ReadError(advice(f"{cause}; import the file into one", "import-judgements"))
     report.outline.layout = "votes"
     report.raise_for_bad_rows()
     _note_unjudged(len({pair[:2] for pair in table.pairs} - {vote.pair[:2] for vote in votes}), report)

@@ -17,6 +17,7 @@ from norms.labels import MAX_LABEL_LENGTH
 
 MAX_PAIRS = 1_000_000
 MAX_OTHER_COLUMNS = 500
+MIN_RATINGS, MAX_RATINGS = 3, 100_000
 _MOST_TITLE_ROWS = 3  # further down, "prime, target" is a pair of words
 
 
@@ -99,6 +100,9 @@ def _read_ratings(sheet: Sheet, report: Report) -> list[RatedPair]:
         else:
             pairs.append(RatedPair(tidy(row[first]), tidy(row[second]), rating))
     report.raise_for_bad_rows()
+    limits.check_count(len(pairs), MAX_RATINGS, "ratings")
+    if len(pairs) < MIN_RATINGS:
+        raise ReadError("The table needs at least three rows, each with two words and a rating: cat, dog, 7.5.")
     return pairs
 
 
@@ -121,7 +125,7 @@ def _may_be_rating(grid: Grid, index: int, last_word: int) -> bool:
     name = grid.names[index]
     words = set(plain(name).split())
     is_count = fit(name, "frequency") or fit(name, "participant") or words & vocabulary.STATISTICS - {"mean", "median"}
-    numbers_rows = index < last_word and counts_rows(grid, index)
+    numbers_rows = index < last_word and (counts_rows(grid, index) or (grid.header_line and not name.strip()))
     return not (is_count or is_circumstance(name) or numbers_rows)
 
 

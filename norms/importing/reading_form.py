@@ -240,7 +240,9 @@ class ReadingForm(forms.Form):
         if self.chosen_kind() != self.upload.kind:  # its other settings mean nothing to the new kind
             return replace(options, frequency=None)
         split = given.get("split") or None
-        has_new_values = {"true", "false"}.intersection(self.changed_data)
+        # Where the reader asked what the values mean, leaving the ticks as they are is an answer too.
+        was_asked = "refusal" in self.upload.report and self.outline.values
+        has_new_values = was_asked or {"true", "false"}.intersection(self.changed_data)
         return replace(
             options,
             true=given["true"] if has_new_values else self.stored.true,

@@ -8,8 +8,10 @@ from typing import cast
 
 import click
 
-from norms.formats import NormTable, ReadOptions, read_norms
+from norms.formats import NormTable, ReadOptions
 from norms.formats.cells import number_text
+from norms.formats.files import read_bytes
+from norms.formats.judgements import parse_norms_or_judgements
 from norms_site.commands.read_options import read_options
 from norms_site.console import json_option, print_json, warn
 
@@ -20,8 +22,8 @@ from norms_site.console import json_option, print_json, warn
 @json_option
 @click.option("--rows", is_flag=True, help="Print every pair as CSV: concept, feature, frequency.")
 def inspect(file: Path, options: ReadOptions, as_json: bool, rows: bool) -> None:
-    """Show what a file of norms reads as. Nothing is stored."""
-    table = read_norms(file, options)
+    """Show what a file of norms, or with --true and --false one of judgements, reads as. Nothing is stored."""
+    table = parse_norms_or_judgements(read_bytes(file), options)
     counts = {"concepts": len(table.concepts), "features": len(table.features), "pairs": len(table.true_pairs)}
     if rejected := sum(pair.verdict is False for pair in table.pairs):
         counts["rejected"] = rejected

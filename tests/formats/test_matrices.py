@@ -84,7 +84,7 @@ def test_a_feature_at_the_edge_is_not_lost_to_its_name(label):
 
 def test_a_feature_called_property_does_not_make_an_exported_matrix_a_long_table():
     assert read("concept,property,true\nant,verified,2\nbee,0.125,\n").features == ["property", "true"]
-    assert read("concept,feature,frequency\nant,listed,2\nbee,3,\n").features == ["feature", "frequency"]
+    assert read("concept,answer,frequency\nant,listed,2\nbee,3,\n").features == ["answer", "frequency"]
 
 
 def test_missing_values_are_reported():

@@ -135,6 +135,12 @@ AGREEING = "concept,feature,label\ncrow,caws,pos\ncrow,boils,neg\ncrow,swims,meh
         ),
         (
             "norms",
+            AGREEING.replace("pos", "yes").replace("neg", "no"),
+            [{"kind": "judgements"}, {}],
+            {"true": ["yes"], "false": ["no"]},
+        ),
+        (
+            "norms",
             AGREEING,
             [{"kind": "judgements"}, {"true": ["pos"], "false": ["neg"]}],
             {"true": ["pos"], "false": ["neg"]},
@@ -158,3 +164,9 @@ def test_ignoring_one_of_very_many_columns_of_judgements_loses_no_other(cast, cl
     client.post(reverse("upload-judgements", args=[project.slug]), {"judgements-file": file(content)})
     upload = Upload.objects.get()
     assert "Import 69 pairs" in post(client, "upload", upload, **on_screen(upload) | {"column_3": "ignore"})
+
+
+def test_inspect_reads_judgements_if_it_is_told_their_values(tmp_path):
+    (tmp_path / "judged.csv").write_text(AGREEING)
+    result = CliRunner().invoke(main, ["inspect", str(tmp_path / "judged.csv"), "--true", "pos", "--false", "neg"])
+    assert result.stdout == "1 concepts, 2 features, 1 pairs, 1 rejected\n"

@@ -118,7 +118,8 @@ def test_a_row_of_totals_is_no_word_but_total_may_be_one():
     ],
 )
 def test_ratings_are_found_by_name_and_not_by_place(text):
-    assert parse_ratings(text.encode()).pairs == [("owl", "bat", 5.5), ("owl", "pot", 1)]
+    third = next(line for line in text.splitlines() if "pot" in line).replace("pot", "pan")
+    assert parse_ratings((text + third).encode()).pairs == [("owl", "bat", 5.5), ("owl", "pot", 1), ("owl", "pan", 1)]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +127,7 @@ def test_ratings_are_found_by_name_and_not_by_place(text):
     [
         ("owl,bat,9,5.5\nowl,pot,31,1\n", "'column 3' or 'column 4'"),
         ("word1,word2,similarity,relatedness\nowl,bat,5,6\n", "head the right one"),
+        ("owl,bat,5\nowl,pot,NA\nbat,pot,1\n", "at least three rows"),
         ("word1,word2,n_raters\nowl,bat,9\n", "No column holds ratings"),
         ("word1,word2,rating\nowl,bat,5\nowl,pot,1\nbat,pot,high\n", "line 4: the rating 'high'"),
     ],
