@@ -13,7 +13,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from norms.errors import UserError
-from norms.formats.messages import without_flags
+from norms.formats.report import without_flags
 
 
 def full_url(request: HttpRequest, path: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from norms.formats import ReadOptions
-from norms.formats.messages import without_flags
+from norms.formats.report import without_flags
 from norms.models import Project, Source
 
 
@@ -32,7 +32,8 @@ class Provenance:
         return Source.objects.create(**self.source_fields(project, by, report))
 
     def source_fields(self, project: Project, by: User | None, report: dict) -> dict[str, Any]:
-        options = {key: value for key, value in asdict(self.options).items() if value} if self.options else {}
+        given = asdict(self.options) if self.options else {}
+        options = {key: value for key, value in given.items() if value or (key, value) == ("header_row", 0)}
         details = {"name": self.name, "sha256": self.sha256, "citation": self.citation, "terms": self.terms}
         return {**details, "project": project, "created_by": by, "report": {**for_pages(report), "options": options}}
 

@@ -6,17 +6,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from modelling.evaluation.space_comparison.questions import read_similarity
 from norms.errors import UserError
 from norms.formats import NormTable, read_rows
+from norms.formats.files import read_bytes
 from norms.formats.report import listing
+from norms.formats.word_pairs import parse_ratings
 from norms.labels import label_key
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection, Word
 from norms.measures.fitness.report import assess
 from norms.measures.fitness.rows import FitnessRow, fitness_rows
 from norms.measures.fitness.similarity import Rating
 from norms.measures.pairs import pair_array
-from normsmith._frames import Norms, table_of, warn
+from normsmith._frames import Norms, as_csv, table_of, warn
 
 _LIST_COLUMNS = ["concept", "participant", "feature"]
 
@@ -106,10 +107,9 @@ def _coded_lists(lists: Norms) -> CodedLists:
 
 
 def _ratings(ratings: Norms) -> dict[str, list[Rating]]:
-    if not isinstance(ratings, pd.DataFrame):
-        return {Path(ratings).name: list(read_similarity(Path(ratings).expanduser()))}
-    numbers = ratings.iloc[:, 2:].select_dtypes("number")
-    if numbers.empty:
-        raise UserError("The ratings need two columns of words, and then a column of numbers.")
-    rows = pd.concat([ratings.iloc[:, :2], numbers.iloc[:, 0]], axis=1).dropna().itertuples(index=False)
-    return {"ratings": [(str(first), str(second), float(rating)) for first, second, rating in rows]}
+    if isinstance(ratings, pd.DataFrame):
+        name, found = "ratings", parse_ratings(as_csv(ratings))
+    else:
+        name, found = Path(ratings).name, parse_ratings(read_bytes(Path(ratings).expanduser()))
+    warn(found.warnings)
+    return {name: list(found.pairs)}

@@ -2,7 +2,6 @@
 
 import secrets
 import zipfile
-import zlib
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import IO
@@ -19,6 +18,7 @@ from annotation.pictures.encoding import MAX_BYTES, PictureError, check_size
 from annotation.pictures.names import FileNames
 from norms import jobs
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
 from norms.formats.keyed_tables import parse_keyed_table
 from norms.formats.report import Report, counted, quoted
 from norms.history import record
@@ -28,7 +28,6 @@ from norms.models import Concept, Project
 MAX_ZIP_BYTES = 2000 * 2**20
 MAX_FILES = 50_000
 _MAX_UNPACKED_BYTES = 4 * MAX_ZIP_BYTES
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
@@ -114,7 +113,7 @@ def _choose(upload: PictureUpload, paths: list[str], report: Report) -> dict[Con
 def _opened(file: IO[bytes] | UploadedFile) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file)
-    except _DAMAGE:
+    except ZIP_ERRORS:
         raise UserError("This is not a zip file, or it is damaged. For one picture, go to its word’s page.") from None
 
 
@@ -149,7 +148,7 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(member) as file:
             return file.read(MAX_BYTES)
-    except _DAMAGE:
+    except ZIP_ERRORS:
         raise PictureError("could not be unpacked: pack it again") from None
 
 

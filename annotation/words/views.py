@@ -25,8 +25,7 @@ from norms.access import Request, requires
 from norms.counts import concept_counts
 from norms.errors import UserError
 from norms.formats import ReadError, WordList, limits, parse_words
-from norms.formats.messages import without_flags
-from norms.formats.report import counted
+from norms.formats.report import counted, without_flags
 from norms.formats.word_rows import PHRASE_COLUMN
 from norms.formats.words import parse_word_file
 from norms.models import Concept, Project, Role

@@ -1,7 +1,10 @@
 """The most that a reader takes. Buchanan's large norms have 49,000 rows, or 13 million cells as a matrix."""
 
+import gc
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from norms.formats.report import ReadError
@@ -20,7 +23,7 @@ MAX_WORKBOOK_SECONDS = 120
 
 
 class TooLargeError(ReadError):
-    """Never a reason to pass over one table and read another."""
+    """A table is past a limit. That is never a reason to pass over it and read another."""
 
 
 def check_count(count: int, limit: int, things: str) -> None:
@@ -38,7 +41,7 @@ def check_lines(text: str, limit: int) -> None:
 
 
 def check_text(text: str) -> None:
-    """Comes before any other work on a text: normalising a run of combining marks takes the square of its length."""
+    """Refuse overlong lines and runs of combining marks. Call it first: normalising a run takes quadratic time."""
     start = 0
     while len(text) - start > MAX_LINE_LETTERS:
         start = max(text.rfind(end, start, start + MAX_LINE_LETTERS + 1) for end in "\r\n") + 1
@@ -63,3 +66,15 @@ def check_shape(*, rows: int, columns: int) -> None:
     check_count(rows, MAX_ROWS, "rows")
     check_count(columns, MAX_COLUMNS, "columns")
     check_count(rows * columns, MAX_CELLS, "cells")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause Python's cycle collector, which would walk a table's millions of rows again and again for nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from norms.errors import UserError
-from norms.formats.messages import Message
 
 _EXAMPLES = 12
 _PROBLEMS_KEPT = 1000
@@ -29,6 +28,11 @@ class Outline:
     judgement_columns: list[int] = field(default_factory=list)
     ignored: list[int] = field(default_factory=list)
     first_rows: list[list[str]] = field(default_factory=list)
+    header_line: int = 0  # 0 where there is no header
+    first_lines: list[int] = field(default_factory=list)  # one for each of `first_rows`
+    # Titles and totals hide above the header and at the end. Each of those rows comes with its line.
+    outer_rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    values: dict[str, bool | None] = field(default_factory=dict)  # each kind of judgement, and its meaning
 
 
 class ReadError(UserError):
@@ -52,12 +56,13 @@ class Report:
         self._problems: dict[int, str] = {}
 
     def note(self, heading: str, *cases: str) -> None:
-        """Cases with one heading make one warning, which counts them all and shows the first few."""
+        """Add cases under a heading. They make one warning, which counts them all and shows the first few."""
         shown = self._notes.setdefault(heading, [])
         shown.extend(cases[: _EXAMPLES - len(shown)])
         self._counts[heading] = self._counts.get(heading, 0) + len(cases)
 
     def note_any(self, heading: str, cases: Iterable[str]) -> None:
+        """Note the cases, and nothing at all if there are none."""
         for case in cases:
             self.note(heading, case)
 
@@ -89,7 +94,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A user's text inside a message: short, on one line, and with nothing that a terminal would obey."""
+    """Quote a user's text for a message: short, on one line, and with nothing that a terminal would obey."""
     shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:60])
     return f"'{shown}{'…' if len(text) > 60 else ''}'"
 
@@ -99,3 +104,36 @@ def listing(texts: Iterable[str], joiner: str = "and") -> str:
     if len(first) >= _EXAMPLES:
         first, last = first[:_EXAMPLES], f"{len(first) + 1 - _EXAMPLES:,} more"
     return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+class Flag(str):
+    """The command line's way to do what a message advises, such as `--sheet`."""
+
+
+class Message(str):
+    """The text with each `Flag` among its parts in brackets. `without_flags` gives the text for a page."""
+
+    page_text: str
+
+    def __new__(cls, *parts: str) -> Self:
+        message = super().__new__(cls, "".join(f" ({part})" if isinstance(part, Flag) else part for part in parts))
+        message.page_text = "".join(without_flags(part) for part in parts if not isinstance(part, Flag))
+        return message
+
+
+def without_flags(text: str) -> str:
+    return text.page_text if isinstance(text, Message) else text
+
+
+def advice(text: str, flag: str) -> Message:
+    """Build a sentence that ends in a way out, which the command line has a flag for."""
+    return Message(text, Flag(flag), ".")
+
+
+def question(cause: str, *ways_out: tuple[str, str]) -> Message:
+    """Build a sentence that names a cause and then each way out, with its flag."""
+    parts: list[str] = [cause]
+    for at, (way, flag) in enumerate(ways_out):
+        joiner = "; " if at == 0 else ", or " if at == len(ways_out) - 1 else ", "
+        parts += [joiner, way, Flag(flag)]
+    return Message(*parts, ".")

@@ -26,6 +26,7 @@ router = Router(tags=["Imports"])
 
 _COLUMN = "A column’s name, or its number from 1."
 _PROBLEMS_NAMED = 20
+Line = Annotated[int, Field(ge=0)]
 _FOR_PAGES = {"reading", "changed", "refusal", "problems"}
 
 
@@ -48,6 +49,12 @@ class NewImport(Schema):
     where: list[ShortText] = Field([], description="COLUMN=VALUE: read only such rows. May be repeated.")
     count_rows: bool = False
     split: ShortText | None = Field(None, description="auto, none or a separator.")
+    header_row: Line | None = Field(None, description="The line of the header, from 1; or 0 if there is none.")
+    skip_row: list[Line] = Field([], description="Lines to leave out. May be repeated.")
+    word: ShortText | None = Field(None, description="The one word that the whole table is about.")
+    true: list[ShortText] = Field([], description="Judgements that mean true. May be repeated.")
+    false: list[ShortText] = Field([], description="Those that mean false. Any other abstains.")
+    delimiter: ShortText | None = Field(None, description="What parts the columns: a character, tab or space.")
 
 
 class Import(Work):

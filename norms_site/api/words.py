@@ -62,6 +62,9 @@ class WordFile(Schema):
     concept: ShortText | None = Field(None, description="The column of words: its name, or its number from 1.")
     sheet: ShortText | None = None
     encoding: ShortText | None = None
+    header_row: int | None = Field(None, ge=0, description="The line of the header, from 1; or 0 if there is none.")
+    skip_row: list[int] = Field([], description="Lines to leave out. May be repeated.")
+    split: Literal["auto"] | None = Field(None, description="With auto, every cell is a word.")
     citation: Text = ""
     terms: Text = ""
 
@@ -106,7 +109,7 @@ def add_word_file(request: Request, slug: Path[str], details: Form[WordFile], fi
     """The same for a list or a table of words, sent as multipart form data. Its other columns become word variables."""
     project = researched(request, slug)
     refuse_unknown_fields(request, [*WordFile.model_fields, "file"])
-    data, options = contents(file), ReadOptions(**details.model_dump(include={"concept", "sheet", "encoding"}))
+    data, options = contents(file), ReadOptions(**details.model_dump(exclude={"matches", "citation", "terms"}))
     provenance = Provenance.of(str(file.name), data, details.citation, details.terms, options)
     return _add(request, project, parse_word_file(data, options), details.matches, provenance)
 

@@ -18,6 +18,7 @@ from norms.models import Concept, Project
 from norms.projects.actions import create_project, find_project
 from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
+from norms_site.commands.read_options import word_list_options
 from norms_site.console import json_option, print_json, progress_bar, warn
 
 _SPELLINGS_SHOWN = 12
@@ -26,9 +27,7 @@ _SPELLINGS_SHOWN = 12
 @click.command("add-words")
 @click.argument("file", type=click.Path(path_type=Path))
 @project_option
-@click.option("--concept", metavar="COL", help="The column of words: its name, or its number from 1.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip.")
-@click.option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8, UTF-16 or Windows-1252.")
+@word_list_options
 @click.option(
     "--matches",
     type=click.Choice(["ask", "same", "different"]),
@@ -48,15 +47,13 @@ _SPELLINGS_SHOWN = 12
 def add_words(
     file: Path,
     project_name: str,
-    concept: str | None,
-    sheet: str | None,
-    encoding: str | None,
+    options: ReadOptions,
     matches: str,
     spelling: str,
     as_json: bool,
 ) -> None:
     """Add new words to a project, which is made if it is new."""
-    data, options = read_bytes(file), ReadOptions(concept=concept, sheet=sheet, encoding=encoding)
+    data = read_bytes(file)
     found = parse_word_file(data, options)
     project = find_project(project_name) or create_project(name=project_name, by=None)
     provenance = Provenance.of(file.name, data, options=options)

@@ -4,7 +4,7 @@ from django import forms
 
 from norms.errors import UserError
 from norms.formats import limits
-from norms.formats.messages import without_flags
+from norms.formats.report import without_flags
 from norms.formats.word_pairs import WordPairs, parse_word_pairs
 from norms.stimuli.concept_pairs import CosineRange
 from publishing.exports import ExportOptions

@@ -17,7 +17,7 @@ from annotation.tasks.verifying.suggested.features import credit_imported
 from annotation.tasks.verifying.verdicts import drop_unseen, is_known
 from norms import bulk, mcrae
 from norms.formats import NormTable, Pair
-from norms.formats.memory import collector_paused
+from norms.formats.limits import collector_paused
 from norms.formats.report import Report, counted, quoted
 from norms.formats.votes import Rule, VoteCounts
 from norms.history import record

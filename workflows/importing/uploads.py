@@ -16,7 +16,7 @@ from norms import jobs, mcrae
 from norms.errors import UserError
 from norms.formats import ReadError, ReadOptions, limits
 from norms.formats.files import is_packed
-from norms.formats.messages import without_flags
+from norms.formats.report import without_flags
 from norms.models import JobState, Project
 from norms.models.imports import Upload
 from norms.models.jobs import ACTIVE_STATES

@@ -8,11 +8,12 @@ from itertools import chain
 
 import numpy as np
 
-from modelling.evaluation.space_comparison.questions import Analogy, RatedPair, SynonymQuestion
+from modelling.evaluation.space_comparison.questions import Analogy, SynonymQuestion
 from modelling.evaluation.space_comparison.report import Result
 from modelling.spaces.base import Space
 from modelling.spaces.table import TableSpace
 from modelling.spaces.vocabulary import folded
+from norms.formats.word_pairs import RatedPair
 from norms.matrix import ConceptInfo
 from norms.progress import Progress, silent
 

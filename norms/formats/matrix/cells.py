@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import repeat
 
 from norms.formats import limits, vocabulary
+from norms.formats.cells import doubts, is_missing, number, spellings, tidy
 from norms.formats.headers import best_fits
-from norms.formats.matrix_edges import Matrix
-from norms.formats.messages import Flag, Message
-from norms.formats.numbers import doubts, is_missing, number
-from norms.formats.report import Report, quoted
+from norms.formats.matrix.edges import Matrix
+from norms.formats.report import Flag, Message, Report, quoted
 from norms.formats.sheet import filled, row_text
-from norms.formats.spellings import spellings, tidy
 from norms.formats.table import NormTable, Pair
 from norms.labels import MAX_LABEL_LENGTH
 
@@ -46,7 +44,7 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
     )
     column_labels = _labels(
         [grid.names[i] for i in matrix.values],
-        repeat(matrix.header_line),
+        repeat(grid.header_line),
         across,
         report,
         lambda at: grid.column(matrix.values[at]),
@@ -64,7 +62,7 @@ def read_cells(matrix: Matrix, report: Report, meaning_of: Callable[[str], Meani
             elif not label:
                 report.bad_row(line, f"the row has values but no {down}")
             elif not name:
-                report.bad_row(matrix.header_line, f"column {index + 1} has values but no {across}")
+                report.bad_row(grid.header_line, f"column {index + 1} has values but no {across}")
             else:
                 concept, feature = (name, label) if matrix.transposed else (label, name)
                 table.pairs.append(Pair(concept, feature, *meanings[row[index]], "", line))
@@ -84,7 +82,7 @@ def _labels(
 
 
 def _told_apart(cells: list[str], what: str, report: Report, values_at: Callable[[int], list[str]]) -> list[str]:
-    """Two with one name are two: homonyms, or features that became twins in translation. A copied concept is one."""
+    """Give repeated labels a number, unless they are concepts whose cells are identical."""
     taken, seen, labels = set(cells), Counter[str](), []
     first: dict[str, int] = {}
     for at, cell in enumerate(cells):
@@ -106,7 +104,7 @@ def _told_apart(cells: list[str], what: str, report: Report, values_at: Callable
 def _meanings(
     matrix: Matrix, meaning_of: Callable[[str], Meaning], report: Report
 ) -> tuple[dict[str, tuple[float | None, bool | None]], dict[str, str]]:
-    """A matrix has few different cells, so each is read once."""
+    """Return what each different cell means, and the fault of each that cannot be read."""
     cells = {row[index] for row in matrix.grid.rows for index in matrix.values}
     limits.check_count(len(cells), limits.MAX_ROWS, "pairs")
     report.note_any("Read as empty cells", map(quoted, sorted(filled(filter(is_missing, cells)))))
