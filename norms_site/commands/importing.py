@@ -128,7 +128,7 @@ def import_raw_answers(
 @json_option
 @uses_home
 def fetch(norms: str, project_name: str | None, as_json: bool) -> None:
-    """Start a project from McRae's norms, which are downloaded, or from a small model-written sample."""
+    """Start a project from McRae's norms, which are downloaded, or from a small model-written demo."""
     if norms == "mcrae":
         click.echo(f"{mcrae.CITATION}\n\nTerms of use: {mcrae.TERMS}\n", err=True)
         _store(project_name or mcrae.PROJECT_NAME, *starting.mcrae_norms(), as_json=as_json)
@@ -137,7 +137,7 @@ def fetch(norms: str, project_name: str | None, as_json: bool) -> None:
     name = project_name or starting.DEMO_NAME
     with transaction.atomic():
         if not (find_project(name) or create_project(name=name, by=None, is_demo=True)).is_demo:
-            raise UserError(f"The sample is never mixed with real norms: name another project than “{name}”.")
+            raise UserError(f"The demo is never mixed with real norms: name another project than “{name}”.")
         _store(name, *starting.demo_norms(), as_json=as_json)
 
 

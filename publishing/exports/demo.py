@@ -3,7 +3,7 @@
 from norms.formats.writers.table import Column, Table
 from norms.models import Project
 
-DEMO_WARNING = "This project started from a model-written sample. No people listed its features: do not use it as data."
+DEMO_WARNING = "This project started from a model-written demo. No people listed its features: do not use it as data."
 _COLUMN = Column("sample_note", "string", DEMO_WARNING)
 
 

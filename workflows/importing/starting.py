@@ -16,7 +16,7 @@ from norms.sources import Provenance
 from workflows.importing.norm_sets import import_table
 
 DEMO_NAME = "Model-written sample"
-DEMO_TERMS = "A model-written sample for trying Normsmith out. No people listed these features: do not use it as data."
+DEMO_TERMS = "A model-written demo for trying Normsmith out. No people listed these features: do not use it as data."
 
 
 def mcrae_norms() -> tuple[NormTable, Provenance]:
