@@ -29,7 +29,7 @@ def test_the_sample_says_what_it_is_and_has_no_frequencies(cast, client_of):
     client.post(reverse("start-from-sample"))
     client.post(reverse("start-from-sample"))
     sample = Project.objects.get(is_demo=True)
-    assert "model-written sample" in client.get(reverse("import", args=[sample.slug])).text
+    assert "model-written demo" in client.get(reverse("import", args=[sample.slug])).text
     sizes = sample.concepts.annotate(size=Count("entries")).values_list("size", flat=True)
     assert 55 <= len(sizes) <= 65 and min(sizes) >= 3
     assert not Entry.objects.filter(concept__project=sample, frequency__isnull=False).exists()
