@@ -28,10 +28,7 @@ TERMS = (
     "The authors keep all rights. Researchers and educators may use the norms for non-commercial purposes, and must "
     "cite both the article and the downloaded materials in any publication or presentation that uses them."
 )
-REDISTRIBUTION = (
-    "McRae’s terms grant no right to redistribute these rows, so ask the authors before you publish them. They also "
-    "ask that you cite the downloaded materials as well as the article."
-)
+_DOI = "10.3758/bf03192726"
 
 
 def download() -> bytes:
@@ -49,12 +46,13 @@ def download() -> bytes:
 
 
 def credited(provenance: Provenance) -> Provenance:
-    """With McRae's citation and terms, if the file is theirs, however it was come by."""
-    if provenance.sha256 not in (SHA256, _TABLE_SHA256):
+    """Add McRae's citation and terms if the file is theirs. The terms grant no right to pass the rows on."""
+    if not is_theirs(provenance):
         return provenance
-    return replace(provenance, citation=provenance.citation or CITATION, terms=provenance.terms or TERMS)
+    citation, terms = provenance.citation or CITATION, provenance.terms or TERMS
+    return replace(provenance, citation=citation, terms=terms, shareable=bool(provenance.shareable))
 
 
-def is_theirs(source: Source) -> bool:
-    """By its checksum, or for a file that was saved again, by the DOI in its citation."""
-    return source.sha256 in (SHA256, _TABLE_SHA256) or "10.3758/bf03192726" in source.citation.lower()
+def is_theirs(file: Source | Provenance) -> bool:
+    """Recognise the norms by their checksum or, in a file that was saved again, by the DOI in its citation."""
+    return file.sha256 in (SHA256, _TABLE_SHA256) or _DOI in file.citation.lower()

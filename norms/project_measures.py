@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Sum
 from norms.consistency import one_moment
 from norms.measures import Measures
 from norms.measures.pairs import binary_measures, listed_measures, pair_array
-from norms.models import Entry, Origin, Project
+from norms.models import Entry, Origin, Project, SetConcept
 from norms.sets.listers import Listers
 
 
@@ -19,7 +19,7 @@ class ProjectMeasures(NamedTuple):
 
 
 def true_pairs(project: Project) -> np.ndarray:
-    """Each once, as `pair_array` gives them. Call it inside `one_moment`."""
+    """Return each true pair once, as `pair_array` gives them. Call it inside `one_moment`."""
     types = dict(project.features.values_list("pk", "type"))
     entries = Entry.objects.current(project).filter(is_true=True)
     rows = entries.values_list("concept", "feature", "norm_set", "frequency", "type", "origin")
@@ -30,20 +30,16 @@ def true_pairs(project: Project) -> np.ndarray:
     )
 
 
-def measure(project: Project) -> ProjectMeasures:
-    """Call it inside `one_moment`."""
-    pairs = true_pairs(project)
-    return ProjectMeasures(listed_measures(pairs), binary_measures(pairs))
-
-
 def remembered_measures(project: Project) -> ProjectMeasures:
-    """For pages, which ask again and again. Verdicts show in the entries, and every other change in the history."""
+    """Return the measures, which are kept until the entries, the numbers of listers or the history change."""
     with one_moment():
-        entries = Entry.objects.filter(concept__project=project)
-        state = entries.aggregate(count=Count("pk"), ids=Sum("pk"))
-        return _measured_at(project, *state.values(), *project.events.aggregate(Max("pk"), Max("at")).values())
+        entries = Entry.objects.current(project).aggregate(Count("pk"), Sum("pk"), Sum("frequency"))
+        listers = SetConcept.objects.filter(norm_set__project=project).aggregate(Sum("listers"))
+        history = project.events.aggregate(Max("pk"), Max("at"))
+        return _measured_at(project, *entries.values(), *listers.values(), *history.values())
 
 
 @lru_cache(2)
 def _measured_at(project: Project, *state: object) -> ProjectMeasures:
-    return measure(project)
+    pairs = true_pairs(project)
+    return ProjectMeasures(listed_measures(pairs), binary_measures(pairs))

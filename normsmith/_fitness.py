@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from norms.errors import UserError
-from norms.formats import NormTable, read_rows
-from norms.formats.files import read_bytes
+from norms.formats import NormTable
+from norms.formats.answers import parse_coded_answers
 from norms.formats.report import listing
 from norms.formats.word_pairs import parse_ratings
 from norms.labels import label_key
@@ -17,9 +17,7 @@ from norms.measures.fitness.report import assess
 from norms.measures.fitness.rows import FitnessRow, fitness_rows
 from norms.measures.fitness.similarity import Rating
 from norms.measures.pairs import pair_array
-from normsmith._frames import Norms, as_csv, table_of, warn
-
-_LIST_COLUMNS = ["concept", "participant", "feature"]
+from normsmith._frames import Norms, bytes_of, table_of, warn
 
 
 def fitness(
@@ -92,24 +90,18 @@ def _recollection(table: NormTable, imported: dict[str, int], features: _Numbers
 
 
 def _coded_lists(lists: Norms) -> CodedLists:
-    if not isinstance(lists, pd.DataFrame):
-        header, *rows = read_rows(Path(lists).expanduser()) or [[]]
-        lists = pd.DataFrame([dict(zip(header, row, strict=False)) for row in rows])
-    frame = lists.rename(columns=lambda name: str(name).strip().lower())
-    if frame.empty or not set(_LIST_COLUMNS) <= set(frame.columns):
-        raise UserError("The lists need rows under the columns concept, participant and feature.")
-    keys = frame[_LIST_COLUMNS].astype("string").fillna("").map(lambda text: label_key(text.strip()))
+    answers, warnings = parse_coded_answers(bytes_of(lists))
+    warn(warnings)
+    frame = pd.DataFrame(answers)
     return CodedLists(
-        concepts=pd.factorize(keys["concept"])[0],
-        lists=keys.groupby(["concept", "participant"], sort=False).ngroup().to_numpy(),
-        features=pd.factorize(keys["feature"].mask(keys["feature"] == ""))[0],
+        concepts=pd.factorize(frame["concept"])[0],
+        lists=frame.groupby(["concept", "participant"], sort=False).ngroup().to_numpy(),
+        features=pd.factorize(frame["feature"].mask(frame["feature"] == ""))[0],
     )
 
 
 def _ratings(ratings: Norms) -> dict[str, list[Rating]]:
-    if isinstance(ratings, pd.DataFrame):
-        name, found = "ratings", parse_ratings(as_csv(ratings))
-    else:
-        name, found = Path(ratings).name, parse_ratings(read_bytes(Path(ratings).expanduser()))
+    name = "ratings" if isinstance(ratings, pd.DataFrame) else Path(ratings).name
+    found = parse_ratings(bytes_of(ratings))
     warn(found.warnings)
     return {name: list(found.pairs)}

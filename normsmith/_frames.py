@@ -60,8 +60,11 @@ def to_matrix(norms: Norms) -> pd.DataFrame:
 
 
 def table_of(norms: Norms, options: ReadOptions = NO_OPTIONS) -> NormTable:
-    data = as_csv(norms) if isinstance(norms, pd.DataFrame) else read_bytes(Path(norms).expanduser())
-    return parse_norms_or_judgements(data, options)
+    return parse_norms_or_judgements(bytes_of(norms), options)
+
+
+def bytes_of(table: Norms) -> bytes:
+    return as_csv(table) if isinstance(table, pd.DataFrame) else read_bytes(Path(table).expanduser())
 
 
 def suggestion_tables(suggestions: SuggestionInput | None) -> dict[str, SuggestionTable]:

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from norms.formats import NormTable, Pair
-from norms.formats.files import read_bytes
 from norms.formats.report import Report, quoted
 from norms.formats.variables import parse_variables
 from norms.formats.word_pairs import WordPairs, given_pairs, parse_word_pairs
@@ -22,7 +21,7 @@ from norms.stimuli.concept_pairs import ConceptPairs, CosineRange, check_cosine_
 from norms.stimuli.concepts import TypeCount, measured_concepts, with_type_counts, with_variables
 from norms.stimuli.lexical import checked_language, lexical_variables
 from norms.stimuli.variables import Variables, cells_by_concept, word_columns
-from normsmith._frames import Norms, as_csv, table_of, warn
+from normsmith._frames import Norms, bytes_of, table_of, warn
 
 GivenTable: TypeAlias = pd.DataFrame | str | Path
 
@@ -36,7 +35,7 @@ def concepts(
     cells = ((pair.concept, dict(zip(table.extra_columns, pair.extra, strict=False))) for pair in table.pairs)
     found.add_texts("the norms", cells_by_concept(word_columns(table.extra_columns), cells))
     for given in [variables] if isinstance(variables, pd.DataFrame | str | Path) else variables:
-        attached = parse_variables(_bytes_of(given))
+        attached = parse_variables(bytes_of(given))
         warn(attached.warnings + found.attach("a table", attached, infos).warnings)
     listed = {pair.concept for pair in table.pairs if pair.verdict is None}
     rows = [(number, info, info.label not in listed) for number, info in enumerate(infos)]
@@ -51,13 +50,14 @@ def pairs(
     norms: Norms,
     given: GivenTable | Iterable[tuple[str, str]] | None = None,
     *,
-    values: str = "frequency",
+    values: str | None = None,
     min_cosine: float | None = None,
     max_cosine: float | None = None,
 ) -> pd.DataFrame:
     """Pairs of concepts with their cosine and shared features: all above 0, those in a range, or the `given` ones."""
-    check_cosine_values(values)
-    table, wanted, is_binary = table_of(norms), CosineRange(min_cosine, max_cosine), values == "binary"
+    table, wanted = table_of(norms), CosineRange(min_cosine, max_cosine)
+    check_cosine_values(values := _values(table, values))
+    is_binary = values == "binary"
     features = dict(enumerate(table.features))
     found = ConceptPairs(_measures(table, is_binary=is_binary), _concepts(table), features, is_binary=is_binary)
     word_pairs = None if given is None else _word_pairs(given)
@@ -66,11 +66,11 @@ def pairs(
 
 
 def numeric_matrix(
-    norms: Norms, values: str = "frequency", *, listers: int | None = None, include_false: bool = False
+    norms: Norms, values: str | None = None, *, listers: int | None = None, include_false: bool = False
 ) -> pd.DataFrame:
     """Concepts down, features across: frequencies, their share of so many `listers`, or "binary" 0 and 1."""
-    matrices.check_values(values, include_false)
     table, report = table_of(norms), Report()
+    matrices.check_values(values := _values(table, values), include_false)
     if values == "share":
         matrices.check_listers(listers, max((pair.frequency or 0 for pair in table.pairs), default=0), "the table")
     by_concept: dict[str, dict[str, matrices.Cell]] = defaultdict(dict)
@@ -89,6 +89,13 @@ def numeric_matrix(
         index=pd.Index([label for label, _ in rows], name="concept"),
         columns=pd.Index([column.name for column in columns[1:]], name="feature"),
     )
+
+
+def _values(table: NormTable, asked: str | None) -> str:
+    values = matrices.values_for(asked, has_frequencies=any(pair.frequency for pair in table.pairs))
+    if values == "binary" and not asked:
+        warn([matrices.NO_FREQUENCIES])
+    return values
 
 
 def _concepts(table: NormTable) -> dict[int, ConceptInfo]:
@@ -111,17 +118,13 @@ def _measures(table: NormTable, *, is_binary: bool) -> Measures:
     )
 
 
-def _bytes_of(table: GivenTable) -> bytes:
-    return as_csv(table) if isinstance(table, pd.DataFrame) else read_bytes(Path(table).expanduser())
-
-
 def _word_pairs(given: GivenTable | Iterable[tuple[str, str]]) -> WordPairs:
     if not isinstance(given, pd.DataFrame | str | Path):
         return given_pairs(given)
     if isinstance(given, pd.DataFrame) and given.shape[1] == 2:  # whatever its columns are called
         is_reversed = [str(name).lower() for name in given.columns] == ["target", "prime"]
         given = given.set_axis(["target", "prime"] if is_reversed else ["prime", "target"], axis="columns")
-    return parse_word_pairs(_bytes_of(given))
+    return parse_word_pairs(bytes_of(given))
 
 
 def _frame(table: Table) -> pd.DataFrame:

@@ -31,6 +31,7 @@ class Release(Job):
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     notes = models.TextField(blank=True, max_length=MAX_NOTES_LENGTH)
+    # Only stored releases have it. They hold imported judgements, and no row that a file lists.
     additions_only = models.BooleanField(default=False)
     collected_only = models.BooleanField(default=False)
     file = models.FileField(blank=True)
@@ -63,7 +64,7 @@ class Release(Job):
 
     @property
     def extent(self) -> str:
-        """Empty for a release of everything."""
+        """Empty for a release of all that may be passed on."""
         if self.collected_only:
             return "collected here only"
         return "additions only" if self.additions_only else ""

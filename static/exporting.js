@@ -3,7 +3,7 @@ const options = document.getElementById("export-options");
 
 function applyOptions() {
   const ticked = [...new FormData(options).keys()];
-  const additions = ticked.includes("additions_only") || ticked.includes("collected_only");
+  const additions = ticked.includes("collected_only");
   for (const link of document.querySelectorAll("[data-options]")) {
     const taken = ticked.filter((name) => link.dataset.options.split(" ").includes(name));
     link.search = new URLSearchParams(taken.map((name) => [name, "on"]));
@@ -18,18 +18,6 @@ if (options) {
   addEventListener("pageshow", applyOptions);
   addEventListener("submit", ({ target }) => target.matches("#model form") && (target.raw.value = options.raw.checked));
 }
-
-// The sources' terms are shown for the rows that the ticked options keep.
-function showNotices() {
-  const isTicked = (name) => document.querySelector(`[name=${name}]`)?.checked;
-  const choice = isTicked("collected_only") ? "collected" : isTicked("additions_only") ? "additions" : "everything";
-  document
-    .querySelectorAll("[data-notice-for]")
-    .forEach((notice) => (notice.hidden = notice.dataset.noticeFor !== choice));
-}
-
-addEventListener("change", showNotices);
-addEventListener("pageshow", showNotices);
 
 // The numeric matrix has choices of its own, and takes the ticked options that make sense with them.
 const matrix = document.getElementById("numeric-matrix");
@@ -47,7 +35,6 @@ if (matrix) {
   matrix.addEventListener("formdata", ({ formData }) => {
     const taken = [
       "raw",
-      "additions_only",
       "collected_only",
       ...(formData.get("values") === "binary" ? ["include_false"] : []),
     ];

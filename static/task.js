@@ -55,6 +55,7 @@ export class TaskPage {
   }
 
   send(screen, path, fields) {
+    screen.isAnswered = true;
     this.outbox.add(path, fields, screen.assignment);
     this.refresh();
   }
@@ -93,7 +94,7 @@ export class TaskPage {
     const next = this.#ahead.shift();
     if (next.page_version !== Number(settings.pageVersion)) return this.#reloadOnceSaved();
     // A screen fetched ahead was numbered before we knew whether this word would count.
-    if (this.screen && left.of) next.place = left.place + (left.isUnknown ? 0 : 1);
+    if (this.screen && left.of) next.place = left.place + (left.isUnknown || left.isTakenBack ? 0 : 1);
     this.#show(next);
   }
 
@@ -131,7 +132,7 @@ export class TaskPage {
     // A screen whose answers are still in the outbox looks unfinished to the site, and must not come back.
     const shown = [this.screen, ...this.#ahead].map((screen) => screen?.assignment);
     const have = [...new Set([...shown, ...this.outbox.assignments])].filter(Boolean).map((id) => ["have", id]);
-    const { status, screen } = await this.#post("next/", [...have, ...new URLSearchParams(location.search)]);
+    const { status, screen, taken_back: takenBack = [] } = await this.#post("next/", [...have, ...new URLSearchParams(location.search)]);
     if (screen) {
       this.#latestDesign = screen.design;
       const fetchedAt = Date.now();
@@ -139,6 +140,10 @@ export class TaskPage {
       const pictured = [screen, ...(screen.questions ?? [])].filter(({ picture }) => picture);
       await Promise.all(pictured.map(async (each) => (each.image = await loadPicture(each.picture))));
       this.#ahead.push({ ...screen, fetchedAt });
+    }
+    if (this.isShowing && !this.screen?.isAnswered && takenBack.includes(this.screen?.assignment)) {
+      this.screen.isTakenBack = true;
+      this.advance();
     }
     return status;
   }

@@ -22,6 +22,11 @@ class FileForm(ActionForm):
     continues = Id(required=False)
 
 
+class TermsForm(ActionForm):
+    shareable = forms.BooleanField(required=False)
+    model_written = forms.BooleanField(required=False)
+
+
 class MergeForm(ActionForm):
     into = forms.CharField(max_length=2 * MAX_LABEL_LENGTH)
     conflicts_seen = forms.IntegerField(required=False, min_value=0)

@@ -7,6 +7,7 @@ from django.db.models import Min, Q, QuerySet
 from annotation.coding.samples.entries import renew_entries
 from annotation.coding.samples.recounts import with_two_sources
 from annotation.tasks.listing.words import lock_words
+from modelling.models import SuggestionSource
 from norms import bulk
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -65,6 +66,22 @@ def study_continued(earlier: NormSet) -> int:
 def state_listers(*, norm_set: NormSet, listers: int, by: User | None) -> None:
     if norm_set.listed_concepts.exclude(listers=listers).update(listers=listers):
         record(norm_set.project, by, f"stated that each concept of {norm_set} had {counted(listers, 'lister')}")
+
+
+@transaction.atomic
+def describe_source(
+    *, source: Source | SuggestionSource, by: User | None, shareable: bool | None, model_written: bool | None = None
+) -> None:
+    """State whether releases may pass a source on, and whether a model wrote it. None leaves either as it is."""
+    lock_project(source.project)
+    source.refresh_from_db()
+    if shareable is not None and shareable != source.shareable:
+        source.shareable = shareable
+        record(source.project, by, f"stated that {source} may {'' if shareable else 'not '}be passed on")
+    if model_written is not None and model_written != source.model_written:
+        source.model_written = model_written
+        record(source.project, by, f"stated that {'a model' if model_written else 'no model'} wrote {source}")
+    source.save(update_fields=["shareable", "model_written"])
 
 
 def _choose(project: Project, places: QuerySet[SetConcept], name: object, by: User | None) -> int:

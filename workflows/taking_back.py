@@ -50,6 +50,7 @@ DERIVED_ROWS: dict[type[models.Model], Q] = {
     annotation.ListingWord: Q(wanted=0),
     annotation.Picture: Q(current=False),
     annotation.RawAnswer: Q(),
+    annotation.SpellingFlag: Q(),
     # A model's lists come back from its stored replies. Other suggestions hold an import until they are removed.
     Suggestion: Q(source__kind=SuggestionSource.Kind.LANGUAGE_MODEL),
 }

@@ -5,6 +5,8 @@ from workflows import views
 routes = [
     path("sets/<int:pk>/choose/", views.choose_set, name="choose-set"),
     path("sets/<int:pk>/describe/", views.describe_file, name="describe-file"),
+    path("sources/<int:pk>/terms/", views.describe_source, name="describe-source"),
+    path("model/suggestions/<int:pk>/terms/", views.describe_source, {"suggests": True}, name="describe-suggester"),
     path("coding/sample/source/", views.choose_source, name="choose-source"),
     path("features/<int:pk>/merge/", views.merge_feature, name="merge-feature"),
     path("features/<int:pk>/unmerge/", views.undo_merge, name="undo-merge"),

@@ -1,6 +1,7 @@
 """The pages and buttons of the workflows, apart from importing."""
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,7 +20,7 @@ from norms.models import NormSet, Project, Role, Source
 from norms.pages import previous_page
 from norms.sets.summary import blended_concepts
 from workflows import merging, participants, sets, suggestions
-from workflows.forms import ExclusionForm, FileForm, MergeForm, ReturnedForm, SetChoiceForm, SourceForm
+from workflows.forms import ExclusionForm, FileForm, MergeForm, ReturnedForm, SetChoiceForm, SourceForm, TermsForm
 
 CONFLICTS_SHOWN = 200
 
@@ -60,6 +61,16 @@ def describe_file(request: Request, project: Project, pk: int) -> HttpResponse:
         sets.state_listers(norm_set=norm_set, listers=sent["listers"], by=request.user)
     messages.success(request, "Saved.")
     return redirect("norm-sets", project.slug)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def describe_source(request: Request, project: Project, pk: int, suggests: bool = False) -> HttpResponse:
+    sources: QuerySet = project.suggestion_sources.all() if suggests else project.sources.files()
+    source = get_object_or_404(sources, pk=pk)
+    sets.describe_source(source=source, by=request.user, **TermsForm(request.POST).checked())
+    messages.success(request, f"New releases will {'hold' if source.shareable else 'leave out'} the rows of {source}.")
+    return redirect(previous_page(request) or reverse("norm-sets", args=[project.slug]))
 
 
 @requires(Role.RESEARCHER)

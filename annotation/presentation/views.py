@@ -23,7 +23,7 @@ from annotation.presentation.forms import (
 from annotation.presentation.strings import overridable_strings, read_strings, string_table
 from annotation.task_table import DEFAULT_TASK, all_tasks
 from annotation.wording import MAX_PHRASE_LENGTH
-from annotation.words.columns import set_phrases
+from annotation.words.adding import set_phrases
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.formats.report import Report, counted

@@ -1,20 +1,27 @@
-"""The two steps of adding a list of words: comparing it with the project's concepts, and storing what is new."""
+"""The steps of adding a list of words: comparing it with the project, storing what is new, and keeping its columns."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.models import SpellingFlag
-from annotation.words.concept_index import ConceptIndex
-from annotation.words.spelling_flags import flags_for
+from annotation.wording import phrase_of
+from annotation.words.lookalikes import ConceptIndex, flags_for
 from norms import bulk
 from norms.formats import Word, WordList
-from norms.formats.report import Report, quoted
+from norms.formats.report import Report, counted, quoted
+from norms.formats.variables import VariableTable, WordCells, typed_cells
 from norms.formats.word_rows import PHRASE_COLUMN
+from norms.history import record
 from norms.labels import label_key
 from norms.models import Concept, Project, Source, WordMatch
+from norms.projects.actions import lock_project
+from norms.sources import Provenance
+from norms.variables.attaching import attach_variables
 
 _COLUMNS = ("label", "word", "sense", "definition", "extra")
 
@@ -95,3 +102,40 @@ def _read_ids(inserted: Sequence[Concept | WordMatch], rows: QuerySet, source: S
     ids = rows.order_by("-pk").values_list("pk", flat=True)[: len(inserted)]
     for row, pk in zip(reversed(inserted), ids, strict=True):
         row.pk, row.source_id, row._state.adding = pk, source.pk if source else None, False
+
+
+def attach_columns(
+    *, project: Project, known: list[tuple[Concept, Word]], provenance: Provenance | None, by: User | None
+) -> list[str]:
+    """Make word variables of a list's columns for words that the project has, and return what to tell the user."""
+    known = [(concept, word) for concept, word in known if word.extra.items() - concept.extra.items()]
+    if all(concept.withdrawn for concept, _ in known):
+        return ["The other columns were not kept for withdrawn words: restore them first."] * bool(known)
+    names = tuple(dict.fromkeys(name for _, word in known for name in word.extra))
+    columns = [typed_cells([word.extra.get(name, "") for _, word in known]) for name in names]
+    labelled = zip((concept.label for concept, _ in known), zip(*columns, strict=True), strict=True)
+    table = VariableTable(names, [WordCells(label, 0, cells) for label, cells in labelled])
+    provenance = provenance or Provenance.of("typed words", repr(table.rows).encode())
+    attached = attach_variables(project=project, table=table, provenance=provenance, by=by)
+    report = Report()
+    if attached["new_values"]:
+        heading = f"For {counted(len(known), 'word')} that the project had, these columns became word variables"
+        report.note(heading, *map(quoted, attached["variables"]))
+    return report.warnings
+
+
+@transaction.atomic
+def set_phrases(*, project: Project, phrases: Mapping[int, str], by: User | None) -> int:
+    """Set the phrases, by the concept's id, and return how many changed. An empty one is taken away."""
+    lock_project(project)
+    changed = []
+    for pk, concept in project.concepts.in_bulk(list(phrases)).items():
+        if (phrase := " ".join(phrases[pk].split())) != phrase_of(concept):
+            concept.extra.pop(PHRASE_COLUMN, None)
+            concept.extra |= {PHRASE_COLUMN: phrase} if phrase else {}
+            changed.append(concept)
+    Concept.objects.bulk_update(changed, ["extra"], batch_size=500)
+    if changed:
+        words = f"“{changed[0]}”" if len(changed) == 1 else counted(len(changed), "word")
+        record(project, by, f"changed the own phrase of {words}")
+    return len(changed)

@@ -7,7 +7,7 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.words.concept_index import ConceptIndex
+from annotation.words.lookalikes import ConceptIndex
 from annotation.words.matches import (
     Decisions,
     answered_matches,

@@ -1,7 +1,7 @@
 """Deciding whether words that are spelt like a project's concepts have the same sense."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -9,10 +9,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.tasks.verifying.verdicts import was_handed_out
-from annotation.words.actions import has_answers
-from annotation.words.concept_index import ConceptIndex
+from annotation.words.actions import give_way, has_answers, set_withdrawn
+from annotation.words.lookalikes import ConceptIndex
 from norms.errors import UserError
-from norms.formats import WordList
 from norms.formats.report import counted
 from norms.history import record
 from norms.labels import label_key, make_label, named_sense
@@ -25,17 +24,17 @@ Decisions = Mapping[int, int | None]
 
 
 def waiting_matches(project: Project) -> QuerySet[WordMatch]:
-    return project.word_matches.filter(concept=None).order_by("pk")
+    return project.word_matches.filter(concept=None).exclude(provisional__withdrawn=True).order_by("pk")
 
 
 def answered_matches(project: Project) -> QuerySet[WordMatch]:
-    """Those that can be taken back."""
+    """Return those whose answer can be taken back."""
     answered = project.word_matches.filter(concept__isnull=False, effect__isnull=False)
     return answered.select_related("concept").order_by("-pk")
 
 
 def plain_matches(project: Project) -> Decisions:
-    """The matches that can be called the same in bulk: one waiting word, and one concept that it could be."""
+    """Return the matches that can be called the same in bulk: one waiting word, and one concept that it could be."""
     index = ConceptIndex.of(project)
     candidates = {match.pk: index.candidates(match) for match in waiting_matches(project)}
     claims = Counter(concept.pk for concepts in candidates.values() for concept in concepts)
@@ -44,17 +43,19 @@ def plain_matches(project: Project) -> Decisions:
 
 @transaction.atomic
 def decide_matches(*, project: Project, decisions: Decisions, by: User | None) -> list[Concept]:
-    """Returns the concepts that were added. A match that has been decided meanwhile is left as it is."""
+    """Store the answers, and return the words that are another sense. A match decided meanwhile is left as it is."""
     lock_project(project)
     index, added = ConceptIndex.of(project), []
     matches = [match for match in waiting_matches(project) if match.pk in decisions]
     for match in matches:
         if decisions[match.pk] is None:
-            match.concept = _add_as_new_sense(match, index)
-            match.effect = {"added": True}
+            match.concept = match.provisional or _add_as_new_sense(match, index)
+            match.effect = {"kept" if match.provisional else "added": True}
             added.append(match.concept)
+        elif match.provisional:
+            give_way(match, _candidate(match, index, decisions[match.pk]), by)
         else:
-            match.concept = _complete(match, index, decisions[match.pk])
+            _complete(match, _candidate(match, index, decisions[match.pk]))
     WordMatch.objects.bulk_update(matches, ["concept", "effect"], batch_size=200)
     if matches:
         same = counted(len(matches) - len(added), "word")
@@ -62,28 +63,34 @@ def decide_matches(*, project: Project, decisions: Decisions, by: User | None) -
     return added
 
 
-def decide_in_bulk(*, project: Project, answer: str, by: User | None, words: WordList | None = None) -> list[Concept]:
-    """Gives the waiting words, or those of them in `words`, one answer: "same" or "different"; "ask" leaves them."""
+def decide_in_bulk(
+    *, project: Project, answer: str, by: User | None, labels: Iterable[str] | None = None
+) -> list[Concept]:
+    """Give the waiting words, or those with these `labels`, one answer: "same" or "different"; "ask" leaves them."""
     if answer == "ask":
         return []
     waiting = dict(waiting_matches(project).values_list("pk", "label"))
     decisions = plain_matches(project) if answer == "same" else dict.fromkeys(waiting)
-    if words:
-        keys = {label_key(word.label) for word in words.words}
+    if labels is not None:
+        keys = set(map(label_key, labels))
         decisions = {pk: concept for pk, concept in decisions.items() if label_key(waiting.get(pk, "")) in keys}
     return decide_matches(project=project, decisions=decisions, by=by)
 
 
-def _complete(match: WordMatch, index: ConceptIndex, concept_id: int | None) -> Concept:
-    """The concept gains the definition and the columns that it lacks."""
+def _candidate(match: WordMatch, index: ConceptIndex, concept_id: int | None) -> Concept:
     concept = next((each for each in index.candidates(match) if each.pk == concept_id), None)
     if concept is None:
         raise UserError(f"The concept that “{match}” was matched with has changed: look at it again.")
+    return concept
+
+
+def _complete(match: WordMatch, concept: Concept) -> None:
+    """Give the concept the definition and the columns that it lacks."""
+    match.concept = concept
     columns = [name for name in match.extra if name not in concept.extra]
     match.effect = {"definition": bool(match.definition and not concept.definition), "columns": columns}
     concept.definition, concept.extra = concept.definition or match.definition, match.extra | concept.extra
     concept.save(update_fields=["definition", "extra"])
-    return concept
 
 
 def _add_as_new_sense(match: WordMatch, index: ConceptIndex) -> Concept:
@@ -107,10 +114,13 @@ def take_back(*, match: WordMatch, by: User | None) -> None:
     if answered is None or answered.concept is None or answered.effect is None:
         return
     concept, effect = answered.concept, answered.effect
+    if answered.provisional and "lists" in effect:
+        set_withdrawn(concept=answered.provisional, withdrawn=False, by=by)
+        return
     WordMatch.objects.filter(pk=match.pk).update(concept=None, effect=None)
     if effect.get("added"):
         _remove(concept)
-    else:
+    elif not effect.get("kept"):
         if effect["definition"] and concept.definition == answered.definition:
             concept.definition = ""
         concept.extra = {name: cell for name, cell in concept.extra.items() if name not in effect["columns"]}
@@ -119,7 +129,8 @@ def take_back(*, match: WordMatch, by: User | None) -> None:
 
 
 def _remove(concept: Concept) -> None:
-    if has_answers(concept) or concept.proposals.filter(was_handed_out()).exists() or concept.offline_screens.exists():
+    asked = (concept.lists, concept.entries, concept.proposals.filter(was_handed_out()), concept.offline_screens)
+    if has_answers(concept) or any(rows.exists() for rows in asked):
         raise UserError(f"People have been asked about “{concept}”, so it cannot be removed: withdraw it instead.")
     WordMatch.objects.filter(concept=concept).update(concept=None, effect=None)
     concept.delete()

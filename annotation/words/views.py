@@ -14,12 +14,11 @@ from annotation.rule import State
 from annotation.tasks.listing.words import DEFAULT_LISTERS, ask_for_lists
 from annotation.wording import phrase_of
 from annotation.words import actions
-from annotation.words.adding import AddedWords
-from annotation.words.columns import set_phrases
+from annotation.words.adding import AddedWords, set_phrases
 from annotation.words.forms import AddWordsForm, WordForm
+from annotation.words.lookalikes import duplicated_concept, waiting_flags
 from annotation.words.matches import answered_matches, waiting_matches
 from annotation.words.poorly_served import latest_checks, words_to_list
-from annotation.words.spelling_flags import duplicated_concept, waiting_flags
 from modelling.project_spaces.missing_vectors import newest_without_vector, space_at_hand, without_vector
 from norms.access import Request, requires
 from norms.counts import concept_counts

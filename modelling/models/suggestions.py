@@ -25,6 +25,9 @@ class SuggestionSource(models.Model):
     files = models.JSONField(default=list)
     citations = models.JSONField(default=list)
     terms = models.JSONField(default=list)
+    # Whether a release may hold the pairs that were asked only because it suggested them.
+    shareable = models.BooleanField(default=True, db_default=True)
+    model_written = models.BooleanField(default=False, db_default=False)
     removed = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -23,6 +24,8 @@ def compare_spaces(request: Request, project: Project) -> HttpResponse:
     form = ComparisonForm(project, request.POST or None, request.FILES or None)
     if form.is_valid():
         spaces, english, tests = (form.cleaned_data[name] for name in ("spaces", "english", "tests"))
+        for warning in form.warnings:
+            messages.warning(request, warning)
         return redirect(
             start_comparison(project=project, by=request.user, spaces=spaces, english=english, own_tests=tests)
         )

@@ -129,6 +129,7 @@ class ComparisonForm(forms.Form):
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
+        self.warnings: list[str] = []
         spaces: Any = self.fields["spaces"]
         spaces.queryset = spaces.initial = ProjectSpace.objects.filter(project=project, state=JobState.DONE)
 
@@ -139,6 +140,6 @@ class ComparisonForm(forms.Form):
                 with tempfile.TemporaryDirectory() as scratch:
                     (path := Path(scratch) / file.name[-60:]).write_bytes(file.read())
                     try:
-                        tests.read(kind, path)
+                        self.warnings += tests.read(kind, path)
                     except UserError as error:
                         self.add_error(kind, str(error))

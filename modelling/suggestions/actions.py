@@ -15,6 +15,7 @@ from norms.history import record
 from norms.labels import MAX_LABEL_LENGTH, label_key
 from norms.models import Concept, Project
 from norms.projects.actions import lock_project
+from norms.sources import is_shareable
 
 MAX_NAME_LENGTH = 255
 BY_HAND = "Added by researchers"
@@ -58,6 +59,8 @@ def add_suggestions(
     file: dict[str, str] | None = None,
     citations: Iterable[str] = (),
     terms: Iterable[str] = (),
+    shareable: bool | None = None,
+    model_written: bool = False,
 ) -> dict[str, Any]:
     """Add to the source of this kind and name, which is made if it is new, and report. Nothing is stored twice."""
     lock_project(project)
@@ -69,7 +72,10 @@ def add_suggestions(
         raise UserError(f"“{name}” has none of this project’s words, so nothing was added: add the words first.")
     source = open_source(project, kind, name, by)
     source.citations = _joined(source.citations, citations)
-    source.terms = _joined(source.terms, terms)
+    new_terms = [text for text in terms if text not in source.terms]
+    source.terms = _joined(source.terms, new_terms)
+    source.shareable &= is_shareable(shareable, "".join(new_terms))
+    source.model_written |= model_written
     if new.rows:
         source.files = _joined(source.files, [file])
         bulk.insert_like(Suggestion(source=source), ("concept_id", "sample", "phrase"), new.rows)

@@ -24,5 +24,7 @@ def import_suggestions(
         file={"name": provenance.name, "sha256": provenance.sha256},
         citations=[provenance.citation],
         terms=[provenance.terms],
+        shareable=provenance.shareable,
+        model_written=provenance.model_written,
     )
     return {**report, "warnings": [*table.warnings, *report["warnings"]]}

@@ -29,14 +29,23 @@ def copy_from_project(*, project: Project, other: Project, by: User) -> dict[str
     wordings = pairs.values_list("concept__label", "feature__wording")
     rows = [Suggestion(concept, wording, 1) for concept, wording in wordings.iterator(10_000)]
     citations, terms = [other.citation], [other.terms]
-    for source in other.sources.filter(pk__in=pairs.values("norm_set")).defer("report").order_by("pk"):
+    sources = list(other.sources.filter(pk__in=pairs.values("norm_set")).defer("report").order_by("pk"))
+    for source in sources:
         citations.append(source.citation)
         terms.append(source.terms)
-    for suggester in other.suggestion_sources.order_by("pk"):
+    suggesters = list(other.suggestion_sources.order_by("pk"))
+    for suggester in suggesters:
         terms += suggester.terms
-    kind = SuggestionSource.Kind.PROJECT
     report = add_suggestions(
-        project=project, kind=kind, name=other.name, rows=rows, by=by, citations=citations, terms=terms
+        project=project,
+        kind=SuggestionSource.Kind.PROJECT,
+        name=other.name,
+        rows=rows,
+        by=by,
+        citations=citations,
+        terms=terms,
+        shareable=all(each.shareable for each in sources) and all(each.shareable for each in suggesters),
+        model_written=any(source.model_written for source in sources),
     )
     # That the other project has more words is nothing to warn of.
     return {**report, "warnings": []}

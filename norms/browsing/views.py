@@ -69,6 +69,8 @@ def norm_sets(request: Request, project: Project) -> HttpResponse:
         "sets": summarise_sets(project),
         "blended": blended_concepts(project).count(),
         "standard_listers": STANDARD_LISTERS,
+        "other_files": project.sources.with_data().filter(normset=None).defer("report").order_by("pk"),
+        "suggesters": project.suggestion_sources.filter(kind__in=["file", "project"]).order_by("pk"),
     }
     return render(request, "browsing/sets.html", context)
 

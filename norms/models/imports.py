@@ -41,6 +41,8 @@ class Upload(Job):
     feature_map = models.JSONField(default=dict)
     citation = models.TextField(blank=True)
     terms = models.TextField(blank=True)
+    shareable = models.BooleanField(null=True)  # empty until someone says
+    model_written = models.BooleanField(default=False, db_default=False)
     # For norms about concepts that another set lists too: the fields of `workflows.importing.norm_sets.Overlap`.
     overlap = models.JSONField(default=dict)
     made_project = models.BooleanField(default=False)
@@ -72,8 +74,10 @@ class WordMatch(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
     # The concept that it turned out to be, or became. The row stays, so that the same list asks nothing twice.
     concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="+")
-    # What the answer changed, so that it can be taken back: it "added" the concept, or gave it a "definition" and
-    # "columns". Empty while the word waits, and for answers from version 0.1.0.
+    # The new word that stands for it meanwhile, where it came with imported answers or by a correction.
+    provisional = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="own_matches")
+    # What the answer changed, so that it can be taken back: it "added" the concept, "kept" the provisional word, or
+    # gave the concept a "definition", "columns" and "lists". Empty if there is nothing to take back.
     effect = models.JSONField(null=True)
 
     def __str__(self) -> str:

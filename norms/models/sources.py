@@ -1,5 +1,6 @@
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from norms.models.projects import Project
@@ -8,6 +9,11 @@ from norms.models.projects import Project
 class SourceQuerySet(models.QuerySet["Source"]):
     def files(self) -> "SourceQuerySet":
         return self.filter(kind=Source.Kind.FILE)
+
+    def with_data(self) -> "SourceQuerySet":
+        """Keep the files of norms, judgements, answers and word variables: those that a release would pass on."""
+        has_rows = Q(normset__isnull=False) | Q(report__has_any_keys=["new_lists", "new_values"])
+        return self.files().filter(has_rows)
 
 
 class Source(models.Model):
@@ -24,6 +30,9 @@ class Source(models.Model):
     sha256 = models.CharField(max_length=64)  # of a file
     citation = models.TextField(blank=True)
     terms = models.TextField(blank=True)
+    # Whether a release may pass its rows on.
+    shareable = models.BooleanField(default=True, db_default=True)
+    model_written = models.BooleanField(default=False, db_default=False)
     report = models.JSONField(default=dict)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

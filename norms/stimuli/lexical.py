@@ -49,22 +49,28 @@ def checked_language(code: str) -> str:
 def lexical_variables(concepts: Sequence[ConceptInfo], language: str | None) -> list[Variable]:
     """Without a `language` from `frequency_language`, no word has a frequency."""
     length = Variable("length", meaning="The word’s letters and digits, without spaces, hyphens or its sense.")
-    length.values = {concept.label: _length(concept.word) for concept in concepts}
-    zipf = Variable("zipf", meaning="Zipf frequency: log10 of the word’s occurrences in a billion, in all its senses.")
+    length.values = {concept.label: word_length(concept.word) for concept in concepts}
+    zipf = Variable(
+        "zipf",
+        meaning="Zipf frequency: log10 of the word’s occurrences in a billion, in all its senses. "
+        "A phrase has that of its closed spelling, if there is one.",
+    )
     if language:
         zipf.origins = [f"wordfreq {version('wordfreq')} ({language})"]
         zipf.values = {concept.label: value for concept, value in _frequencies(concepts, language) if value}
     return [length, zipf]
 
 
-def _length(word: str) -> int:
+def word_length(word: str) -> int:
     return len(regex.findall(r"[\p{L}\p{N}]", unicodedata.normalize("NFC", word)))
 
 
 def _frequencies(concepts: Sequence[ConceptInfo], language: str) -> list[tuple[ConceptInfo, float]]:
     import wordfreq
 
-    found = [(concept, wordfreq.zipf_frequency(concept.word, language)) for concept in concepts]
+    # For a phrase, wordfreq would combine the frequencies of its parts, which say nothing of the phrase's own.
+    closed = ("".join(wordfreq.tokenize(concept.word, language)) for concept in concepts)
+    found = [(concept, wordfreq.zipf_frequency(word, language)) for concept, word in zip(concepts, closed, strict=True)]
     # wordfreq remembers these answers. Its whole list would cost each web process 46 MB for good.
     wordfreq.get_frequency_dict.cache_clear()
     wordfreq.get_frequency_list.cache_clear()

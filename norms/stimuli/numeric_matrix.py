@@ -14,6 +14,7 @@ VALUES = {
     "binary": "1 if the pair is listed or verified; 0 if it is not known to be true.",
 }
 EMPTY_ROWS = "Empty rows, for concepts with no production frequencies; binary values cover them"
+NO_FREQUENCIES = "These norms have no production frequencies, so every true pair counts as 1."
 _ASKED_ONLY = "1 if the pair is listed or verified; 0 if it was judged false; empty if nobody was asked."
 
 
@@ -25,6 +26,14 @@ class Cell(NamedTuple):
     is_true: bool
     frequency: float | None = None
     listers: int | None = None
+
+
+def values_for(asked: str | None, *, has_frequencies: bool) -> str:
+    """Return the values that were asked for. The default is frequencies, or binary where the norms have none."""
+    if asked in ("frequency", "share") and not has_frequencies:
+        cause = "These norms have no production frequencies"
+        raise UserError(Message(cause, ": ask for binary values", Flag("--values binary"), "."))
+    return asked or ("frequency" if has_frequencies else "binary")
 
 
 def check_values(values: str, include_false: bool = False) -> None:

@@ -1,7 +1,7 @@
 """The word variables that came with a project's files."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from django.db.models import QuerySet
@@ -19,9 +19,9 @@ def variable_tables(project: Project) -> QuerySet[Source]:
     return project.sources.filter(report__has_key="new_values").order_by("pk")
 
 
-def stored_variables(project: Project, concepts: Sequence[Concept]) -> Variables:
-    """From the files of norms, then from the word lists, then from each attached table."""
-    variables, sources = Variables(), list(project.sources.files().order_by("pk"))
+def stored_variables(project: Project, concepts: Sequence[Concept], without: Collection[int] = ()) -> Variables:
+    """Read the files of norms, the word lists and the attached tables, in that order, `without` these sources."""
+    variables, sources = Variables(), list(project.sources.files().exclude(pk__in=without).order_by("pk"))
     for source in sources:
         if names := word_columns(source.columns):
             variables.add_texts(source.name, cells_by_concept(names, _cells_of_pairs(source, concepts)))

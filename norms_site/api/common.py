@@ -62,3 +62,11 @@ def researched(request: Request, slug: str) -> Project:
 
 
 Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10_000)]
+
+
+SHAREABLE = "Whether releases may pass its rows on. By default they may, unless it has terms."
+
+
+class SourceChange(Body):
+    shareable: bool | None = Field(None, description="Whether releases may pass its rows on.")
+    model_written: bool | None = Field(None, description="Whether a language model wrote it.")

@@ -14,7 +14,7 @@ from norms.formats.word_pairs import parse_word_pairs
 from norms.models import JobState
 from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
-from publishing.exports import FORMATS, ExportOptions, export_project
+from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
 from publishing.exports.options import refuse_unknown
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH
@@ -36,15 +36,22 @@ class Format(Schema):
     options: list[str] = Field(description="Those that it takes, besides raw.")
 
 
-class Options(Schema):
+class Rows(Schema):
+    collected_only: bool = Field(False, description="Leave out every imported row, judgements too.")
+    additions_only: bool = Field(False, description="Another name for collected_only.")
+
+    def chosen(self) -> dict[str, Any]:
+        given = self.model_dump(exclude={"additions_only"})
+        return given | {"collected_only": self.collected_only or self.additions_only}
+
+
+class Options(Rows):
     set: ShortText = Field("", description="One norm set’s own rows, by its name.")
     include_false: bool = Field(False, description="Add the rejected pairs.")
-    additions_only: bool = Field(False, description="Leave out the imported listed rows.")
-    collected_only: bool = Field(False, description="Leave out every imported row, judgements too.")
     imported_columns: bool = Field(False, description="Add the imported files' other columns.")
     raw: bool = Field(False, description="For R and pandas: put no apostrophe before text that looks like a formula.")
-    values: Literal["frequency", "share", "binary"] = Field(
-        "frequency", description="What the cells of numeric-matrix hold, and what the cosines of pairs are over."
+    values: Literal["frequency", "share", "binary"] | None = Field(
+        None, description="What cells hold, and what cosines are over. By default, frequencies if there are any."
     )
     listers: int | None = Field(None, description="For shares: people for each concept, where a file does not say.")
     min_cosine: float | None = Field(None, description="For pairs. With neither end, every cosine above 0.")
@@ -52,10 +59,16 @@ class Options(Schema):
 
 
 class PairOptions(Schema):
-    values: Literal["frequency", "binary"] = "frequency"
+    values: Literal["frequency", "binary"] | None = None
     min_cosine: float | None = None
     max_cosine: float | None = None
     raw: bool = False
+
+
+class Preview(Schema):
+    columns: list[str]
+    rows: list[list[Any]] = Field(description="The first few.")
+    notes: list[str] = Field(description="Why the file is empty, which words it leaves out, and whose terms apply.")
 
 
 class Release(Work):
@@ -68,12 +81,14 @@ class Release(Work):
     size: int | None = Field(description="In bytes.")
     summary: dict[str, Any] = Field(description="Once it is done: its counts, methods text and references.")
 
+    @staticmethod
+    def resolve_additions_only(release: ReleaseRecord) -> bool:
+        return release.additions_only or release.collected_only
 
-class NewRelease(Body):
+
+class NewRelease(Body, Rows):
     name: Annotated[Label, Field(max_length=MAX_NAME_LENGTH)]
     notes: Text = ""
-    additions_only: bool = False
-    collected_only: bool = False
 
 
 @router.get("/exports", response=list[Format], tags=["Exports"])
@@ -91,12 +106,28 @@ def download_export(
     options: Query[Options],
 ) -> StreamingHttpResponse:
     """The norms as they stand: the same file as from the Export page."""
-    project = researched(request, slug)
+    return attachment(export_project(researched(request, slug), format, _options(request, options)))
+
+
+@router.get("/exports/{format}/preview", response=Preview, tags=["Exports"])
+def preview_file(
+    request: Request,
+    slug: Path[str],
+    format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
+    options: Query[Options],
+) -> dict[str, Any]:
+    """The first rows of that file, and the notes that the command prints with it."""
+    table, notes = preview_export(researched(request, slug), format, _options(request, options))
+    columns, rows = table or ([], [])
+    return {"columns": [column.name for column in columns], "rows": list(map(list, rows)), "notes": notes}
+
+
+def _options(request: Request, options: Options) -> ExportOptions:
     try:
         refuse_unknown(request.GET, Options.model_fields)
     except UserError as error:
         raise ValidationError([{"loc": ("query",), "msg": str(error).removesuffix(".")}]) from None
-    return attachment(export_project(project, format, ExportOptions(**options.model_dump())))
+    return ExportOptions(**options.chosen())
 
 
 @router.post("/word-pairs", tags=["Exports"], openapi_extra=_FILE, url_name="api-word-pairs")
@@ -119,11 +150,11 @@ def list_releases(request: Request, slug: Path[str]) -> QuerySet:
 
 @router.post("/releases", response={202: Release})
 def make_release(request: Request, slug: Path[str], body: NewRelease) -> Status:
-    """Have the worker freeze the norms as a named zip."""
+    """Have the worker freeze the norms as a named zip. It leaves out the sources that may not be passed on."""
     project = researched(request, slug)
     if request.GET:
         raise ValidationError([{"loc": ("query",), "msg": "A release’s options go in the JSON body"}])
-    return Status(202, start_release(project=project, by=request.user, **body.model_dump()))
+    return Status(202, start_release(project=project, by=request.user, **body.chosen()))
 
 
 @router.get("/releases/{int:id}", response=Release)

@@ -14,8 +14,9 @@ from norms.formats import ReadOptions
 from norms.formats.judgements import parse_feature_map
 from norms.models import JobState, Role, Upload
 from norms.models import NormSet as NormSetRecord
+from norms.models import Source as SourceRecord
 from norms.sets.summary import SetSummary, summarise_sets
-from norms_site.api.common import Body, Ids, ShortText, Text, Work, paged, researched
+from norms_site.api.common import SHAREABLE, Body, Ids, ShortText, SourceChange, Text, Work, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
 from workflows import sets, taking_back
 from workflows.importing import uploads
@@ -35,6 +36,8 @@ class NewImport(Schema):
     preview: bool = Field(False, description="Only read it and report. Confirm it afterwards, or discard it.")
     citation: Text = ""
     terms: Text = ""
+    shareable: bool | None = Field(None, description=SHAREABLE)
+    model_written: bool = Field(False, description="Whether a language model wrote it.")
     stands: bool = Field(False, description="For admins: let it stand for concepts that another set lists too.")
     continues: ShortText = Field("", description="For admins: the set whose study this file is a later part of.")
     concept: ShortText | None = Field(None, description=_COLUMN)
@@ -87,6 +90,8 @@ class Source(Schema):
     sha256: str
     citation: str
     terms: str
+    shareable: bool = Field(description="Whether releases pass its rows on.")
+    model_written: bool
     created_at: datetime
 
 
@@ -95,6 +100,7 @@ class NormSet(Schema):
     name: str
     kind: Literal["file", "sample", "calibration"] = Field(alias="norm_set.kind")
     continues: int | None = Field(alias="norm_set.continues_id", description="The first set of the same study.")
+    shareable: bool = Field(alias="norm_set.shareable", description="Whether releases pass its rows on.")
     rows: int
     concepts: int = Field(description="Those that it lists features for.")
     standing: int = Field(description="Those for which its rows stand in the norms.")
@@ -147,7 +153,7 @@ def import_file(
         project=project,
         file=file,
         by=request.user,
-        **details.model_dump(include={"kind", "citation", "terms"}),
+        **details.model_dump(include={"kind", *uploads.CREDIT_FIELDS}),
         options=asdict(options),
         feature_map=parse_feature_map(contents(feature_map)) if feature_map else {},
         overlap=overlap._asdict(),
@@ -186,6 +192,15 @@ def discard_import(request: Request, slug: Path[str], id: int) -> Status:
 def list_sources(request: Request, slug: Path[str]) -> QuerySet:
     """The files that the project's data came from, oldest first."""
     return researched(request, slug).sources.files().defer("report").order_by("pk")
+
+
+@router.patch("/sources/{int:id}", response=Source)
+def change_source(request: Request, slug: Path[str], id: int, body: SourceChange) -> SourceRecord:
+    """Say whether releases may pass a file’s rows on, and whether a model wrote them. For admins."""
+    project, _ = project_for(request.user, slug, Role.ADMIN)
+    source = get_object_or_404(project.sources.files(), pk=id)
+    sets.describe_source(source=source, by=request.user, **body.model_dump())
+    return source
 
 
 @router.delete("/sources/{int:id}", response={204: None})

@@ -18,7 +18,8 @@ from norms.access import Request, project_for
 from norms.formats import suggestions as formats
 from norms.labels import label_key
 from norms.models import Role
-from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
+from norms_site.api.common import SHAREABLE, Body, Label, ShortText, SourceChange, Text, Work, paged, researched
+from workflows.sets import describe_source
 from workflows.suggestions import remove_source
 
 router = Router(tags=["Suggestions"])
@@ -46,6 +47,8 @@ class NewSuggestions(Body):
     suggestions: list[NewSuggestion] = Field(min_length=1, max_length=MOST_AT_ONCE)
     citation: Text = ""
     terms: Text = ""
+    shareable: bool | None = Field(None, description=SHAREABLE)
+    model_written: bool = False
 
 
 class OtherProject(Body):
@@ -67,6 +70,8 @@ class SuggestionSource(Schema):
     phrases: int
     citations: list[str]
     terms: list[str]
+    shareable: bool
+    model_written: bool
 
 
 class Acceptance(Schema):
@@ -120,6 +125,8 @@ def add_suggestions(request: Request, slug: Path[str], body: NewSuggestions) -> 
         by=request.user,
         citations=[body.citation],
         terms=[body.terms],
+        shareable=body.shareable,
+        model_written=body.model_written,
     )
 
 
@@ -140,6 +147,14 @@ def get_acceptance(request: Request, slug: Path[str]) -> list:
 @paged
 def list_suggestion_sources(request: Request, slug: Path[str]) -> QuerySet:
     return with_counts(researched(request, slug).suggestion_sources.filter(removed=False)).order_by("pk")
+
+
+@router.patch("/suggestion-sources/{int:id}", response={204: None})
+def change_suggestion_source(request: Request, slug: Path[str], id: int, body: SourceChange) -> Status:
+    """Say whether releases may hold the pairs that only it raised, and whether a model wrote it. For admins."""
+    project, _ = project_for(request.user, slug, Role.ADMIN)
+    describe_source(source=get_object_or_404(project.suggestion_sources, pk=id), by=request.user, **body.model_dump())
+    return Status(204, None)
 
 
 @router.delete("/suggestion-sources/{int:id}", response={204: None})

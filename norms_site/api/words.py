@@ -118,7 +118,8 @@ def _add(
     request: Request, project: Project, words: WordList, matches: str, provenance: Provenance | None = None
 ) -> dict:
     result = actions.add_words(project=project, words=words, by=request.user, provenance=provenance)
-    result.added += decide_in_bulk(project=project, answer=matches, by=request.user, words=words)
+    labels = [word.label for word in words.words]
+    result.added += decide_in_bulk(project=project, answer=matches, by=request.user, labels=labels)
     waiting = set(waiting_matches(project).values_list("pk", flat=True))
     space = space_at_hand(project)
     missing = [concept.label for concept in without_vector(result.added, space)] if space else None

@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from norms.consistency import one_moment
 from norms.formats.files import read_bytes
 from norms.formats.word_pairs import parse_word_pairs
 from norms.formats.writers.files import whole_file
@@ -14,19 +13,16 @@ from norms.projects.actions import get_project
 from norms.stimuli.numeric_matrix import VALUES
 from norms_site.commands.home import project_option, uses_home
 from norms_site.console import progress_bar, warn
-from publishing.exports import FORMATS, ExportOptions, export_project
-from publishing.exports.credits import redistribution_notices
-from publishing.exports.demo import DEMO_WARNING
-from publishing.exports.measures import BINARY_WARNING
+from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
 from publishing.exports.options import DEFAULT_TOP
 from publishing.releases.actions import get_release, start_release
 
 _FILE = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
-_additions_option = click.option(
-    "--additions-only", is_flag=True, help="Without the imported listed pairs. Imported judgements stay in."
-)
 _collected_option = click.option(
-    "--collected-only", is_flag=True, help="Only what was collected in this project: no row of any imported file."
+    "--collected-only",
+    "--additions-only",
+    is_flag=True,
+    help="Only what was collected in this project: no row of any imported file.",
 )
 _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for name, format in FORMATS.items())
 
@@ -44,7 +40,6 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
     "--set", default="", metavar="NAME", help="One norm set’s own rows. A file’s set is named after the file."
 )
 @click.option("--include-false", is_flag=True, help="Add the rejected pairs, and a verdict column.")
-@_additions_option
 @_collected_option
 @click.option("--imported-columns", is_flag=True, help="Add the other columns that the imported files had.")
 @click.option("--raw", is_flag=True, help="For R and pandas: no apostrophe before formulas, and no byte-order mark.")
@@ -52,9 +47,7 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
 @click.option(
     "--values",
     type=click.Choice(list(VALUES), case_sensitive=False),
-    default="frequency",
-    show_default=True,
-    help="What the cells of numeric-matrix hold, and what the cosines of pairs are over.",
+    help="What the cells of numeric-matrix hold, and what cosines are over. By default, frequencies if there are any.",
 )
 @click.option(
     "--listers", type=int, metavar="N", help="For shares: people for each concept, where a file does not say."
@@ -69,25 +62,19 @@ def export(project_name: str, format: str | None, output: Path, pairs: Path | No
     format = format or ("xlsx" if output.suffix.lower() == ".xlsx" else "long")
     chosen = ExportOptions(**options, pairs=parse_word_pairs(read_bytes(pairs)) if pairs else None)
     _write(output, export_project(project, format, chosen).chunks)
-    if warnings := FORMATS[format].warnings:
-        with one_moment():
-            warn(warnings(project, chosen))
-    if FORMATS[format].holds_pairs:
-        warn(redistribution_notices(project, chosen))
-    warn([DEMO_WARNING] * project.is_demo + [BINARY_WARNING] * FORMATS[format].has_binary_measures)
+    warn(preview_export(project, format, chosen).notes)
 
 
 @click.command()
 @click.argument("name")
 @project_option
 @click.option("--notes", default="", help="For the release’s README.")
-@_additions_option
 @_collected_option
 @click.option("--output", type=_FILE, help="Also write the release’s zip to this file.")
 @click.option("--existing", is_flag=True, help="Make none: write the one that has this name to --output.")
 @uses_home
 def release(name: str, project_name: str, output: Path | None, existing: bool, **details: Any) -> None:
-    """Freeze the norms as a named zip that can be cited."""
+    """Freeze the norms as a named zip that can be cited, without what may not be passed on."""
     project = get_project(project_name)
     if existing:
         made = get_release(project, name)

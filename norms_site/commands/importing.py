@@ -8,6 +8,7 @@ from typing import Any
 import click
 from django.db import transaction
 
+from annotation.words.matches import decide_in_bulk
 from norms import mcrae
 from norms.errors import UserError
 from norms.formats import NormTable, ReadOptions
@@ -25,14 +26,35 @@ from norms_site.console import json_option, print_json, progress_bar, warn
 from workflows.importing import starting
 from workflows.importing.answers import import_answers
 from workflows.importing.norm_sets import OLDER_STANDS, Overlap, import_to_named_project, vote_rule
+from workflows.importing.uploads import CREDIT_FIELDS
 
 file_argument = click.argument("file", type=click.Path(path_type=Path))
+matches_option = click.option(
+    "--matches",
+    type=click.Choice(["ask", "same", "different"]),
+    default="ask",
+    show_default=True,
+    help="The sense of words that are spelt like the project's concepts. With 'ask' they wait on the New words page.",
+)
 
 
 def credit_options(command: Callable[..., None]) -> Callable[..., None]:
-    citation = click.option("--citation", default="", metavar="TEXT", help="Whom to cite for this file.")
-    terms = click.option("--terms", default="", metavar="TEXT", help="What may be done with it.")
-    return citation(terms(command))
+    """Give the command `credit`: what the user says of a file, as fields of `Provenance`."""
+
+    @click.option("--citation", default="", metavar="TEXT", help="Whom to cite for this file.")
+    @click.option("--terms", default="", metavar="TEXT", help="What may be done with it.")
+    @click.option(
+        "--shareable/--not-shareable",
+        default=None,
+        help="Whether releases may pass its rows on. By default they may, unless it has terms, as McRae’s has.",
+    )
+    @click.option("--model-written", is_flag=True, help="A language model wrote it. The methods text says so.")
+    @wraps(command)
+    def with_credit(*args: Any, **kwargs: Any) -> None:
+        credit = {name: kwargs.pop(name) for name in CREDIT_FIELDS}
+        command(*args, credit=credit, **kwargs)
+
+    return with_credit
 
 
 def overlap_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -63,13 +85,12 @@ def import_file(
     project_name: str,
     options: ReadOptions,
     *,
-    citation: str = "",
-    terms: str = "",
+    credit: dict[str, Any] | None = None,
     overlap: Overlap = OLDER_STANDS,
     as_json: bool = False,
 ) -> Project:
     data = read_bytes(path)
-    provenance = mcrae.credited(Provenance.of(path.name, data, citation, terms, options))
+    provenance = mcrae.credited(Provenance.of(path.name, data, options=options, **credit or {}))
     return _store(project_name, parse_norms(data, options), provenance, overlap, as_json=as_json)
 
 
@@ -84,7 +105,7 @@ def import_file(
 @json_option
 @uses_home
 def import_judgements(
-    file: Path, project_name: str, map_file: Path | None, options: ReadOptions, citation: str, terms: str, as_json: bool
+    file: Path, project_name: str, map_file: Path | None, options: ReadOptions, credit: dict, as_json: bool
 ) -> None:
     """Import true/false judgements that were made elsewhere, as verified entries.
 
@@ -94,7 +115,7 @@ def import_judgements(
     data = read_bytes(file)
     feature_map = parse_feature_map(read_bytes(map_file)) if map_file else None
     table = parse_judgements(data, options, feature_map, vote_rule(find_project(project_name)))
-    _store(project_name, table, Provenance.of(file.name, data, citation, terms, options), as_json=as_json)
+    _store(project_name, table, Provenance.of(file.name, data, options=options, **credit), as_json=as_json)
 
 
 @click.command("import-answers")
@@ -102,20 +123,22 @@ def import_judgements(
 @project_option
 @read_options
 @credit_options
+@matches_option
 @json_option
 @uses_home
 def import_raw_answers(
-    file: Path, project_name: str, options: ReadOptions, citation: str, terms: str, as_json: bool
+    file: Path, project_name: str, options: ReadOptions, credit: dict, matches: str, as_json: bool
 ) -> None:
     """Import raw listing answers, to be coded, into a project, which is made if it is new.
 
     A list is one person's answers to one word. Where no column names the participants, each row is one list.
     """
     data = read_bytes(file)
-    table, provenance = parse_answers(data, options), Provenance.of(file.name, data, citation, terms, options)
+    table, provenance = parse_answers(data, options), Provenance.of(file.name, data, options=options, **credit)
     with transaction.atomic():
         project = find_project(project_name) or create_project(name=project_name, by=None)
         report = import_answers(project=project, table=table, provenance=provenance, by=None)
+        decide_in_bulk(project=project, answer=matches, by=None, labels=table.concepts)
     if as_json:
         print_json({"project": project.name, **report})
         return
@@ -163,3 +186,5 @@ def _print_summary(project: Project, report: dict, nouns: tuple[str, ...], *, ad
         click.echo(f"Read {counts}, and added {counted(new, added)} to “{project}”.")
     else:
         click.echo(f"Read {counts}. “{project}” already has them all, so nothing changed.")
+    if "shareable" in report:
+        click.echo(f"Releases will {'hold' if report['shareable'] else 'leave out'} its rows. Norm sets changes that.")

@@ -109,7 +109,7 @@ def compare(
     tests = questions.published_tests() if english else questions.WordTests()
     for kind, paths in files.items():
         for path in paths:
-            tests.read(kind, path)
+            warn(tests.read(kind, path))
     matrix = read_norms(norms, options).to_matrix() if norms else None
     with progress_bar() as progress:
         opened = {name: open_space(name, progress) for name in names}

@@ -43,8 +43,7 @@ def import_suggestions(
     source: str,
     ask_all: bool,
     options: ReadOptions,
-    citation: str,
-    terms: str,
+    credit: dict,
     as_json: bool,
 ) -> None:
     """Import phrases that a source offers for the project's words: concept, feature and perhaps sample.
@@ -52,7 +51,7 @@ def import_suggestions(
     They help to choose questions, and enter the norms only if people verify them.
     """
     project, data = get_project(project_name), read_bytes(file)
-    provenance = mcrae.credited(Provenance.of(file.name, data, citation, terms, options))
+    provenance = mcrae.credited(Provenance.of(file.name, data, options=options, **credit))
     table = parse_suggestions(data, options)
     report = files.import_suggestions(project=project, table=table, provenance=provenance, by=None, name=source)
     stored = project.suggestion_sources.get(pk=report["source_id"])

@@ -26,12 +26,10 @@ from publishing.exports.variables import describe_variables
 @credit_options
 @json_option
 @uses_home
-def import_variables(
-    file: Path, project_name: str, citation: str, terms: str, as_json: bool, options: ReadOptions
-) -> None:
+def import_variables(file: Path, project_name: str, credit: dict, as_json: bool, options: ReadOptions) -> None:
     """Attach a table of word variables, such as age of acquisition, to a project's concepts. It adds no words."""
     project, data = get_project(project_name), read_bytes(file)
-    provenance = Provenance.of(file.name, data, citation, terms, options)
+    provenance = Provenance.of(file.name, data, options=options, **credit)
     report = attach_variables(project=project, table=parse_variables(data, options), provenance=provenance, by=None)
     if as_json:
         print_json({"project": project.name, **report})

@@ -4,8 +4,8 @@ import click
 
 from annotation.models import SpellingFlag
 from annotation.words import actions
+from annotation.words.lookalikes import waiting_flags
 from annotation.words.matches import decide_in_bulk, waiting_matches
-from annotation.words.spelling_flags import waiting_flags
 from modelling.models import Setup
 from modelling.project_spaces.missing_vectors import without_vector
 from modelling.project_spaces.opening import worker_space
@@ -18,6 +18,7 @@ from norms.models import Concept, Project
 from norms.projects.actions import create_project, find_project
 from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
+from norms_site.commands.importing import matches_option
 from norms_site.commands.read_options import word_list_options
 from norms_site.console import json_option, print_json, progress_bar, warn
 
@@ -28,13 +29,7 @@ _SPELLINGS_SHOWN = 12
 @click.argument("file", type=click.Path(path_type=Path))
 @project_option
 @word_list_options
-@click.option(
-    "--matches",
-    type=click.Choice(["ask", "same", "different"]),
-    default="ask",
-    show_default=True,
-    help="The sense of words that are spelt like the project's concepts. With 'ask' they wait on the New words page.",
-)
+@matches_option
 @click.option(
     "--spelling",
     type=click.Choice(["ask", "correct", "right"]),

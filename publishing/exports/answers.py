@@ -14,7 +14,7 @@ from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Entry, Project
 from norms.models.entries import FROM_A_SAMPLE
 from norms.stimuli.concepts import CONCEPT
-from publishing.exports.options import ExportOptions
+from publishing.exports.options import ExportOptions, Withheld
 from publishing.exports.pictures import PICTURE, PICTURE_SHA256
 
 _COLUMNS = [
@@ -72,7 +72,7 @@ class _Coded(NamedTuple):
 
 def selected_lists(project: Project, options: ExportOptions) -> QuerySet[FeatureList]:
     lists = FeatureList.objects.filter(concept__project=project, concept__withdrawn=False)
-    return lists.filter(source=None) if options.collected_only else lists
+    return lists.exclude(source__in=Withheld(project, options).files)
 
 
 def released_answers(project: Project, options: ExportOptions) -> QuerySet[RawAnswer]:

@@ -1,6 +1,7 @@
-"""Whose rows an export passes on, and on what terms."""
+"""Whose rows an export passes on, on what terms, and whether they are only the demo's."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Count, QuerySet
 
@@ -12,10 +13,16 @@ from modelling.models import SuggestionSource
 from modelling.suggestions.sources import sources_with_keys
 from norms import mcrae
 from norms.formats.report import counted
+from norms.formats.writers.table import Column, Table
 from norms.models import Entry, Origin, Project, Source
 from norms.models.entries import FROM_A_FILE
 from norms.sets.summary import get_set
-from publishing.exports.options import ExportOptions, selected_pairs
+from publishing.exports.options import ExportOptions, Withheld, selected_pairs
+
+DEMO_WARNING = "This project started from a model-written demo. No people listed its features: do not use it as data."
+_DEMO_COLUMN = Column("sample_note", "string", DEMO_WARNING)
+# What a file holds, by a key of its report.
+_CONTENTS = {"new_lists": "raw answers", "new_values": "word variables"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Credit:
     source: Source
     has_listed: bool  # or else only judgements
     pairs_included: int
+    is_withheld: bool = False
 
     @property
     def citations(self) -> list[str]:
@@ -34,13 +42,13 @@ class Credit:
 
     @property
     def notice(self) -> str:
-        """For whoever is about to pass these rows on."""
-        if not self.pairs_included:
+        """What to tell whoever has these rows in a file."""
+        if self.source.shareable or not self.pairs_included:
             return ""
-        rows = f"{counted(self.pairs_included, 'pair')} from {self.source}"
-        if mcrae.is_theirs(self.source):
-            return f"This includes {rows}. {mcrae.REDISTRIBUTION}"
-        return f"This includes {rows}, whose terms are: {self.source.terms}" if self.source.terms else ""
+        return (
+            f"This includes {counted(self.pairs_included, 'pair')} from {self.source}, which may not be passed on. "
+            "A release leaves them out."
+        )
 
 
 def source_credits(project: Project, options: ExportOptions) -> list[Credit]:
@@ -55,9 +63,12 @@ def source_credits(project: Project, options: ExportOptions) -> list[Credit]:
     if not options.set:  # a file may only have judged pairs that another lists
         judged = Entry.objects.filter(concept__project=project, judgement__norm_set__kind=Source.Kind.FILE)
         origins.update(judged.values_list("judgement__norm_set", "judgement__origin").distinct())
-    included = dict(selected.values_list("norm_set").annotate(Count("pk")))
+    included, withheld = dict(selected.values_list("norm_set").annotate(Count("pk"))), Withheld(project, options).files
     sources = project.sources.filter(pk__in={source for source, _ in origins}).defer("report").order_by("pk")
-    return [Credit(source, (source.pk, Origin.LISTED) in origins, included.get(source.pk, 0)) for source in sources]
+    return [
+        Credit(source, (source.pk, Origin.LISTED) in origins, included.get(source.pk, 0), source.pk in withheld)
+        for source in sources
+    ]
 
 
 def answer_credits(project: Project) -> list[Credit]:
@@ -73,32 +84,26 @@ def word_lists(project: Project, credits: list[Credit]) -> list[Source]:
 
 
 def redistribution_notices(project: Project, options: ExportOptions) -> list[str]:
-    notices = [credit.notice for credit in source_credits(project, options)]
-    return list(filter(None, [*notices, *(suggester.notice for suggester in suggesters(project))]))
+    return [credit.notice for credit in source_credits(project, options) if credit.notice]
 
 
-def notices_by_choice(project: Project) -> dict[str, list[str]]:
-    """For a page that offers the options, and shows the notices of the one that is ticked."""
-    if not project.sources.exists():
-        return {}
-    return {
-        "everything": redistribution_notices(project, ExportOptions()),
-        "additions": redistribution_notices(project, ExportOptions(additions_only=True)),
-    }
+def left_out(project: Project, options: ExportOptions) -> list[str]:
+    """Name each part of the project's data that these options keep back."""
+    withheld = Withheld(project, options)
+    parts = []
+    for source in project.sources.filter(pk__in=withheld.files).order_by("pk"):
+        kind = next((name for key, name in _CONTENTS.items() if key in source.report), "rows")
+        parts.append(f"the {kind} of {source}")
+    if decided := withheld.questions.filter(state__in=VERDICTS, concept__withdrawn=False).count():
+        keys = " ".join(withheld.questions.values_list("suggested_by", flat=True).distinct()).split()
+        names = " or ".join(str(source) for source in sources_with_keys(project, keys))
+        parts.append(f"{counted(decided, 'judged pair')} that only {names} suggested")
+    return parts
 
 
-@dataclass(frozen=True)
-class Suggester:
+class Suggester(NamedTuple):
     source: SuggestionSource
     acceptance: Acceptance
-
-    @property
-    def notice(self) -> str:
-        """For whoever is about to pass its phrases on."""
-        if not (self.acceptance.decided and self.source.terms):
-            return ""
-        pairs = counted(self.acceptance.decided, "judged pair")
-        return f"{self.source} suggested {pairs}. Its terms are: {' '.join(self.source.terms)}"
 
 
 def suggesters(project: Project) -> list[Suggester]:
@@ -112,3 +117,12 @@ def suggesters(project: Project) -> list[Suggester]:
     keys = {key for keys in raised for key in keys.split()} | {key for keys in ranked for key in keys or ()}
     acceptance = {row.key: row for row in acceptance_by_source(project)}
     return [Suggester(one, acceptance.get(one.key, Acceptance())) for one in sources_with_keys(project, keys)]
+
+
+def marked(table: Table, project: Project) -> Table:
+    """Add a column that says that the demo project's rows are not data."""
+    return table.with_constant(_DEMO_COLUMN, "model-written sample") if project.is_demo else table
+
+
+def file_stem(project: Project) -> str:
+    return f"{project.slug}-model-written" if project.is_demo and "model-written" not in project.slug else project.slug

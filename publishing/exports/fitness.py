@@ -10,7 +10,7 @@ from norms.models import Entry, Observation, Origin, Project
 from norms.sets.calibration import collected_again, collected_pairs
 from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import FEATURE
-from publishing.exports.options import ExportOptions, selected_pairs
+from publishing.exports.options import ExportOptions, Withheld
 from publishing.fitness.reports import current_fitness
 
 _FITNESS_COLUMNS = [
@@ -46,9 +46,6 @@ _IMPORTED_COLUMNS = [
 
 def fitness_table(project: Project, options: ExportOptions) -> Table:
     rows = fitness_rows(current_fitness(project))
-    if options.withholds_sources:  # a row about a concept that the other files leave out would give it away
-        shown = {None, *selected_pairs(project, options).values_list("concept__label", flat=True).distinct()}
-        rows = (row for row in rows if {row.concept, row.other_concept} <= shown)
     return Table(_FITNESS_COLUMNS, ([rounded(x) if isinstance(x, float) else x for x in row] for row in rows))
 
 
@@ -57,7 +54,7 @@ def calibration_entries(project: Project, options: ExportOptions) -> QuerySet[Ob
 
 
 def calibration_table(project: Project, options: ExportOptions) -> Table:
-    columns = _COLLECTED_COLUMNS + ([] if options.withholds_sources else _IMPORTED_COLUMNS)
+    columns = _COLLECTED_COLUMNS + ([] if Withheld(project, options).has_norms else _IMPORTED_COLUMNS)
     return Table(columns, (row[: len(columns)] for row in _calibration_rows(project, options)))
 
 
@@ -65,7 +62,7 @@ def _calibration_rows(project: Project, options: ExportOptions) -> Iterator[Row]
     drawn = project.concepts.in_calibration_sample()
     again = {pair[:3]: pair for pair in collected_pairs(drawn)}
     true = Entry.objects.current(project).filter(concept__in=drawn, is_true=True)
-    rows = [] if options.withholds_sources else true.values_list("concept", "feature", "frequency")
+    rows = [] if Withheld(project, options).has_norms else true.values_list("concept", "feature", "frequency")
     imported = {(concept, feature): frequency for concept, feature, frequency in rows}
     concepts, features = (dict(each.values_list("pk", "label")) for each in (drawn, project.features))
     pairs = {key[:2] for key in again} | imported.keys()

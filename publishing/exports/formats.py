@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from django.utils.text import slugify
@@ -18,14 +19,13 @@ from publishing.exports import (
     layouts,
     measures,
     norms,
-    numeric_matrix,
     participants,
     predictions,
+    stimuli,
     votes,
-    word_pairs,
     workbook,
 )
-from publishing.exports.demo import file_stem, marked
+from publishing.exports.credits import DEMO_WARNING, file_stem, marked, redistribution_notices
 from publishing.exports.options import MAX_TOP, NO_OPTIONS, ExportOptions
 
 TableMaker = Callable[[Project, ExportOptions], Table]
@@ -37,158 +37,149 @@ _CONTENT_TYPES = {
     "dat": "text/tab-separated-values; charset=utf-8",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-_WITHOUT_SOURCES = ("additions_only", "collected_only")
-_ROWS = ("include_false", *_WITHOUT_SOURCES)
+_ROWS = ("include_false", "collected_only")
+PREVIEW_ROWS = 5
 
 
 @dataclass(frozen=True)
 class Format:
     title: str
     description: str
-    write: Writer
+    table: TableMaker | None  # None if the file is no table
     extension: str = "csv"
     options: tuple[str, ...] = ()  # those that it takes besides `raw`
+    write: Writer | None = None  # for a file that is not the table as text
     needs_worker: bool = False  # the web process must not write it
-    has_binary_measures: bool = False
+    # Why the table has no rows, when it has none.
+    empty: str = "The project has no norms yet."
     # Refuses options that make no sense, before a download has begun.
     check: Callable[[Project, ExportOptions], None] | None = None
     # What whoever asked for it should know, such as the words that it leaves out.
-    warnings: Callable[[Project, ExportOptions], list[str]] | None = None
-
-    @property
-    def holds_pairs(self) -> bool:
-        return "include_false" in self.options
-
-
-def _delimited(table_of: TableMaker, separator: str = ",") -> Writer:
-    def write(project: Project, options: ExportOptions) -> Iterator[bytes]:
-        with one_moment():
-            yield from write_delimited(
-                marked(table_of(project, options), project), separator=separator, raw=options.raw
-            )
-
-    return write
+    notes: Callable[[Project, ExportOptions], list[str]] | None = None
 
 
 FORMATS = {
     "long": Format(
         "Long table (CSV)",
         "One row for each concept and feature, with its origin, production frequency and votes.",
-        _delimited(norms.long_table),
+        norms.long_table,
         options=(*_ROWS, "imported_columns", "set"),
     ),
     "xlsx": Format(
         "Excel workbook",
         "The long table, with a codebook and the sources to cite.",
-        workbook.workbook,
+        norms.long_table,
         "xlsx",
         (*_ROWS, "imported_columns", "set"),
+        write=workbook.workbook,
     ),
     "matrix": Format(
         "Matrix (CSV)",
         "Concepts down, features across. A cell holds a frequency or says “listed”, “verified” or, if you ask for "
         "those pairs, “rejected”. An empty cell never means false.",
-        _delimited(norms.matrix_table),
+        norms.matrix_table,
         options=(*_ROWS, "set"),
     ),
     "numeric-matrix": Format(
         "Numeric matrix (CSV)",
         "Only numbers, for R and pandas: production frequencies, shares of the listers, or 1 for each true pair.",
-        _delimited(numeric_matrix.matrix_table),
+        stimuli.matrix_table,
         options=(*_ROWS, "values", "listers"),
-        check=numeric_matrix.check,
-        warnings=numeric_matrix.warnings,
+        check=stimuli.check_matrix,
+        notes=stimuli.matrix_notes,
     ),
     "mcrae": Format(
         "McRae’s layout",
         "Tab-separated, under McRae’s column names, with the measures worked out for your norms.",
-        _delimited(layouts.mcrae_table, "\t"),
+        layouts.mcrae_table,
         "txt",
         _ROWS,
     ),
-    "cslb": Format(
-        "CSLB’s layout", "Tab-separated, like CSLB’s norms.dat.", _delimited(layouts.cslb_table, "\t"), "dat", _ROWS
-    ),
+    "cslb": Format("CSLB’s layout", "Tab-separated, like CSLB’s norms.dat.", layouts.cslb_table, "dat", _ROWS),
     "votes": Format(
         "Every vote",
         "Each answer with its wording and time, changed and excluded ones too. Raters appear under pseudonyms.",
-        _delimited(votes.vote_table),
-        options=_WITHOUT_SOURCES,
+        votes.vote_table,
+        empty="Nobody has voted yet.",
+        options=("collected_only",),
     ),
     "answers": Format(
         "Every listed answer",
         "Each answer as it was typed, with its coding as that is now. Listers appear under pseudonyms, but their "
         "own words may name a person.",
-        _delimited(answers.answer_table),
+        answers.answer_table,
+        empty="Nobody has listed features yet.",
         options=("collected_only",),
     ),
     "participants": Format(
         "Participants",
         "One row a person, under their pseudonym: background replies, duration, checks and exclusion.",
-        _delimited(participants.participant_table),
+        participants.participant_table,
+        empty="Nobody has taken part through a study link.",
     ),
     "concepts": Format(
         "Concept table",
         "One row a concept, for choosing stimuli: feature counts by type, distinctiveness, cue validity, density, "
         "length, Zipf frequency and your word variables.",
-        _delimited(measures.concept_table),
-        has_binary_measures=True,
+        measures.concept_table,
         options=("imported_columns",),
     ),
     "features": Format(
         "Feature measures",
         "Concepts per feature, distinctiveness and summed frequency.",
-        _delimited(measures.feature_table),
-        has_binary_measures=True,
+        measures.feature_table,
     ),
     "measures": Format(
         "Pair measures",
         "Rank, cue validity and intercorrelational strength of each feature in each concept.",
-        _delimited(measures.pair_table),
-        has_binary_measures=True,
+        measures.pair_table,
     ),
     "cosines": Format(
         "Concept cosines",
         "How alike every two concepts are, by their production frequencies.",
-        _delimited(measures.cosine_table),
+        measures.cosine_table,
+        notes=stimuli.pair_notes,
     ),
     "binary-cosines": Format(
         "Binary concept cosines",
         "The same for new words too, with every true feature counted as 1.",
-        _delimited(measures.binary_cosine_table),
-        has_binary_measures=True,
+        measures.binary_cosine_table,
+        notes=measures.binary_cosine_notes,
     ),
     "pairs": Format(
         "Word pairs",
         "Every two concepts that share a listed feature, with their cosine and those features.",
-        _delimited(word_pairs.pair_table),
+        stimuli.pair_table,
         options=("values", "min_cosine", "max_cosine", "pairs"),
-        check=word_pairs.check,
-        warnings=word_pairs.warnings,
+        check=stimuli.check_pairs,
+        notes=stimuli.pair_notes,
+        empty="No two concepts have such a cosine.",
     ),
     "fitness": Format(
         "Fitness report",
         "Every figure of the fitness report, one in each row, with its interval.",
-        _delimited(fitness.fitness_table),
+        fitness.fitness_table,
     ),
     "calibration": Format(
         "Calibration sample",
         "What was collected again for the concepts of the calibration sample, beside their imported rows.",
-        _delimited(fitness.calibration_table),
-        options=_WITHOUT_SOURCES,
+        fitness.calibration_table,
+        empty="No calibration sample has been collected.",
+        options=("collected_only",),
     ),
     "predictions": Format(
         "Predictions",
         "Each word’s likeliest features among those not yet known. Every row is marked as predicted.",
-        _delimited(predictions.prediction_table),
+        predictions.prediction_table,
         options=("top",),
         needs_worker=True,
     ),
     "vectors": Format(
         "Feature vectors",
         "Each feature’s place among the word vectors, in word2vec’s text format.",
-        predictions.feature_vectors,
+        None,
         "txt",
+        write=predictions.feature_vectors,
     ),
 }
 
@@ -199,35 +190,78 @@ class Export(NamedTuple):
     chunks: Iterator[bytes]
 
 
+class Preview(NamedTuple):
+    table: Table | None  # its first rows. None where the web process cannot make them
+    notes: list[str]
+
+    @property
+    def is_empty(self) -> bool:
+        return self.table is not None and not self.table.rows
+
+
 def export_project(project: Project, format: str = "long", options: ExportOptions = NO_OPTIONS) -> Export:
-    """A table is read, from one moment of the database, as its chunks are taken."""
-    _check(format, options)
-    chosen = FORMATS[format]
-    if chosen.check:
-        chosen.check(project, options)
-    name = file_stem(project) + f"-{format}" * (format != chosen.extension)
+    """Start a file. A table is read, from one moment of the database, as its chunks are taken."""
+    chosen, options = _checked(project, format, options)
+    name = [file_stem(project)]
+    if format != chosen.extension:
+        name.append(format)
     if options.set:
-        options = _for_whole_set(project, options)
-        name += f"-{slugify(options.set)}"
-    name += f"-{options.values}" * ("values" in chosen.options)
-    if options.withholds_sources:
-        name += "-collected" if options.collected_only else "-additions"
-    return Export(f"{name}.{chosen.extension}", _CONTENT_TYPES[chosen.extension], chosen.write(project, options))
+        name.append(slugify(options.set))
+    if "values" in chosen.options:
+        name.append(stimuli.values_of(project, options))
+    if options.collected_only:
+        name.append("collected")
+    chunks = chosen.write(project, options) if chosen.write else _as_text(chosen, project, options)
+    return Export(f"{'-'.join(name)}.{chosen.extension}", _CONTENT_TYPES[chosen.extension], chunks)
 
 
-def _for_whole_set(project: Project, options: ExportOptions) -> ExportOptions:
-    if options.withholds_sources:
-        raise UserError("A set is exported whole: leave out either its name or the option that holds rows back.")
-    has_false = get_set(project, options.set).observations.filter(is_true=False).exists()
-    return replace(options, include_false=options.include_false or has_false)
+def preview_export(project: Project, format: str, options: ExportOptions = NO_OPTIONS) -> Preview:
+    """Return a file's first rows, and what to know about it: why it is empty, or which words it leaves out."""
+    chosen, options = _checked(project, format, options)
+    notes, table = [DEMO_WARNING] if project.is_demo else [], None
+    with one_moment():
+        if chosen.table and not chosen.needs_worker:
+            columns, rows = chosen.table(project, options)
+            table = Table(columns, list(islice(rows, PREVIEW_ROWS)))
+            if not table.rows:
+                notes.append(f"The file has no rows. {_why_empty(project, chosen, options)}")
+        if chosen.notes:
+            notes += chosen.notes(project, options)
+        if "include_false" in chosen.options:
+            notes += redistribution_notices(project, options)
+    return Preview(table, notes)
 
 
-def _check(format: str, options: ExportOptions) -> None:
+def _why_empty(project: Project, format: Format, options: ExportOptions) -> str:
+    if options.collected_only and format.table and next(iter(format.table(project, NO_OPTIONS).rows), None):
+        return "All of its rows come from imported files, which you chose to leave out."
+    return format.empty
+
+
+def _as_text(format: Format, project: Project, options: ExportOptions) -> Iterator[bytes]:
+    assert format.table, "a format has a table or a writer"
+    with one_moment():
+        table = marked(format.table(project, options), project)
+        yield from write_delimited(table, separator="," if format.extension == "csv" else "\t", raw=options.raw)
+
+
+def _checked(project: Project, format: str, options: ExportOptions) -> tuple[Format, ExportOptions]:
     if not 1 <= options.top <= MAX_TOP:
         raise UserError(f"Ask for 1 to {MAX_TOP:,} predictions for each word.")
     if format not in FORMATS:
         raise UserError(f"There is no format called “{format}”: choose one of {', '.join(FORMATS)}.")
+    chosen = FORMATS[format]
     for option in options.chosen:
-        if option not in ("raw", *FORMATS[format].options):
+        if option not in ("raw", "shareable_only", *chosen.options):
             others = ", ".join(name for name, other in FORMATS.items() if option in other.options)
             raise UserError(f"The format {format} has no {option.replace('_', '-')} option, which is for: {others}.")
+    if chosen.check:
+        chosen.check(project, options)
+    return chosen, _for_whole_set(project, options) if options.set else options
+
+
+def _for_whole_set(project: Project, options: ExportOptions) -> ExportOptions:
+    if options.collected_only:
+        raise UserError("A set is exported whole: leave out either its name or the option that holds rows back.")
+    has_false = get_set(project, options.set).observations.filter(is_true=False).exists()
+    return replace(options, include_false=options.include_false or has_false)

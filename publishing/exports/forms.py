@@ -6,9 +6,8 @@ from django import forms
 from norms.forms import valid
 from publishing.exports.options import DEFAULT_TOP, MAX_TOP, ExportOptions, refuse_unknown
 
-ADDITIONS_HELP = "What was listed or verified here, without the imported listed pairs. Imported judgements stay in."
 COLLECTED_LABEL = "Only what was collected here"
-COLLECTED_HELP = "No row of any imported file, since its terms may not let you pass it on."
+COLLECTED_HELP = "Your additions, without a row of any imported file."
 _OFF = ("", "0", "false", "no", "off")
 _RAW = "No apostrophe before text that a spreadsheet would run as a formula, and no byte-order mark."
 
@@ -17,7 +16,6 @@ class OptionsForm(forms.Form):
     include_false = forms.BooleanField(
         label="Include rejected pairs", required=False, help_text="With a verdict that tells them from the true ones."
     )
-    additions_only = forms.BooleanField(label="Additions only", required=False, help_text=ADDITIONS_HELP)
     collected_only = forms.BooleanField(label=COLLECTED_LABEL, required=False, help_text=COLLECTED_HELP)
     imported_columns = forms.BooleanField(
         label="Include imported columns", required=False, help_text="The other columns that your files came with."
@@ -37,10 +35,9 @@ class ValuesForm(forms.Form):
 
 def options_in(query: Mapping[str, str]) -> ExportOptions:
     """From a download's address. As with a checkbox, any value turns an option on, unless it plainly says off."""
-    refuse_unknown(query, [*OptionsForm.base_fields, *ValuesForm.base_fields])
-    chosen: dict[str, Any] = {
-        name: query[name].lower() not in _OFF for name in query if name in OptionsForm.base_fields
-    }
+    switches = {name: name for name in OptionsForm.base_fields} | {"additions_only": "collected_only"}
+    refuse_unknown(query, [*switches, *ValuesForm.base_fields])
+    chosen: dict[str, Any] = {switches[name]: True for name in switches if query.get(name, "").lower() not in _OFF}
     given = {name: value for name, value in valid(ValuesForm(query)).items() if value not in (None, "")}
     return ExportOptions(**chosen, **given)
 

@@ -1,12 +1,17 @@
 """The layouts of McRae's and CSLB's norms, for the scripts that labs have written for them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from norms.formats.writers.table import Column, Row, Table, plain_number, rounded, truth
+from norms.labels import split_label
 from norms.measures import ConceptMeasures, PairMeasures
 from norms.models import Entry, Project
-from norms.project_measures import measure
+from norms.project_measures import remembered_measures
+from norms.stimuli.concepts import TypeCount
+from norms.stimuli.lexical import word_length
+from publishing.exports.measures import type_counts
 from publishing.exports.norms import ORIGIN, VERDICT
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pair, Pairs
@@ -21,24 +26,51 @@ _MCRAE = """Concept Feature WB_Label WB_Maj WB_Min BR_Label Prod_Freq Rank_PF Su
 _MEASURES = """Rank_PF CPF Distinct Disting Sum_PF_No_Tax CV_No_Tax Intercorr_Str_No_Tax
     Num_Feats_Tax Num_Feats_No_Tax Num_Disting_Feats_No_Tax Disting_Feats_%_No_Tax Mean_Distinct_No_Tax Mean_CV_No_Tax
     Density_No_Tax Num_Corred_Pairs_No_Tax %_Corred_Pairs_No_Tax""".split()  # noqa: SIM905
+# The column that counts each of McRae's feature types.
+_TYPE_COUNTS = {
+    "function": "Num_Func",
+    "visual-motion": "Num_Vis_Mot",
+    "visual-form_and_surface": "Num_VisF&S",
+    "visual-colour": "Num_Vis_Col",
+    "sound": "Num_Sound",
+    "taste": "Num_Taste",
+    "smell": "Num_Smell",
+    "tactile": "Num_Tact",
+    "encyclopaedic": "Num_Ency",
+    "taxonomic": "Num_Tax",
+}
 _CSLB = ["domain", "feature type", "concept", "feature", "pf", "feature alternatives", "participant list"]
 
 
 def mcrae_table(project: Project, options: ExportOptions) -> Table:
-    """The measures are worked out afresh. McRae's other columns appear if an imported file had them."""
+    """Work the measures out afresh. McRae's other columns appear if an imported file had them."""
     pairs = Pairs(project, options, imported=True)
     own = ["Concept", "Feature", "BR_Label", "Prod_Freq"]
     names = [name for name in _MCRAE if name in {*own, *_MEASURES, *pairs.imported_columns}]
 
     def rows() -> Iterator[tuple[Pair, dict[str, Any]]]:
-        measures = measure(project).listed
+        measures = remembered_measures(project).listed
+        by_concept = defaultdict(list)
+        for count in type_counts(project):
+            by_concept[count.concept].append(count)
         for concept, its_pairs in pairs:
             of_pairs, of_concept = measures.of_pairs(concept.id), measures.of_concept(concept.id)
+            counts = _counts(concept.label, by_concept[concept.label])
             for pair in its_pairs:
-                cells = _cells(pair, concept, own)
+                length = {"Feat_Length_Including_Spaces": str(len(pair.feature.label))}
+                cells = counts | length | _cells(pair, concept, own)  # a file's own cells stand
                 yield pair, cells | _measure_cells(of_pairs.get(pair.feature.id), of_concept)
 
     return _table(project, options, names, {"Prod_Freq", *_MEASURES}, rows())
+
+
+def _counts(label: str, counts: list[TypeCount]) -> dict[str, str]:
+    """Count a word's letters, and its features by type: the listed ones or, if it has none, the verified."""
+    types = Counter[str]()
+    for count in [each for each in counts if each.is_listed] or counts:
+        types[count.type] += count.pairs
+    by_type = {column: str(types[name]) for name, column in _TYPE_COUNTS.items()}
+    return by_type | {"Length_Letters": str(word_length(split_label(label)[0]))}
 
 
 def _measure_cells(of_pair: PairMeasures | None, of_concept: ConceptMeasures | None) -> dict[str, Any]:

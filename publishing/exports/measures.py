@@ -1,6 +1,7 @@
 """Tables of measures. A `binary_` column is over all true pairs, each as 1; the others are over listed pairs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.db.models import Count, Value
 from django.db.models.functions import Coalesce, NullIf
@@ -9,12 +10,13 @@ from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Row, Table, plain_number
 from norms.measures import Measures
 from norms.models import Entry, FeatureOrigin, Origin, Project
-from norms.project_measures import measure
+from norms.project_measures import remembered_measures
 from norms.stimuli.concepts import CONCEPT, TypeCount, measured_concepts, with_type_counts, with_variables
 from norms.stimuli.measure_columns import OF_FEATURE, OF_PAIR, BothKinds
 from publishing.exports.norms import FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column
-from publishing.exports.options import ExportOptions
+from publishing.exports.options import ExportOptions, Withheld, selected_concepts, selected_pairs
 from publishing.exports.pairs import BATCH, Pairs
+from publishing.exports.stimuli import has_frequencies, pair_notes
 from publishing.exports.variables import all_variables
 
 BINARY_WARNING = (
@@ -27,7 +29,7 @@ def pair_table(project: Project, options: ExportOptions) -> Table:
     both = BothKinds(OF_PAIR)
 
     def rows() -> Iterator[Row]:
-        measures = measure(project)
+        measures = remembered_measures(project)
         for concept, pairs in Pairs(project, options):
             listed, binary = (kind.of_pairs(concept.id) for kind in measures)
             for pair in pairs:
@@ -38,17 +40,20 @@ def pair_table(project: Project, options: ExportOptions) -> Table:
 
 
 def concept_table(project: Project, options: ExportOptions) -> Table:
-    concepts = list(project.concepts.active().order_by(by_code_point("key")))
+    concepts = list(selected_concepts(project, options).order_by(by_code_point("key")))
     imported = sorted({name for concept in concepts for name in concept.extra}) if options.imported_columns else []
-    columns, rows = measured_concepts(measure(project), [(each.pk, each.info, each.added) for each in concepts])
+    columns, rows = measured_concepts(
+        remembered_measures(project), [(each.pk, each.info, each.added) for each in concepts]
+    )
     table = Table(
         [*columns, *map(imported_column, imported)],
         ([*row, *map(concept.extra.get, imported)] for concept, row in zip(concepts, rows, strict=True)),
     )
-    return with_variables(with_type_counts(table, _type_counts(project)), all_variables(project, concepts))
+    variables = all_variables(project, concepts, without=Withheld(project, options).files)
+    return with_variables(with_type_counts(table, type_counts(project)), variables)
 
 
-def _type_counts(project: Project) -> Iterator[TypeCount]:
+def type_counts(project: Project) -> Iterator[TypeCount]:
     own_type = Coalesce(NullIf("type", Value("")), "feature__type")
     true = Entry.objects.current(project).filter(is_true=True).annotate(own_type=own_type)
     for label, type, origin, count in true.values_list("concept__label", "own_type", "origin").annotate(Count("pk")):
@@ -59,8 +64,11 @@ def feature_table(project: Project, options: ExportOptions) -> Table:
     both = BothKinds(OF_FEATURE)
 
     def rows() -> Iterator[Row]:
-        measures = measure(project)
-        for feature in project.features.unmerged().in_norms().order_by(by_code_point("key")).iterator(BATCH):
+        measures = remembered_measures(project)
+        features = project.features.unmerged().in_norms()
+        if options.shareable_only or options.collected_only:
+            features = features.filter(pk__in=selected_pairs(project, options).values("feature"))
+        for feature in features.order_by(by_code_point("key")).iterator(BATCH):
             cells = both.cells(*(kind.of_feature(feature.pk) for kind in measures))
             yield [feature.label, feature.wording, feature.type, *cells, feature.origin]
 
@@ -69,11 +77,21 @@ def feature_table(project: Project, options: ExportOptions) -> Table:
 
 
 def cosine_table(project: Project, options: ExportOptions) -> Table:
-    return _cosines(project, measure(project).listed, "The cosine between two concepts’ production frequencies.")
+    if not has_frequencies(project):
+        return binary_cosine_table(project, options)
+    return _cosines(
+        project, remembered_measures(project).listed, "The cosine between two concepts’ production frequencies."
+    )
+
+
+def binary_cosine_notes(project: Project, options: ExportOptions) -> list[str]:
+    return pair_notes(project, replace(options, values="binary"))
 
 
 def binary_cosine_table(project: Project, options: ExportOptions) -> Table:
-    return _cosines(project, measure(project).binary, "The cosine between two concepts’ true features, each as 1.")
+    return _cosines(
+        project, remembered_measures(project).binary, "The cosine between two concepts’ true features, each as 1."
+    )
 
 
 def _cosines(project: Project, measures: Measures, description: str) -> Table:

@@ -1,18 +1,20 @@
-"""Which pairs and votes an export holds, given its options."""
+"""An export's options, and the pairs and votes that they select."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
+from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.models import Reason, Vote
+from annotation.models import Proposal, Reason, Vote
 from annotation.models.votes import VoteQuerySet
+from modelling.models import SuggestionSource
 from norms.counts import among
 from norms.errors import UserError
 from norms.formats.report import quoted
 from norms.formats.word_pairs import WordPairs
-from norms.models import Entry, Origin, Project
-from norms.models.entries import FROM_A_FILE, EntryQuerySet
+from norms.models import Concept, Entry, NormSet, Project
+from norms.models.entries import EntryQuerySet
 
 DEFAULT_TOP = 20
 MAX_TOP = 1000
@@ -22,12 +24,12 @@ MAX_TOP = 1000
 class ExportOptions:
     set: str = ""  # the name of one norm set, whose own rows stand in for the norms
     include_false: bool = False
-    additions_only: bool = False  # no pair that a file lists
-    collected_only: bool = False  # no pair that a file holds, whether listed or judged
+    collected_only: bool = False  # no row of any file
+    shareable_only: bool = False  # no row that may not be passed on, as in a release
     imported_columns: bool = False
     raw: bool = False
     top: int = DEFAULT_TOP  # predictions for each word
-    values: str = "frequency"  # or "share" or "binary"
+    values: str | None = None  # frequency, share or binary. By default, frequencies if the norms have any
     listers: int | None = None  # for shares, where a file does not say
     min_cosine: float | None = None
     max_cosine: float | None = None
@@ -37,16 +39,13 @@ class ExportOptions:
     def chosen(self) -> list[str]:
         return [field.name for field in fields(self) if getattr(self, field.name) != field.default]
 
-    @property
-    def withholds_sources(self) -> bool:
-        return self.additions_only or self.collected_only
-
 
 NO_OPTIONS = ExportOptions()
+SHAREABLE = ExportOptions(shareable_only=True)
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
-    """A misspelt option that was passed over could send out the very rows that it was meant to keep back."""
+    """Refuse a misspelt option: passing over it could send out the very rows that it was meant to keep back."""
     for name in given:
         if name not in known:
             meant = name.lower().replace("-", "_")
@@ -54,22 +53,68 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
             raise UserError(f"There is no export option called {quoted(name)}: {way_out}.")
 
 
+class Withheld:
+    """What the options keep back: some files' rows, and the questions that only restricted suggestions raised."""
+
+    def __init__(self, project: Project, options: ExportOptions) -> None:
+        self._project, self._options = project, options
+
+    @cached_property
+    def files(self) -> list[int]:
+        files = self._project.sources.with_data().values_list("pk", flat=True)
+        if self._options.collected_only:
+            return list(files)
+        return list(files.filter(shareable=False)) if self._options.shareable_only else []
+
+    @cached_property
+    def has_norms(self) -> bool:
+        """Whether any of the files is a norm set."""
+        return NormSet.objects.filter(pk__in=self.files).exists()
+
+    @cached_property
+    def suggesters(self) -> dict[str, SuggestionSource]:
+        """The sources of suggestions, by key."""
+        if not (self._options.collected_only or self._options.shareable_only):
+            return {}
+        return {source.key: source for source in self._project.suggestion_sources.filter(shareable=False)}
+
+    @cached_property
+    def questions(self) -> QuerySet[Proposal]:
+        """The questions that would give such a source's pairs away. One that the model ranked is the project's own."""
+        if not self.suggesters:
+            return Proposal.objects.none()
+        raised = self._project.proposals.filter(reason__in=[Reason.NEW, Reason.SUGGESTED]).exclude(suggested_by="")
+        combinations = raised.values_list("suggested_by", flat=True).distinct()
+        restricted = [keys for keys in combinations if set(keys.split()) <= self.suggesters.keys()]
+        return raised.filter(suggested_by__in=restricted)
+
+    @cached_property
+    def entries(self) -> Q:
+        """A filter for the entries that are kept back."""
+        of_files = Q(norm_set__in=self.files)
+        if not self.suggesters:
+            return of_files
+        asked = self.questions.filter(concept=OuterRef("concept"), feature=OuterRef("judgement__feature"))
+        return of_files | Q(Exists(asked), norm_set=None)
+
+
 def selected_pairs(project: Project, options: ExportOptions) -> EntryQuerySet:
-    """True and false ones alike. `Pairs` streams the same pairs, with their labels and votes."""
-    pairs = Entry.objects.current(project)
-    return pairs.exclude(_withheld(options)) if options.withholds_sources else pairs
+    """Return the true and the false ones. `Pairs` streams the same pairs, with their labels and votes."""
+    return Entry.objects.current(project).exclude(Withheld(project, options).entries)
+
+
+def selected_concepts(project: Project, options: ExportOptions) -> QuerySet[Concept]:
+    """Leave out the concepts whose listed rows are kept back, since their measures describe those rows."""
+    kept_back = Entry.objects.filter(concept=OuterRef("pk"), listing__isnull=False)
+    return project.concepts.active().exclude(Exists(kept_back.filter(norm_set__in=Withheld(project, options).files)))
 
 
 def selected_votes(project: Project, options: ExportOptions) -> VoteQuerySet:
-    """Whether they count or not."""
+    """Return the votes, whether they count or not."""
     votes = Vote.objects.of_active_words().filter(rater__project=project, rater__withdrawn=False)
-    if not options.withholds_sources:
-        return votes
-    withheld = Entry.objects.current(project).filter(_withheld(options))
-    # Checks are drawn from the sources' rows, and would give them away.
-    return votes.exclude(proposal__reason=Reason.CHECK).exclude(among(withheld, "proposal__"))
-
-
-def _withheld(options: ExportOptions) -> Q:
-    """A sample was collected here, so its entries stay."""
-    return FROM_A_FILE if options.collected_only else FROM_A_FILE & Q(origin=Origin.LISTED)
+    withheld = Withheld(project, options)
+    if withheld.has_norms:
+        of_files = Entry.objects.current(project).filter(norm_set__in=withheld.files)
+        # Checks are drawn from the sources' rows, and would give them away.
+        votes = votes.exclude(proposal__reason=Reason.CHECK).exclude(among(of_files, "proposal__"))
+    return votes.exclude(proposal__in=withheld.questions)

@@ -12,7 +12,7 @@ from django.db.models.functions import Coalesce
 from norms.consistency import by_code_point
 from norms.models import Entry, NormSet, Project
 from norms.sets.summary import get_set
-from publishing.exports.options import ExportOptions
+from publishing.exports.options import ExportOptions, Withheld
 
 BATCH = 5000
 
@@ -56,7 +56,8 @@ class Pairs:
         self.project, self.options, self.imported = project, options, imported
         self.sources = {source.pk: source for source in project.sources.order_by("pk")}
         self.norm_set = get_set(project, options.set) if options.set else None
-        self._files = {pk for pk, source in self.sources.items() if source.is_file}
+        self._withheld = Withheld(project, options)
+        self._withheld_questions = set(self._withheld.questions.values_list("concept", "feature"))
 
     @cached_property
     def _rulings(self) -> dict[tuple[int, int], bool | None]:
@@ -82,7 +83,8 @@ class Pairs:
         """Return a row for each pair, with the fields that `_pair` takes, after its concept's id."""
         if self.norm_set:
             return self._rows_of_set(self.norm_set)
-        entries = Entry.objects.current(self.project).order_by(by_code_point("concept__key"))
+        entries = Entry.objects.current(self.project).exclude(self._withheld.entries)
+        entries = entries.order_by(by_code_point("concept__key"))
         judgement = [f"judgement__{name}" for name in _JUDGEMENT_FIELDS]
         extra = [Coalesce("listing__extra", "judgement__extra")] if self.imported else []
         return entries.values_list(*_PAIR_FIELDS, *judgement, *extra)
@@ -95,8 +97,10 @@ class Pairs:
         concept, feature = row[0], PairFeature._make(row[1:6])
         origin, frequency, type, set_id = row[6:10]
         verdict, votes, judged_in, asked_feature = row[10], row[11:15], row[15], row[16]
-        if origin == "listed" and (self.norm_set or (judged_in and self.options.collected_only)):
-            verdict, votes = None, _NO_VOTES
+        ruling = None if judged_in else self._rulings.get((concept, asked_feature))
+        is_withheld = judged_in in self._withheld.files or (concept, asked_feature) in self._withheld_questions
+        if origin == "listed" and (self.norm_set or is_withheld):
+            verdict, votes, ruling = None, _NO_VOTES, None
         return Pair(
             feature,
             origin,
@@ -106,15 +110,11 @@ class Pairs:
             type or feature.type,
             self.sources[set_id].name if set_id else "",
             (row[17] or {}) if self.imported else {},
-            None if judged_in else self._rulings.get((concept, asked_feature)),
+            ruling,
             set_id,
         )
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:
-        if self.options.additions_only:
-            pairs = [pair for pair in pairs if pair.origin == "verified" or pair.source_id not in self._files]
-        if self.options.collected_only:
-            pairs = [pair for pair in pairs if pair.source_id not in self._files]
-        if not self.options.include_false:
-            pairs = [pair for pair in pairs if pair.verdict is not False or pair.origin == "listed"]
-        return pairs
+        if self.options.include_false:
+            return pairs
+        return [pair for pair in pairs if pair.verdict is not False or pair.origin == "listed"]

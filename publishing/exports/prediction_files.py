@@ -12,7 +12,7 @@ from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.models import Entry, Project
 from publishing.exports import ExportOptions
-from publishing.exports.demo import marked
+from publishing.exports.credits import marked
 from publishing.exports.predictions import prediction_table, run_in_use
 from publishing.job_files import stored
 from publishing.models import PredictionFile

@@ -1,6 +1,6 @@
 """The words whose lists were coded here: their samples, and how they compare with the other concepts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from django.db.models import QuerySet
@@ -8,11 +8,12 @@ from django.db.models import QuerySet
 from annotation.models import SampleWord
 from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Row, Table, rounded, truth
-from norms.models import Project
-from norms.project_measures import measure
+from norms.measures import Measures
+from norms.models import Concept, Project
+from norms.project_measures import remembered_measures
 from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import LISTERS
-from publishing.exports.options import ExportOptions
+from publishing.exports.options import ExportOptions, Withheld, selected_pairs
 
 _WORD_COLUMNS = [
     CONCEPT,
@@ -30,6 +31,12 @@ _COSINE_COLUMNS = [
     Column("other_concept", "string", "A concept that shares a listed feature with it."),
     Column("cosine", "number", "The cosine between the two concepts’ production frequencies."),
 ]
+_BINARY_COSINE_COLUMNS = [
+    CONCEPT,
+    Column("other_concept", "string", "A concept that shares a true feature with it."),
+    Column("binary_cosine", "number", "The cosine between the two concepts’ true features, each as 1."),
+]
+MOST_NEIGHBOURS = 1000
 
 
 def published_words(project: Project, options: ExportOptions) -> QuerySet[SampleWord]:
@@ -50,13 +57,25 @@ def standing_words(project: Project, options: ExportOptions) -> QuerySet[SampleW
 
 
 def cosine_table(project: Project, options: ExportOptions) -> Table:
-    return Table(_COSINE_COLUMNS, _cosines(project, options))
+    words = standing_words(project, options).values_list("concept", flat=True)
+    return Table(_COSINE_COLUMNS, _cosines(project, words, remembered_measures(project).listed))
 
 
-def _cosines(project: Project, options: ExportOptions) -> Iterator[Row]:
-    measures, label_of = measure(project).listed, dict(project.concepts.values_list("pk", "label"))
-    others = measures.concepts_with_vectors
-    for concept in standing_words(project, options).values_list("concept", flat=True):
-        cosines = measures.cosines(concept).round(6)
-        alike = sorted((-cosines[at], label_of[others[at]]) for at in np.flatnonzero(cosines) if others[at] != concept)
-        yield from ([label_of[concept], label, float(-negated)] for negated, label in alike)
+def words_beside_withheld(project: Project, options: ExportOptions) -> QuerySet[Concept]:
+    """Return the new words if other concepts' rows are left out, so that a reader could not work out their cosines."""
+    true = selected_pairs(project, options).filter(is_true=True)
+    words = project.concepts.filter(added=True, pk__in=true.values("concept")).order_by(by_code_point("key"))
+    return words if Withheld(project, options).has_norms else words.none()
+
+
+def binary_cosine_table(project: Project, options: ExportOptions) -> Table:
+    words = words_beside_withheld(project, options).values_list("pk", flat=True)
+    return Table(_BINARY_COSINE_COLUMNS, _cosines(project, words, remembered_measures(project).binary, MOST_NEIGHBOURS))
+
+
+def _cosines(project: Project, words: Iterable[int], measures: Measures, limit: int | None = None) -> Iterator[Row]:
+    label_of, others = dict(project.concepts.values_list("pk", "label")), measures.concepts_with_vectors
+    for word in words:
+        cosines = measures.cosines(word).round(6)
+        alike = sorted((-cosines[at], label_of[others[at]]) for at in np.flatnonzero(cosines) if others[at] != word)
+        yield from ([label_of[word], label, float(-negated)] for negated, label in alike[:limit])

@@ -7,7 +7,7 @@ from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Table, truth
 from norms.models import Feature, Project
 from publishing.exports.norms import FEATURE, WORDING
-from publishing.exports.options import ExportOptions, selected_pairs, selected_votes
+from publishing.exports.options import ExportOptions, Withheld, selected_pairs, selected_votes
 from publishing.exports.votes import DESIGN_VERSION, KEPT_FEATURE
 
 _MERGE_COLUMNS = [
@@ -34,7 +34,7 @@ _DESIGN_COLUMNS = {
 
 def selected_merges(project: Project, options: ExportOptions) -> QuerySet[Feature]:
     merged = project.features.merged()
-    if options.withholds_sources:
+    if Withheld(project, options).has_norms:
         in_use = selected_pairs(project, options).values("feature")
         return merged.filter(merged_into__in=in_use)
     return merged

@@ -1,6 +1,6 @@
 """All of a project's word variables, as its pages and its concept table show them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from annotation.models import Design
@@ -21,9 +21,9 @@ def language_of_words(project: Project) -> str | None:
     return frequency_language(chosen.values_list("language", flat=True).first() or other_language(project) or "en")
 
 
-def all_variables(project: Project, concepts: Sequence[Concept]) -> list[Variable]:
+def all_variables(project: Project, concepts: Sequence[Concept], without: Collection[int] = ()) -> list[Variable]:
     lexical = lexical_variables([concept.info for concept in concepts], language_of_words(project))
-    return lexical + stored_variables(project, concepts).finished()
+    return lexical + stored_variables(project, concepts, without).finished()
 
 
 def describe_variables(project: Project) -> list[dict[str, Any]]:

@@ -12,13 +12,13 @@ from norms.access import Request, requires
 from norms.errors import UserError
 from norms.models import Entry, JobState, Project, Role
 from norms.sets.listers import files_without_listers
-from publishing.exports import FORMATS, Export, export_project
-from publishing.exports.credits import notices_by_choice
-from publishing.exports.demo import file_stem
+from publishing.exports import FORMATS, Export, ExportOptions, export_project, preview_export
+from publishing.exports.credits import file_stem, redistribution_notices
 from publishing.exports.forms import OptionsForm, PredictionsForm, options_in
 from publishing.exports.measures import BINARY_WARNING
-from publishing.exports.options import MAX_TOP
+from publishing.exports.options import MAX_TOP, NO_OPTIONS
 from publishing.exports.prediction_files import is_out_of_date, start_predictions
+from publishing.exports.stimuli import has_frequencies
 from publishing.models import PredictionFile
 
 _GROUPS = {
@@ -42,7 +42,8 @@ def export(request: Request, project: Project) -> HttpResponse:
         "has_model": Setup.objects.filter(project=project, run__isnull=False).exists(),
         "binary_warning": BINARY_WARNING,
         "needs_listers": files_without_listers(project).exists(),
-        "notices": notices_by_choice(project),
+        "notices": redistribution_notices(project, NO_OPTIONS),
+        "has_frequencies": has_frequencies(project),
     }
     return render(request, "exports/export.html", context | _predictions(project))
 
@@ -52,7 +53,14 @@ def export(request: Request, project: Project) -> HttpResponse:
 def download(request: Request, project: Project, format: str) -> StreamingHttpResponse:
     if format not in FORMATS or FORMATS[format].needs_worker:
         raise Http404
-    return attachment(export_project(project, format, options_in(request.GET.dict())))
+    return download_of(project, format, options_in(request.GET.dict()))
+
+
+def download_of(project: Project, format: str, options: ExportOptions) -> StreamingHttpResponse:
+    """Send the file, or say why it would be empty."""
+    if (preview := preview_export(project, format, options)).is_empty:
+        raise UserError(" ".join(preview.notes))
+    return attachment(export_project(project, format, options))
 
 
 def attachment(export: Export) -> StreamingHttpResponse:

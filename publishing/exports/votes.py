@@ -9,7 +9,7 @@ from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Project
 from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import FEATURE, RULING
-from publishing.exports.options import ExportOptions, selected_votes
+from publishing.exports.options import ExportOptions, Withheld, selected_votes
 from publishing.exports.pairs import BATCH
 from publishing.exports.pictures import PICTURE, PICTURE_SHA256
 
@@ -65,7 +65,7 @@ def vote_table(project: Project, options: ExportOptions) -> Table:
 
 def _rows(project: Project, options: ExportOptions) -> Iterator[Row]:
     votes: Any = selected_votes(project, options).order_by("pk").values_list(*_FIELDS, named=True)
-    names = source_names(project)
+    names, withheld = source_names(project), Withheld(project, options).suggesters
     for vote in votes.iterator(BATCH):
         yield [
             vote.proposal__concept__label,
@@ -91,7 +91,7 @@ def _rows(project: Project, options: ExportOptions) -> Iterator[Row]:
             vote.proposal__answers_at_most,
             vote.design__version,
             truth(vote.design__show_scores),
-            "; ".join(names[key] for key in vote.proposal__suggested_by.split()),
+            "; ".join(names[key] for key in vote.proposal__suggested_by.split() if key not in withheld),
             vote.picture__uploaded_name,
             vote.picture__sha256,
         ]

@@ -11,8 +11,7 @@ from norms.formats.writers.delimited import CHUNK_SIZE
 from norms.formats.writers.table import Column, Row, Table
 from norms.formats.writers.workbook import MAX_ROWS, write_workbook
 from norms.models import Observation, Project
-from publishing.exports.credits import answer_credits, source_credits, word_lists
-from publishing.exports.demo import DEMO_WARNING, marked
+from publishing.exports.credits import DEMO_WARNING, answer_credits, marked, source_credits, word_lists
 from publishing.exports.norms import long_table
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pairs

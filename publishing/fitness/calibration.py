@@ -15,6 +15,7 @@ from annotation.rule import State
 from annotation.tasks.listing.words import ask_for_lists, listing_words
 from annotation.tasks.verifying.rounds.actions import active_round
 from annotation.tasks.verifying.verdicts import drop_unseen, refresh_askable, was_handed_out
+from annotation.work.leases import release
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.history import record
@@ -89,6 +90,7 @@ def end_calibration(*, project: Project, by: User | None) -> int:
         return 0
     _require_no_round(project)
     concepts, proposals = project.concepts.filter(pk__in=ids), Proposal.objects.filter(concept__in=ids)
+    release(Assignment.objects.filter(concept__in=ids, expires_at__isnull=False))
     ask_for_lists(project=project, concepts=concepts, listers=0, by=by)
     drop_unseen(proposals)
     concepts.update(calibrating=False)

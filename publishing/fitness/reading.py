@@ -18,7 +18,7 @@ from norms.sets.calibration import collected_again, collected_pairs
 from norms.version import VERSION
 
 # Raise it when a figure's definition or the shape of `Fitness` changes, so that no kept report is read.
-FORMAT = 1
+FORMAT = 2
 _PRIME = 1_000_003
 
 

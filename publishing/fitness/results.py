@@ -96,11 +96,16 @@ def results_paragraph(fitness: Fitness) -> str:
 
 def _comparison(fitness: Fitness) -> Iterator[str]:
     assert fitness.reference, "a group has findings only where there is one"
-    reference = fitness.of_group(fitness.reference)
-    concepts = counted(reference[FEATURES].n, NOUNS[fitness.reference])
-    yield f"With every true pair counted as 1, the {concepts} had on average {_means(reference)}."
     for summary in fitness.compared_groups:
-        yield f"The {counted(summary.concepts, NOUNS[summary.group])} had {_means(fitness.of_group(summary.group))}."
+        comparisons = fitness.comparisons_for(summary.group)
+        reference, own = (
+            {one.measure: each for one in comparisons for each in one.groups if each.group == group}
+            for group in (fitness.reference, summary.group)
+        )
+        basis = "With every true pair counted as 1" if summary.group == Group.VERIFIED else "By their listed pairs"
+        concepts = counted(reference[FEATURES].n, NOUNS[fitness.reference])
+        yield f"{basis}, the {concepts} had on average {_means(reference)}."
+        yield f"The {counted(summary.concepts, NOUNS[summary.group])} had {_means(own)}."
         yield differences(fitness, summary)
     types = [(own, one.measure) for one in fitness.types for own in one.groups if own.effect]
     for summary in fitness.compared_groups:
@@ -139,7 +144,11 @@ def _words(fitness: Fitness) -> Iterator[str]:
 
 def _calibration(agreement: Agreement) -> Iterator[str]:
     opening = f"For {counted(agreement.concepts, 'concept')}, {_PROCEDURES[agreement.procedure]}"
-    kinds = {"shared": agreement.recovered_shared, "distinguishing": agreement.recovered_distinguishing}
+    kinds = {
+        "taxonomic": agreement.recovered_taxonomic,
+        "shared": agreement.recovered_shared,
+        "distinguishing": agreement.recovered_distinguishing,
+    }
     parts = [f"{_stated(share, 'share')} of the {kind} ones" for kind, share in kinds.items() if share]
     recovered = f"{opening} recovered {_stated(agreement.recovered, 'share')} of the imported features"
     yield f"{recovered}: {_joined(parts)}." if parts else f"{recovered}."

@@ -10,9 +10,11 @@ from norms.errors import UserError
 from norms.history import record
 from norms.models import Entry, Project
 from publishing.exports import ExportOptions
+from publishing.exports.credits import left_out
 from publishing.exports.options import selected_pairs
 from publishing.job_files import stored
 from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
+from publishing.releases.methods.phrases import joined
 from publishing.releases.package import write_package
 
 
@@ -23,7 +25,6 @@ def start_release(
     name: str,
     by: User | None,
     notes: str = "",
-    additions_only: bool = False,
     collected_only: bool = False,
     queue: bool = True,
 ) -> Release:
@@ -32,13 +33,12 @@ def start_release(
         raise UserError(f"Give the release a name of 1 to {MAX_NAME_LENGTH} characters, such as 1.0.")
     if len(notes) > MAX_NOTES_LENGTH:
         raise UserError(f"Shorten the release’s notes to {MAX_NOTES_LENGTH:,} characters.")
-    _refuse_empty(project, ExportOptions(additions_only=additions_only, collected_only=collected_only))
+    _refuse_empty(project, ExportOptions(collected_only=collected_only, shareable_only=True))
     try:
         release = Release.objects.create(
             project=project,
             name=name,
             notes=notes.strip(),
-            additions_only=additions_only,
             collected_only=collected_only,
             created_by=by,
         )
@@ -54,8 +54,15 @@ def start_release(
 def _refuse_empty(project: Project, options: ExportOptions) -> None:
     if not Entry.objects.current(project).exists():
         raise UserError("There is nothing to release yet: import norms first, or publish coded lists.")
-    if not selected_pairs(project, options).exists():
-        raise UserError("There are no additions to release yet: verify some pairs first, or publish coded lists.")
+    if selected_pairs(project, options).exists():
+        return
+    way_out = "verify some pairs first, or publish coded lists"
+    if options.collected_only:
+        raise UserError(f"There are no additions to release yet: {way_out}.")
+    raise UserError(
+        f"There is nothing to release without {joined(left_out(project, options))}, which may not be passed on: "
+        f"{way_out}. If you do have the right, an admin can say so on the Norm sets page."
+    )
 
 
 def build_release(attempt: jobs.Attempt[Release]) -> None:

@@ -20,8 +20,8 @@ from norms.models.jobs import JobState
 from norms.stimuli.lexical import WORDFREQ_TERMS
 from norms.variables.stored import variable_tables
 from publishing.exports import ExportOptions
-from publishing.exports.credits import answer_credits, source_credits, suggesters, word_lists
-from publishing.exports.options import NO_OPTIONS, selected_pairs, selected_votes
+from publishing.exports.credits import answer_credits, left_out, source_credits, suggesters, word_lists
+from publishing.exports.options import NO_OPTIONS, Withheld, selected_pairs, selected_votes
 from publishing.exports.records import selected_merges
 from publishing.exports.variables import language_of_words
 
@@ -46,6 +46,8 @@ class ReleaseFacts:
         self.answer_credits = answer_credits(project)
         self.word_lists = word_lists(project, self.credits)
         self.suggesters = suggesters(project)
+        self.withheld = Withheld(project, options)
+        self.left_out = left_out(project, options)
         self.study = study_summary(project)
         self._asked = asked_pairs(project)
         self._decided = self._asked.filter(state__in=VERDICTS)
@@ -70,12 +72,11 @@ class ReleaseFacts:
 
     @cached_property
     def variable_tables(self) -> list[Source]:
-        """Those behind the concept table, which a release without its sources' rows does not have."""
-        return [] if self.options.withholds_sources else list(variable_tables(self.project))
+        return list(variable_tables(self.project).exclude(pk__in=self.withheld.files))
 
     @cached_property
     def wordfreq_terms(self) -> str:
-        return WORDFREQ_TERMS if not self.options.withholds_sources and language_of_words(self.project) else ""
+        return WORDFREQ_TERMS if language_of_words(self.project) else ""
 
     @cached_property
     def designs(self) -> list[DesignUse]:

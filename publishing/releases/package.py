@@ -29,11 +29,12 @@ from publishing.exports import (
     records,
     votes,
 )
-from publishing.exports.demo import DEMO_WARNING, file_stem, marked
+from publishing.exports.credits import DEMO_WARNING, file_stem, marked
 from publishing.exports.formats import TableMaker
 from publishing.models import Release
 from publishing.releases.facts import ReleaseFacts, describe_runs
 from publishing.releases.methods import write_methods
+from publishing.releases.methods.phrases import joined
 
 FORMAT_VERSION = 1
 
@@ -43,13 +44,10 @@ class Part(NamedTuple):
     description: str
     table: TableMaker
     key: tuple[str, ...] = ("concept", "feature")
-    reveals_sources: bool = False
     # For a part that is left out when it would be empty: the records that it lists.
     records: Callable[[Project, ExportOptions], QuerySet] | None = None
 
     def belongs_in(self, project: Project, options: ExportOptions) -> bool:
-        if self.reveals_sources and options.withholds_sources:
-            return False
         return self.records is None or self.records(project, options).exists()
 
 
@@ -96,8 +94,14 @@ _PARTS = [
         "Each word that was listed here, with every concept whose cosine with it is above 0, nearest first.",
         published_words.cosine_table,
         ("concept", "other_concept"),
-        reveals_sources=True,
         records=published_words.standing_words,
+    ),
+    Part(
+        "new_word_binary_cosines",
+        f"Each new word with its nearest {published_words.MOST_NEIGHBOURS:,} concepts at most, by their true features.",
+        published_words.binary_cosine_table,
+        ("concept", "other_concept"),
+        records=published_words.words_beside_withheld,
     ),
     Part(
         "answers",
@@ -109,10 +113,9 @@ _PARTS = [
     ),
     Part(
         "concepts",
-        "Each concept, with its measures and word variables.",
+        "Each concept whose rows are here, with its measures and word variables.",
         measures.concept_table,
         ("concept",),
-        reveals_sources=True,
     ),
     Part(
         "pictures",
@@ -121,8 +124,8 @@ _PARTS = [
         ("concept", "picture_sha256"),
         records=pictures.shown_pictures,
     ),
-    Part("features", "Each feature, with its measures.", measures.feature_table, ("feature",), reveals_sources=True),
-    Part("measures", "The measures of each true pair.", measures.pair_table, reveals_sources=True),
+    Part("features", "Each feature, with its measures.", measures.feature_table, ("feature",)),
+    Part("measures", "The measures of each true pair.", measures.pair_table),
     Part("fitness", "How far the new words are comparable with the imported concepts.", fitness.fitness_table, ()),
     Part(
         "calibration",
@@ -158,7 +161,7 @@ def release_stem(release: Release) -> str:
 
 
 def release_options(release: Release) -> ExportOptions:
-    return ExportOptions(additions_only=release.additions_only, collected_only=release.collected_only)
+    return ExportOptions(collected_only=release.collected_only, shareable_only=True)
 
 
 def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict[str, Any]:
@@ -183,8 +186,7 @@ def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict
 
 def _summary(facts: ReleaseFacts) -> dict[str, Any]:
     methods = write_methods(facts)
-    notices = [credit.notice for credit in facts.credits if credit.notice]
-    notices += [suggester.notice for suggester in facts.suggesters if suggester.notice]
+    notices = [f"This release leaves out {joined(facts.left_out)}."] if facts.left_out else []
     notices += filter(None, [answers.unread_notice(facts.project)])
     return {**facts.summary(), "methods": methods.text, "references": methods.references, "notices": notices}
 
@@ -232,16 +234,19 @@ def _add_documents(
         "normsmith": {
             "format": FORMAT_VERSION,
             "version": VERSION,
-            "additions_only": release.additions_only,
+            "additions_only": release.collected_only,
+            "left_out": facts.left_out,
             "collected_only": release.collected_only,
         },
     }
     archive.add_json("datapackage.json", {key: value for key, value in descriptor.items() if value})
 
 
-def _describe_source(source: Source) -> dict[str, str]:
-    return {"title": source.name} | {field: getattr(source, field) for field in ("name", "sha256", "citation", "terms")}
+def _describe_source(source: Source) -> dict[str, Any]:
+    fields = ("name", "sha256", "citation", "terms", "shareable", "model_written")
+    return {"title": source.name} | {field: getattr(source, field) for field in fields}
 
 
 def _describe_suggester(source: SuggestionSource) -> dict[str, Any]:
-    return {"title": str(source)} | {field: getattr(source, field) for field in ("kind", "files", "citations", "terms")}
+    fields = ("kind", "files", "citations", "terms", "shareable", "model_written")
+    return {"title": str(source)} | {field: getattr(source, field) for field in fields}

@@ -11,9 +11,9 @@ from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.models import Project, Role
 from publishing.exports import Export
-from publishing.exports.credits import notices_by_choice
-from publishing.exports.demo import marked
-from publishing.exports.forms import ADDITIONS_HELP, COLLECTED_HELP, COLLECTED_LABEL
+from publishing.exports.credits import left_out, marked
+from publishing.exports.forms import COLLECTED_HELP, COLLECTED_LABEL
+from publishing.exports.options import SHAREABLE
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
 from publishing.releases.actions import start_release
@@ -30,7 +30,6 @@ class ReleaseForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
         help_text="They go into the release’s README.",
     )
-    additions_only = forms.BooleanField(label="Additions only", required=False, help_text=ADDITIONS_HELP)
     collected_only = forms.BooleanField(label=COLLECTED_LABEL, required=False, help_text=COLLECTED_HELP)
 
 
@@ -67,7 +66,7 @@ def _list(request: Request, project: Project, form: ReleaseForm) -> HttpResponse
     found = list(Release.objects.filter(project=project).select_related("project"))
     context = {"form": form, "releases": found, "whole": [release for release in found if release.file]}
     context["unread"] = unread_answers(project).count()
-    return render(request, "releases/releases.html", context | {"notices": notices_by_choice(project)})
+    return render(request, "releases/releases.html", context | {"left_out": left_out(project, SHAREABLE)})
 
 
 @requires(Role.RESEARCHER)

@@ -6,11 +6,13 @@ from django.utils.html import format_html
 from norms.measures.fitness.estimates import Estimate
 from norms.measures.fitness.groups import Finding
 from norms.measures.fitness.inputs import Group
+from norms.measures.fitness.report import Fitness
 from publishing.fitness import plots, results
 
 register = template.Library()
 register.filter("correlation", results.correlation)
 register.filter("measured", results.measured)
+register.filter("comparisons_for", Fitness.comparisons_for)
 register.inclusion_tag("fitness/histograms.html", name="histograms")(plots.histograms)
 register.inclusion_tag("fitness/scatter.html", name="scatter")(plots.scatter)
 

@@ -6,9 +6,11 @@ from norms.errors import UserError
 from norms.formats import limits
 from norms.formats.report import without_flags
 from norms.formats.word_pairs import WordPairs, parse_word_pairs
+from norms.models import Project
 from norms.stimuli.concept_pairs import CosineRange
 from publishing.exports import ExportOptions
 from publishing.exports.forms import OptionsForm
+from publishing.exports.stimuli import has_frequencies
 
 _COSINES = {"frequency": "Feature cosine", "binary": "Binary feature cosine"}
 
@@ -36,6 +38,12 @@ class PairsForm(forms.Form):
         label="Or a file", required=False, help_text="With columns “prime” and “target”. Its other columns are kept."
     )
     raw = OptionsForm.base_fields["raw"]
+
+    def __init__(self, project: Project, *args: Any) -> None:
+        super().__init__(*args)
+        if not has_frequencies(project):
+            field: Any = self.fields["values"]
+            field.choices = {"binary": _COSINES["binary"]}
 
     def clean(self) -> None:
         if self.errors:

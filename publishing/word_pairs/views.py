@@ -7,10 +7,10 @@ from django.shortcuts import render
 from norms.access import Request, requires
 from norms.consistency import one_moment
 from norms.models import Entry, Project, Role
-from publishing.exports import ExportOptions, export_project
+from publishing.exports import ExportOptions
 from publishing.exports.measures import BINARY_WARNING
-from publishing.exports.views import attachment
-from publishing.exports.word_pairs import concept_pairs, cosine_range
+from publishing.exports.stimuli import concept_pairs, cosine_range, values_of
+from publishing.exports.views import download_of
 from publishing.word_pairs.forms import PairsForm
 
 SHOWN = 50
@@ -19,12 +19,11 @@ SHOWN = 50
 @requires(Role.RESEARCHER)
 def word_pairs(request: Request, project: Project) -> HttpResponseBase:
     if request.method != "POST":
-        has_frequencies = Entry.objects.filter(concept__project=project, frequency__isnull=False).exists()
-        form = PairsForm({"values": "frequency" if has_frequencies else "binary"})
+        form = PairsForm(project, {"values": values_of(project, ExportOptions())})
     else:
-        form = PairsForm(request.POST, request.FILES)
+        form = PairsForm(project, request.POST, request.FILES)
     if form.is_valid() and "download" in request.POST:
-        return attachment(export_project(project, "pairs", form.options))
+        return download_of(project, "pairs", form.options)
     context = {"form": form, "has_norms": Entry.objects.filter(concept__project=project).exists()}
     return render(
         request, "word_pairs/pairs.html", context | (_found(project, form.options) if form.is_valid() else {})

@@ -145,7 +145,8 @@ def tables_for_stimuli_agree(seen):
 
 def collected_only_holds_no_imported_row(seen):
     own = {pair for pair, row in seen.pairs.items() if not row["source"] or is_listed_here(row)}
-    assert by_pair(exported(seen.project, include_false=True, collected_only=True)).keys() == own
+    held = by_pair(exported(seen.project, include_false=True, collected_only=True)).keys()
+    assert held <= own if seen.project.suggestion_sources.filter(shareable=False) else held == own
     voted = {(vote["concept"], vote["kept_feature"]) for vote in seen.table("votes", collected_only=True)}
     assert voted & seen.pairs.keys() <= own
 
@@ -261,7 +262,8 @@ def fitness_agrees(seen):
     thin = [row for row in seen.table("fitness") if (row["section"], row["measure"]) == ("thin words", "features")]
     for row in thin:
         if row["concept"] in new_words:
-            assert float(row["value"]) == sum(seen.of_concept(row["concept"])[:2])
+            listed, verified, _ = seen.of_concept(row["concept"])
+            assert float(row["value"]) == (listed if row["subset"] == "newly listed" else verified)
 
 
 def nothing_is_left_of_the_erased(seen):
@@ -310,6 +312,8 @@ def release_agrees(seen, release, files, **options):
     """Checked when a release is made, with the workbook, since both are slow."""
     assert files.read("norms.csv") == exported(seen.project, **options)
     assert files.read("votes.csv") == exported(seen.project, "votes", **options)
+    shareable = {"", *seen.project.sources.filter(shareable=True).values_list("name", flat=True)}
+    assert {row["source"] for row in rows_of(files.read("norms.csv"))} <= shareable
     held = Counter(map(kind_of, seen.table("long", include_false=True, **options)))
     assert [release.summary[kind] for kind in KINDS] == [held[kind] for kind in KINDS]
     sheet = openpyxl.load_workbook(io.BytesIO(exported(seen.project, "xlsx")))["norms"]

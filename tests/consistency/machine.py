@@ -20,9 +20,12 @@ from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from annotation.tasks.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
 from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
 from annotation.tasks.verifying.verdicts import rule_on
-from annotation.words.actions import add_words, set_withdrawn
+from annotation.words.actions import add_words, resolve_spelling, set_withdrawn
+from annotation.words.lookalikes import waiting_flags
+from annotation.words.matches import decide_in_bulk
 from norms.errors import UserError
 from norms.formats import parse_words
+from norms.formats.answers import parse_answers
 from norms.formats.reading import parse_norms
 from norms.formats.variables import parse_variables
 from norms.jobs import perform_now
@@ -39,9 +42,10 @@ from tests.rating import set_design
 from tests.samples.published import publish
 from tests.suggestions.suggested import suggest
 from workflows import merging
+from workflows.importing.answers import import_answers
 from workflows.importing.norm_sets import Overlap, import_table
 from workflows.participants import set_excluded, withdraw_data
-from workflows.sets import choose_set, choose_source
+from workflows.sets import choose_set, choose_source, describe_source
 from workflows.suggestions import remove_source
 from workflows.taking_back import take_back_import
 
@@ -253,11 +257,26 @@ class ProjectMachine:
         drawn = self.project.proposals.filter(reason=Reason.CHECK).values_list("pk", flat=True)
         approve_checks(project=self.project, approved=list(drawn), by=self.admin)
 
-    @action(options=[{}, {"additions_only": True}, {"collected_only": True}])
+    @action(options=[{}, {"collected_only": True}])
     def release(self, options):
         release = released(self.project, str(self.project.releases.count()), **options)
         with release.open() as file, zipfile.ZipFile(file) as files:
-            release_agrees(Observed(self.lab), release, files, **options)
+            release_agrees(Observed(self.lab), release, files, shareable_only=True, **options)
+
+    @action(source=numbers)
+    def restrict_or_free_a_source(self, source):
+        files = self.project.sources.with_data().order_by("pk")
+        source = pick([*files, *self.project.suggestion_sources.order_by("pk")], source)
+        describe_source(source=source, shareable=not source.shareable, by=self.admin)
+
+    @action(word=["dogs", "pears", "fox (animal)"], same=booleans)
+    def import_lists_for_a_lookalike(self, word, same):
+        data = f"concept,participant,answer\n{word},p{self.project.events.count()},has fur\n".encode()
+        provenance = Provenance.of("lists.csv", data)
+        import_answers(project=self.project, table=parse_answers(data), provenance=provenance, by=self.admin)
+        decide_in_bulk(project=self.project, answer="same" if same else "different", by=self.admin)
+        for flag in waiting_flags(self.project):
+            resolve_spelling(concept=flag.concept, is_right=not same, by=self.admin)
 
     @action(words=list(combinations(WORDS, 2)), given=list(permutations(FEATURES)))
     def collect_and_code_lists(self, words, given):

@@ -62,7 +62,9 @@ TOUR = [
     ("undo_coding", {"word": 1}),
     ("draw_or_end_a_calibration_sample", {"seed": 0}),
     ("remove_suggestions", {"source": 0}),
-    ("release", {"options": {"collected_only": True}}),
+    ("import_lists_for_a_lookalike", {"word": "dogs", "same": True}),
+    ("restrict_or_free_a_source", {"source": 0}),
+    ("release", {"options": {}}),
     ("exclude_or_restore_rater", {"person": 1}),
     ("erase_participant", {"person": 0}),
 ]

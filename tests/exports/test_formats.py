@@ -14,7 +14,7 @@ from norms.formats.reading import parse_norms
 from norms.formats.writers import delimited
 from norms.models import Entry
 from publishing.exports import FORMATS, export_project
-from tests.cast import make_project
+from tests.cast import give_verdict, make_concept, make_project
 from tests.exports.exported import by_pair, exported, imported, rows_of, trained
 from workflows.merging import merge_features
 
@@ -56,7 +56,7 @@ def test_a_matrix_tells_listed_verified_false_and_never_asked_apart(studied):
 
 @pytest.mark.parametrize("format", ["long", "xlsx", "matrix", "mcrae", "cslb"])
 def test_additions_only_holds_no_listed_pair_even_one_that_was_verified(studied, format):
-    pairs = parse_norms(exported(studied, format, additions_only=True)).pairs
+    pairs = parse_norms(exported(studied, format, collected_only=True)).pairs
     assert [pair[:4] for pair in pairs] == [
         ("dog", "has_whiskers", None, True),
         ("wolf", "has_fur", None, True),
@@ -65,10 +65,10 @@ def test_additions_only_holds_no_listed_pair_even_one_that_was_verified(studied,
 
 
 def test_additions_only_leaves_out_the_votes_on_listed_pairs_and_is_refused_for_measures(studied):
-    votes = rows_of(exported(studied, "votes", additions_only=True))
+    votes = rows_of(exported(studied, "votes", collected_only=True))
     assert {row["feature"] for row in votes if row["concept"] == "dog"} == {"has_whiskers"}
-    with pytest.raises(UserError, match="cosines has no additions-only option"):
-        exported(studied, "cosines", additions_only=True)
+    with pytest.raises(UserError, match="cosines has no collected-only option"):
+        exported(studied, "cosines", collected_only=True)
 
 
 def test_merged_features_come_out_once_and_withdrawn_words_not_at_all(studied):
@@ -174,3 +174,13 @@ def test_an_export_shows_one_moment_and_holds_no_writer_up(transactional_db, mon
         assert elsewhere.submit(Entry.objects.update, frequency=1).result(20)
         elsewhere.submit(connections.close_all)
     assert first + b"".join(chunks) == before != exported(project, "measures")
+
+
+def test_mcrae_s_layout_gives_a_new_word_its_type_counts_and_lengths(db):
+    header = "Concept,Feature,BR_Label,Prod_Freq,Length_Letters,Feat_Length_Including_Spaces,Num_Func,Num_Tax\n"
+    project = imported(
+        f"{header}dog,an_animal,taxonomic,9,3,9,1,1\ndog,used_for_herding,function,6,3,16,1,1\n".encode()
+    )
+    give_verdict(make_concept(project, "sea_otter", added=True), project.features.get(label="an_animal"))
+    rows = rows_of(exported(project, "mcrae"), "\t")
+    assert cells(rows[-1], header.strip().split(",")) == ["sea_otter", "an_animal", "taxonomic", "", "8", "9", "0", "1"]

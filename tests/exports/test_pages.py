@@ -1,4 +1,5 @@
 import hashlib
+from urllib.parse import urlencode
 
 import pytest
 from django.db import connection
@@ -11,6 +12,7 @@ from norms.jobs import perform_now
 from norms.projects.actions import create_project
 from publishing.exports import FORMATS
 from publishing.models import PredictionFile
+from tests.api.conftest import ApiClient
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.exports.exported import by_pair, exported, imported, released, trained
 
@@ -23,8 +25,8 @@ def get(cast, client_of, project):
 
 def test_a_download_is_the_export_with_the_options_of_its_address(studied, get):
     response = get("download", "matrix", include_false="on", additions_only="on")
-    assert response["Content-Disposition"] == 'attachment; filename="lab-norms-matrix-additions.csv"'
-    assert response.getvalue() == exported(studied, "matrix", include_false=True, additions_only=True)
+    assert response["Content-Disposition"] == 'attachment; filename="lab-norms-matrix-collected.csv"'
+    assert response.getvalue() == exported(studied, "matrix", include_false=True, collected_only=True)
     assert [get("download", name).status_code for name in ("pdf", "predictions", "vectors")] == [404, 404, 400]
 
 
@@ -32,7 +34,7 @@ def test_a_download_refuses_an_unknown_option_and_takes_every_spelling_of_a_know
     refusal = get("download", "long", **{"additions-only": "true"})
     assert (refusal.status_code, "write additions_only" in refusal.text) == (400, True)
     for value, is_on in [("on", True), ("1", True), ("True", True), ("x", True), ("false", False), ("", False)]:
-        assert get("download", "long", additions_only=value).getvalue() == exported(studied, additions_only=is_on)
+        assert get("download", "long", additions_only=value).getvalue() == exported(studied, collected_only=is_on)
 
 
 def test_a_prepared_file_of_predictions_says_when_it_is_out_of_date(studied, cast, get):
@@ -101,8 +103,8 @@ def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied
     page.get_by_role("button", name="Prepare").click()
     assert {row["origin"] for row in by_pair(download("Download Predictions")).values()} == {"predicted"}
     assert_accessible(page)
-    page.get_by_label("Additions only").check()
-    assert download("Download Long table") == exported(studied, additions_only=True)
+    page.get_by_label("Only what was collected here").check()
+    assert download("Download Long table") == exported(studied, collected_only=True)
     expect(page.get_by_role("link", name="Download Concept cosines")).to_be_hidden()
 
     page.get_by_role("button", name="Menu").click()
@@ -119,3 +121,23 @@ def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied
     page.goto(site + studied.concepts.get(label="dog").get_absolute_url())
     page.get_by_text("Measures of each listed feature").click()
     assert_accessible(page)
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "cause"),
+    [
+        ("votes", {}, "Nobody has voted"),
+        ("answers", {}, "Nobody has listed"),
+        ("participants", {}, "Nobody has taken part"),
+        ("calibration", {}, "No calibration sample"),
+        ("pairs", {"min_cosine": 1}, "No two concepts"),
+        ("long", {"collected_only": True}, "come from imported files"),
+    ],
+)
+def test_no_download_is_empty_in_silence(project, cast, get, cli, format, options, cause):
+    page = get("download", format, **options)
+    assert (page.status_code, cause in page.text) == (400, True)
+    preview = ApiClient(cast.admin, project).json("GET", f"exports/{format}/preview?{urlencode(options)}")
+    assert cause in preview["notes"][0]
+    flags = [f"--{name.replace('_', '-')}" + "=1" * (value is not True) for name, value in options.items()]
+    assert cause in cli("export", "--project", project.name, "--format", format, "--output", "-", *flags).stderr

@@ -16,9 +16,10 @@ from norms.formats.word_pairs import parse_word_pairs
 from norms.models import SetConcept
 from norms.stimuli.concept_pairs import CosineRange
 from publishing.exports import ExportOptions
-from publishing.exports.word_pairs import concept_pairs
+from publishing.exports.stimuli import concept_pairs
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.exports.exported import exported, rows_of
+from workflows.importing.starting import start_from_demo
 
 PRIMES = b"prime,target,cosine\nCat,dog,a\nbat,canoe,b\ndog,apple,c\nwolf,yeti,d\nCat,dog,e\n"
 
@@ -145,3 +146,21 @@ def test_a_researcher_picks_pairs_and_downloads_a_matrix_in_a_browser(site, stud
     expect(page.get_by_role("heading", name="5 pairs")).to_be_visible()
     assert_accessible(page)
     assert download("Download them all") == exported(studied, "pairs", pairs=parse_word_pairs(PRIMES))
+
+
+def test_norms_without_frequencies_give_binary_values_and_say_so(cast, cli, client_of):
+    demo = start_from_demo(by=cast.admin)
+    assert exported(demo, "pairs") == exported(demo, "pairs", values="binary")
+    assert len(frame(demo, "pairs")) > 800
+    assert exported(demo, "cosines") == exported(demo, "binary-cosines")
+    assert matrix(demo).notna().all(axis=None)
+    for format in ("pairs", "cosines", "numeric-matrix"):
+        assert "counts as 1" in cli("export", "--project", demo.name, "--format", format, "--output", "-").stderr
+    with pytest.raises(UserError, match="no production frequencies: ask for binary"):
+        exported(demo, "pairs", values="frequency")
+    with pytest.warns(normsmith.NormsWarning, match="counts as 1"):
+        assert len(normsmith.pairs(frame(demo, "long"))) == len(frame(demo, "pairs"))
+
+
+def test_cosines_names_the_words_that_it_leaves_out(studied, cli):
+    assert "'wolf'" in cli("export", "--project", studied.name, "--format", "cosines", "--output", "-").stderr

@@ -18,7 +18,7 @@ from publishing.fitness.calibration import draw_sample, drawable, end_calibratio
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods import write_methods
 from tests.fitness.drawn import collected, draw
-from tests.listers import ask
+from tests.listers import ask, lister_in
 from tests.rating import propose, rater_in, set_design
 from tests.samples.published import coded, listed, publish
 from tests.suggestions.suggested import suggest
@@ -127,3 +127,13 @@ def test_another_copy_of_the_imported_norms_suggests_nothing_for_the_sample(proj
     assert not project.proposals.exists()
     end_calibration(project=project, by=None)
     assert set(project_suggestions(project).lists_of("dog")) == {own.key, copy.key}
+
+
+def test_nothing_more_is_collected_once_the_calibration_has_ended(project):
+    draw(project, "dog", listers=3)
+    lister = lister_in(project, "simulated-lister")
+    assert lister.screen()
+    end_calibration(project=project, by=None)
+    assert lister.next()["status"] == "done"
+    with pytest.raises(UserError, match="collection has ended"):
+        ask(project, ["dog"], 5)

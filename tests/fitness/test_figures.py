@@ -42,7 +42,7 @@ def planted():
         place = (IMPORTED + LISTED + VERIFIED).index(concept)
         if place < 7 and random.random() < 0.7:
             again.append(pair(concept, feature, max(2, frequency + int(random.integers(-6, 7)))))
-        elif place < 12 and random.random() < 0.6:
+        elif 1 < place < 12 and random.random() < 0.6:
             again.append(pair(concept, feature))
         if concept in LISTED and frequency:
             people = range(3 + place % 7)
@@ -130,6 +130,7 @@ def calibration(procedure, concepts, norms, again):
     yield (*about, "features", "recovered"), share(imported)
     yield (*about, "shared features", "recovered"), share(plain[~is_rare])
     yield (*about, "distinguishing features", "recovered"), share(plain[is_rare])
+    yield (*about, "taxonomic features", "recovered"), share(imported.drop(plain.index))
     yield (*about, "features", "in_imported"), share(both[both.side != "left_only"])
     if weighted:
         yield (*about, "frequencies in both", "pearson_r"), r(both[both.side == "both"])
@@ -194,11 +195,12 @@ def rated(norms, ratings):
 
 def words_to_mend(norms):
     table, cells = measures(norms), matrix(norms, False)
-    fewest = table.features[IMPORTED].min()  # one in forty of 24 concepts is less than one
+    listed = measures(norms[norms.origin == "listed"])
+    fewest = listed.features[IMPORTED].min()  # one in forty of 24 concepts is less than one
     assert (table["distinguishing features"][IMPORTED] > 0).mean() >= 0.75
     yield ("thin words", "all", "features", "threshold"), (fewest, NAN, NAN, NAN)
     for group in ("newly listed", "verified only"):
-        own = table.loc[GROUPS[group]]
+        own = (listed if group == "newly listed" else table).loc[GROUPS[group]]
         thin = own[(own.features < fewest) | ((own["distinguishing features"] == 0) & (group == "verified only"))]
         yield ("thin words", group, "concepts", "count"), (len(thin), NAN, NAN, len(own))
         for (concept, measure), count in thin[["features", "distinguishing features"]].stack().items():
@@ -214,14 +216,17 @@ def words_to_mend(norms):
 def test_every_figure_equals_an_independent_calculation(planted):
     norms, again, lists, ratings = planted
     listed = norms[norms.origin == "listed"]
+    own = norms[(norms.origin == "listed") | norms.concept.isin(VERIFIED)]
+    both = sorted(set(again.concept[again.origin == "verified"]) & set(IMPORTED[:7]))
+    assert 3 < len(both) < 7
     expected = [
         *((("groups", name, "concepts", "count"), (len(own), NAN, NAN, NAN)) for name, own in GROUPS.items()),
         (("groups", "nothing collected", "concepts", "count"), (0, NAN, NAN, NAN)),
         *compared("true pairs", measures(norms)),
         *compared("listed pairs", measures(listed, weighted=True)),
-        *compared("feature types", 100 * pd.crosstab(norms.concept, norms.feature_type, normalize="index")),
+        *compared("feature types", 100 * pd.crosstab(own.concept, own.feature_type, normalize="index")),
         *calibration("listed", IMPORTED[:7], listed, again[again.origin == "listed"]),
-        *calibration("listed and verified", IMPORTED[:7], norms, again),
+        *calibration("listed and verified", both, norms, again),
         *calibration("verified only", IMPORTED[7:12], norms, again),
         *split_half(lists),
         *rated(norms, ratings),
@@ -256,3 +261,14 @@ def test_norms_too_small_for_a_figure_leave_it_out():
         normsmith.fitness(norms, ["fox"])
     with pytest.raises(normsmith.UserError, match="imported concepts do not include 'wolf'"):
         normsmith.fitness(norms, collected_again=norms)
+
+
+def test_coded_lists_are_read_by_their_columns_names_like_any_table(planted, tmp_path):
+    norms, _, lists, _ = planted
+    saved = lists.set_axis(["Cue", "Subject ID", "Feature"], axis=1).iloc[:, ::-1].to_csv(sep=";", index=False)
+    (tmp_path / "lists.csv").write_text(f"Coded lists;;\n{saved}")
+    with pytest.warns(normsmith.NormsWarning):
+        found = normsmith.fitness(norms, LISTED, lists=tmp_path / "lists.csv")
+    pd.testing.assert_frame_equal(found, normsmith.fitness(norms, LISTED, lists=lists))
+    with pytest.raises(normsmith.UserError, match="the participant"):
+        normsmith.fitness(norms, lists=lists.drop(columns="participant"))

@@ -21,12 +21,12 @@ from norms_site.overview.project_status import ProjectStatus
 from publishing.fitness import reports
 from publishing.fitness.reports import current_fitness
 from tests.api.conftest import ApiClient
-from tests.cast import make_concept, make_feature
+from tests.cast import give_verdict, make_concept, make_feature
 from tests.exports.exported import exported, imported, released, rows_of, trained
 from tests.offline.exported import table
 from tests.rating import rater_in
 from tests.reference import MCRAE
-from tests.samples.published import publish
+from tests.samples.published import coded, publish
 from workflows.importing.answers import import_answers
 
 RATINGS = "Word 1;Word 2;Rating\ndog;cat;6,5\ndog;wolf;6\nfox;wolf;5\napple;pear;6\napple;ship;1\ncat;unicorn;3\n"
@@ -137,3 +137,17 @@ def test_a_project_with_nothing_collected_is_not_sent_to_the_report(project, cas
     page = client_of(cast.admin).get(reverse("fitness", args=[project.slug]))
     assert "No new word has features yet" in page.text
     assert ProjectStatus(project).fitness_step is None
+
+
+def test_listed_words_are_compared_by_their_listed_pairs_and_no_word_is_praised_unseen(project, cast, client_of):
+    coded(project, {f"otter{letter}": [["swims"], ["swims"]] for letter in "abcdefghij"} | {"gnu": [["a"], ["b"]]})
+    publish(project)
+    for place, word in enumerate(project.concepts.filter(label__startswith="otter")):
+        for feature in project.features.order_by("pk")[2 * place : 2 * place + 4]:
+            give_verdict(word, feature)
+    fitness = current_fitness(project)
+    assert fitness.compared_groups[0].findings["features"] == "lower"
+    assert {word.features for word in fitness.thin.words} == {0, 1} and len(fitness.thin.words) == 11
+    page = client_of(cast.admin).get(reverse("fitness", args=[project.slug])).text
+    assert "The 11 newly listed words had 0.9 features" in page
+    assert "set it apart" not in page

@@ -6,13 +6,16 @@ from django.urls import reverse
 
 from annotation.models import FeatureList, ListingWord, RawAnswer
 from annotation.tasks.listing.words import ask_for_lists
+from annotation.words.actions import resolve_spelling
+from annotation.words.lookalikes import waiting_flags
+from annotation.words.matches import decide_matches, take_back, waiting_matches
 from norms.errors import UserError
 from norms.formats import ReadOptions
 from norms.formats.answers import parse_answers
 from norms.models import Project
 from norms.models.imports import Upload
 from norms.sources import Provenance
-from tests.cast import make_concept
+from tests.listers import code_by_text
 from tests.reference import REFERENCE
 from workflows.importing.answers import import_answers
 from workflows.participants import withdraw_data
@@ -86,13 +89,49 @@ def test_the_same_file_read_in_another_way_is_refused(project):
         imported(project, content, split="none")
 
 
-def test_a_bare_word_with_several_senses_is_a_question(project):
-    make_concept(project, "bat_(animal)")
-    make_concept(project, "bat_(sport)")
-    with pytest.raises(UserError, match=r"'bat' could be .*'bat \(animal\)' or 'bat \(sport\)'"):
-        imported(project, "cue,answer\nbat,flies\n")
-    imported(project, "cue,answer\nbat (animal),flies\n")
-    assert listers() == {"bat_(animal)": 1}
+def test_a_word_that_is_spelt_like_a_concept_is_asked_about_and_its_lists_follow_the_answer(project):
+    report = imported(project, "subject,cue,answer\nann,bat,hits balls\nann,bear (verb),carry\n")
+    assert "'bat' could be 'bat (baseball)'" in report["warnings"][-1] and report["words_to_check"] == 2
+    bat, bear = waiting_matches(project)
+    decisions = {bat.pk: project.concepts.get(label="bat_(baseball)").pk, bear.pk: None}
+    for _ in range(2):
+        decide_matches(project=project, decisions=decisions, by=None)
+    assert imported(project, "subject,cue,answer\nann,bat,hits balls\nbo,bat,is long\n")["new_lists"] == 1
+    assert listers() == {"bat": 0, "bat_(baseball)": 2, "bear (verb)": 1}
+    assert [word.label for word in project.concepts.active().filter(added=True)] == ["bear (verb)"]
+    for match in (bat, bear):
+        take_back(match=match, by=None)
+    assert listers() == {"bat": 1, "bat_(baseball)": 1, "bear (verb)": 1}
+    assert {match.label for match in waiting_matches(project)} == {"bat", "bear (verb)"}
+
+
+def test_a_plural_or_a_misspelling_in_a_file_of_answers_is_flagged_and_keeps_its_lists(project):
+    survey = "subject,cue,answer\nann,dogs,bark\nann,squirel,climbs\n"
+    imported(project, survey)
+    flags = list(waiting_flags(project))
+    assert {flag.concept.label: flag.suggestion for flag in flags} == {"dogs": "dog", "squirel": "squirrel"}
+    for flag in flags:
+        resolve_spelling(concept=flag.concept, is_right=False, by=None)
+    assert imported(project, survey + "bo,squirel,hops\n")["new_lists"] == 1
+    assert listers() == {"dogs": 0, "dog": 1, "squirrel": 2}
+
+
+def test_an_import_with_open_or_answered_questions_about_its_words_can_be_taken_back(project, cli, tmp_path):
+    words = project.concepts.count()
+    (tmp_path / "survey.csv").write_text("cue,answer\nbat,hits balls\ndogs,bark\n")
+    cli("import-answers", tmp_path / "survey.csv", "--project", project.name, "--matches", "same")
+    assert listers() == {"bat": 0, "bat_(baseball)": 1, "dogs": 1}
+    take_back_import(source=project.sources.get(name="survey.csv"), by=None)
+    assert (project.concepts.count(), listers(), project.word_matches.count()) == (words, {}, 0)
+
+
+def test_lists_that_a_person_has_coded_stay_with_their_word(project, cast):
+    imported(project, "cue,answer\ndogs,bark\n")
+    dogs = project.concepts.get(label="dogs")
+    code_by_text(dogs, by=cast.admin)
+    with pytest.raises(UserError, match="undo that coding"):
+        resolve_spelling(concept=dogs, is_right=False, by=None)
+    assert listers() == {"dogs": 1} and waiting_flags(project)
 
 
 def test_an_import_of_answers_is_taken_back_until_something_depends_on_it(project):

@@ -20,6 +20,7 @@ def test_a_researcher_corrects_and_imports_a_workbook_then_adds_words_on_a_phone
     page.get_by_role("button", name="Read it again").click()
     expect(page.get_by_text("Nothing has been imported yet")).to_be_visible()
     assert_accessible(page)
+    page.get_by_label("Yes: it is our own work").check()
     page.get_by_role("button", name="Import 3 pairs").click()
     page.get_by_role("link", name="Add new words").click()
     assert Entry.objects.get(concept__project__name="Tartu", feature__label="flies").frequency == 7

@@ -108,7 +108,7 @@ def test_a_blind_round_runs_on_a_lab_s_own_web_space_and_comes_back_as_verdicts(
     command = ("import-results", tmp_path / "results", "--project", project.name)
     assert "of 3 participants, which decided 8 pairs" in cli(*command).output
     assert "nothing changed" in cli(*command).output
-    verified = by_pair(export_file(project, additions_only=True))
+    verified = by_pair(export_file(project, collected_only=True))
     assert set(verified) == {("wolf", "an_animal"), ("wolf", "has_fur"), ("mango", "a_fruit")}
     people = rows_of(export_file(project, "participants"))
     assert {(row["state"], row["background: Age"], row["attention_checks"]) for row in people} == {

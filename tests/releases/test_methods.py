@@ -18,13 +18,15 @@ from norms.formats import parse_words
 from norms.sources import Provenance
 from publishing.releases.differences import differences
 from publishing.releases.references import typed_reference
+from tests.cast import give_verdict, make_concept
 from tests.exports.exported import by_pair, exported, imported, released, rows_of, trained
+from tests.listers import code_by_text
 from tests.rating import propose, rater_in, set_design
 from tests.releases.test_releases import unpacked
+from tests.samples.published import coded, publish
 from tests.stored.writing import HERE
 from workflows.merging import merge_features
-
-JUDGEMENTS = b"concept,feature,origin,verdict\nyak,has_fur,verified,true\nyak,floats,verified,false\n"
+from workflows.sets import describe_source
 
 
 def methods(project, **options):
@@ -80,12 +82,12 @@ def test_merges_are_listed_and_rulings_marked(studied, cast, tmp_path):
         assert sentence in release.summary["methods"]
 
 
-def test_a_withdrawn_word_leaves_the_votes_and_the_methods(studied):
+def test_a_withdrawn_word_leaves_the_votes_and_the_methods_say_so(studied):
     set_withdrawn(concept=studied.concepts.get(label="wolf"), withdrawn=True, by=None)
     assert {row["concept"] for row in rows_of(exported(studied, "votes"))} == {"dog"}
     text = methods(studied)
     assert "3 raters gave 9 answers" in text
-    assert "Over the 3 pairs" in text and "wolf" not in text
+    assert "Over the 3 pairs" in text and "We dropped 1 word (wolf) after collection, with 12 answers" in text
 
 
 def test_the_references_have_the_method_the_vectors_the_encoder_and_the_sources(studied):
@@ -99,8 +101,6 @@ def test_the_references_have_the_method_the_vectors_the_encoder_and_the_sources(
     assert f"from {mcrae.URL}" in references
     assert "norms.csv (McRae et al., 2005)" in summary["methods"]
     assert "The number of proposals judged was 3 to 4 (median 3.5) for each of 2 words." in summary["methods"]
-    assert summary["notices"] == [f"This includes 53 pairs from norms.csv. {mcrae.REDISTRIBUTION}"]
-    assert released(studied, "2", additions_only=True).summary["notices"] == []
 
 
 @pytest.mark.parametrize(
@@ -115,14 +115,36 @@ def test_only_a_citation_in_apa_style_is_shortened(typed, in_text):
     assert typed_reference(typed) == (in_text, typed)
 
 
-def test_only_what_was_collected_here_holds_no_imported_judgement(studied, tmp_path):
-    imported(JUDGEMENTS, studied.name, terms="Do not redistribute.")
-    additions = released(studied, "1", additions_only=True).summary
-    assert additions["notices"] == ["This includes 2 pairs from theirs.csv, whose terms are: Do not redistribute."]
-    release = released(studied, "2", collected_only=True)
-    assert (additions["verified"], release.summary["verified"], release.summary["notices"]) == (4, 3, [])
-    files = unpacked(release, tmp_path)
-    assert not any(label in data for data in files.values() for label in (b"yak", b"a_pet", b"canoe"))
+def test_the_methods_say_what_was_dropped_what_came_to_nothing_and_who_was_flagged(studied, cast):
+    same = ["swims", "has fur", "is wet", "dives"]
+    coded(studied, {"otter": [same, same], "gnu": [["grazes"], ["runs", "is big"]], "elk": [["bugles"], ["bugles"]]})
+    publish(studied)
+    give_verdict(make_concept(studied, "yeti", added=True), studied.features.get(label="floats"), False)
+    for label in ("wolf", "elk"):
+        set_withdrawn(concept=studied.concepts.get(label=label), withdrawn=True, by=None)
+    text = methods(studied)
+    for sentence in (
+        "We dropped 2 words (elk, wolf) after collection, with 2 lists and 12 answers",
+        "No listed feature reached the threshold for 1 word (gnu).",
+        "No feature was judged true of 1 word (yeti).",
+        "We kept 2 participants whom a check flagged (repeated lists).",
+        "A list held 2.8 answers on average.",
+    ):
+        assert sentence in text
+
+
+def test_the_methods_say_which_sources_a_model_wrote(lab, cast, cli, tmp_path):
+    (lists := tmp_path / "lists.csv").write_text("concept,participant,answer\nwolf,1,howls\nwolf,2,howls\n")
+    (phrases := tmp_path / "phrases.csv").write_text("concept,feature\nwolf,has fangs\n")
+    for command in (["import-answers", lists], ["import-suggestions", phrases, "--ask-all"]):
+        cli(*command, "--project", lab.name, "--model-written")
+    rule_on(proposal=lab.proposals.get(), verdict=True, note="", by=cast.admin)
+    code_by_text(lab.concepts.get(label="wolf"))
+    publish(lab)
+    describe_source(source=lab.sources.get(name="norms.csv"), shareable=None, model_written=True, by=None)
+    text = methods(lab)
+    assert "a language model gave 2 answers" in text and "participants gave" not in text
+    assert "A language model wrote norms.csv." in text and "A language model wrote “phrases.csv”." in text
 
 
 def test_the_upgrade_takes_away_only_an_inherited_citation(project):

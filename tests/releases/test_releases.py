@@ -32,7 +32,11 @@ def unpacked(release, folder):
 
 def test_a_release_is_a_valid_data_package_that_credits_its_sources(studied, tmp_path):
     imported(
-        'concept,feature,pf\n=é,"a ""b"", c",2\n'.encode(), studied.name, citation="Them & Co (2020)", terms="Ask."
+        'concept,feature,pf\n=é,"a ""b"", c",2\n'.encode(),
+        studied.name,
+        citation="Them & Co (2020)",
+        terms="Ask.",
+        shareable=True,
     )
     studied.proposals.update(round=trained(studied))
     release = released(studied, "1.0 (final)")
@@ -73,12 +77,6 @@ def test_the_methods_paragraph_has_the_projects_own_figures(studied):
     methods = released(studied, "2").summary["methods"]
     assert "2 raters gave 14 answers" in methods
     assert "1 rater was excluded, and their answers not counted (Answered too fast: 1)" in methods
-
-
-def test_an_additions_only_release_gives_away_no_listed_row(studied, tmp_path):
-    files = unpacked(released(studied, "1", additions_only=True), tmp_path)
-    assert not any(label in data for data in files.values() for label in (b"a_pet", b"canoe", b"dog,has_fur"))
-    assert len(by_pair(files["norms.csv"])) == 3
 
 
 def test_a_release_keeps_its_bytes_and_its_name_and_the_next_shows_what_differs(studied):

@@ -50,10 +50,9 @@ def test_what_was_listed_here_stays_when_imported_rows_are_left_out(project, lis
         ("furry", "2", "4", ""),
         ("howls", "2", "4", ""),
     }
-    assert by_pair(exported(project, additions_only=True)).keys() == {*own, ("wolf", "floats")}
     summary = released(project, "own", collected_only=True).summary
     assert (summary["listed"], summary["verified"]) == (3, 0)
-    assert "any row of its sources: 3 listed pairs and 0 verified" in summary["methods"]
+    assert "holds 3 listed pairs and 0 verified" in summary["methods"]
 
 
 def test_a_release_traces_each_frequency_to_its_answers_once_an_admin_has_read_the_free_text(project, listers, cast):

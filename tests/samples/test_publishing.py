@@ -14,7 +14,7 @@ from norms.errors import UserError
 from norms.formats.reading import parse_norms
 from norms.models import Entry, Observation
 from norms.models.entries import FROM_A_FILE
-from norms.project_measures import measure
+from norms.project_measures import remembered_measures
 from norms.sets.summary import get_set
 from norms.snapshot import project_matrix
 from norms.sources import Provenance
@@ -185,10 +185,10 @@ def test_a_listed_new_word_can_be_withdrawn_and_restored(project, listers):
 
 def test_samples_of_different_sizes_are_compared_by_their_shares(project, listers):
     has_fur = feature(project, "has fur")
-    imported = measure(project).listed.of_feature(has_fur.pk).summed_frequency
+    imported = remembered_measures(project).listed.of_feature(has_fur.pk).summed_frequency
     publish(project)
-    assert measure(project).listed.of_feature(has_fur.pk).summed_frequency == imported + 3 / 4 * 30
+    assert remembered_measures(project).listed.of_feature(has_fur.pk).summed_frequency == imported + 3 / 4 * 30
     norms = project_matrix(project)
     assert np.sum(norms.listed[[norms.row_of["wolf"]]]) == 7 / 4 * 30
     state_listers(norm_set=get_set(project, "norms.csv"), listers=60, by=None)
-    assert measure(project).listed.of_feature(has_fur.pk).summed_frequency == imported / 2 + 3 / 4 * 30
+    assert remembered_measures(project).listed.of_feature(has_fur.pk).summed_frequency == imported / 2 + 3 / 4 * 30

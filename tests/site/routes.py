@@ -41,7 +41,7 @@ RULES = {
         language strings string-file headings
     """,
     "admin": """
-        choose-source choose-set describe-file
+        choose-source choose-set describe-file describe-source describe-suggester
         change-member password-link withdraw-invitation delete-project take-back-import
         ask-language-model stop-language-model new-feature-share remove-suggestion-source list-poorly-served
         start-round cancel-round use-run add-space build-space choose-space retry-space remove-space

@@ -67,7 +67,7 @@ def test_synonym_questions_skip_unknown_words_and_share_a_tie(space_of):
 )
 def test_ratings_read_the_same_however_they_were_saved(tmp_path, text):
     expected = [RatedPair("cat", "dog", 7.5), RatedPair("cat", "saw", 1), RatedPair("pear", "plum", 8)]
-    assert questions.read_similarity(saved(tmp_path / "r.csv", text)) == expected
+    assert questions.read_similarity(saved(tmp_path / "r.csv", text)).pairs == expected
 
 
 @pytest.mark.parametrize(
@@ -144,3 +144,9 @@ def test_a_space_that_covers_every_listed_concept_is_scored_however_many_words_w
     results = compare_spaces({"small": space}, WordTests(), norms, model="frequency").spaces["small"]
     assert results[COVERAGE] == Result(100, 20, 20)
     assert results[OVERLAP].value is not None
+
+
+def test_a_pair_with_no_rating_is_named(tmp_path):
+    file = saved(tmp_path / "r.csv", "word1,word2,rating\ncat,dog,7\ncat,car,NA\ncar,bus,6\ndog,bus,1\n")
+    [warning] = WordTests().read("similarity", file)
+    assert warning.startswith("r.csv: Left out pairs with no rating") and "car" in warning

@@ -106,7 +106,7 @@ def test_another_project_s_terms_follow_its_phrases_into_a_release(lab, cast, cl
     delete_project(project=other, typed_name=other.name)
     remove_source(source=source, by=None)
     release = released(lab, "1", collected_only=True)
-    assert release.summary["notices"] == ["Other lab suggested 2 judged pairs. Its terms are: No commercial use."]
+    assert release.summary["notices"] == ["This release leaves out the rows of norms.csv."]
     assert "suggested by the norms “Other lab” (Other, 2020)" in release.summary["methods"]
     with release.open() as file, zipfile.ZipFile(file) as files:
         assert "- Terms: No commercial use." in files.read("README.md").decode()

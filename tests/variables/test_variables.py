@@ -12,9 +12,11 @@ from annotation.words.actions import add_words, set_withdrawn
 from norms.errors import UserError
 from norms.formats import parse_words
 from norms.formats.variables import parse_variables
+from norms.matrix import ConceptInfo
 from norms.models import VariableRow
 from norms.projects.actions import delete_project
 from norms.sources import Provenance
+from norms.stimuli.lexical import lexical_variables
 from norms.variables.attaching import attach_variables
 from tests.cast import make_concept
 from tests.exports.exported import exported, imported, released, rows_of
@@ -138,3 +140,10 @@ def test_mcraes_own_variables_and_counts_by_type_are_those_that_he_published(db)
     for frame in (ours, notebook):
         for name, published in same.items():
             assert frame.loc[theirs.index, name].astype(float).tolist() == theirs[published].tolist(), name
+
+
+def test_a_phrase_has_the_frequency_of_its_closed_spelling_or_none():
+    words = ["house_fly", "housefly", "fire-truck", "firetruck", "kitchen_table_leg"]
+    zipf = lexical_variables(list(map(ConceptInfo.from_label, words)), "en")[1].values
+    assert zipf["house_fly"] == zipf["housefly"] == 1.8
+    assert zipf["fire-truck"] == zipf["firetruck"] and "kitchen_table_leg" not in zipf

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Proposal, Vote
+from annotation.words.actions import set_withdrawn
 from norms.models import Entry, Origin
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.rating import propose, rater_in, set_design
@@ -225,3 +226,14 @@ def test_an_answer_that_a_0_1_0_page_left_in_its_outbox_is_saved_with_no_design(
     verifying.evaluate("(item) => localStorage.setItem(item.key, JSON.stringify(item))", item)
     verifying.reload()
     assert (saved_answers(verifying), Vote.objects.get().design) == (["no"], None)
+
+
+def test_a_screen_that_was_taken_back_after_it_was_fetched_is_passed_over(verifying, live_project):
+    page = verifying
+    page.keyboard.type("yynn")
+    saved_answers(page)
+    page.wait_for_load_state("networkidle")
+    propose(live_project, ["kayak"])
+    set_withdrawn(concept=live_project.concepts.get(label="mango"), withdrawn=True, by=None)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="A kayak …")).to_be_visible()

@@ -76,6 +76,17 @@ def test_retraining_replaces_unseen_questions_but_not_those_in_someones_hands(la
     assert second.report["questions"] == 6
 
 
+def test_retraining_replaces_the_screen_that_a_page_has_fetched_ahead(lab, cast, play):
+    first, rater = play(per_word=3), rater_in(lab, cast.researcher)
+    shown = rater.screen()["assignment"]
+    ahead = rater.screen(have=shown)["assignment"]
+    word = rater.record.assignments.get(pk=ahead).concept
+    second = play(per_word=2)
+    assert [question.round for question in word.proposals.filter(state="open")] == [second] * 2
+    assert first.proposals.filter(state="open").count() == 3
+    assert rater.next(have=[shown, ahead])["taken_back"] == [ahead]
+
+
 def test_a_failed_run_says_why_and_leaves_the_last_model_and_its_questions(lab, play):
     good = play()
     change_setup(project=lab, by=None, model="feature2vec", settings=ModelSettings(device="abacus"))

@@ -1,10 +1,11 @@
 import pytest
 from django.urls import reverse
 
-from annotation.words.matches import decide_matches, take_back, waiting_matches
+from annotation.words.actions import resolve_spelling
+from annotation.words.matches import decide_matches, plain_matches, take_back, waiting_matches
 from norms.errors import UserError
 from tests.api.conftest import ApiClient
-from tests.cast import give_verdict
+from tests.cast import give_verdict, make_concept
 from tests.words.test_words import add, correct, labels
 
 
@@ -63,3 +64,16 @@ def test_a_program_answers_for_its_own_words_only(project, cast):
     reply = ApiClient(cast.researcher, project).json("POST", "words", body)
     assert ([word["label"] for word in reply["added"]], reply["to_confirm"]) == (["bear_(verb)"], [])
     assert labels(waiting_matches(project)) == ["dog"]
+
+
+def test_a_corrected_word_gets_the_question_that_a_typed_one_gets(project):
+    homonym = make_concept(project, "keyboard_(musical)")
+    [word] = add(project, "keybord").added
+    resolve_spelling(concept=word, is_right=False, by=None)
+    [match] = waiting_matches(project)
+    assert (match.label, plain_matches(project)) == ("keyboard", {match.pk: homonym.pk})
+    correct(word, sense="computer")
+    assert not waiting_matches(project)
+    correct(word, sense="")
+    decide_matches(project=project, decisions=plain_matches(project), by=None)
+    assert project.concepts.get(pk=word.pk).withdrawn

@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.words.lookalikes import waiting_flags
 from annotation.words.spelling import correction_of
-from annotation.words.spelling_flags import waiting_flags
 from norms.formats import read_words
 from norms.projects.actions import create_project
 from tests.api.conftest import ApiClient

@@ -13,7 +13,6 @@ from norms.formats import ReadOptions
 from norms.formats.answers import AnswerTable
 from norms.formats.report import counted
 from norms.history import record
-from norms.labels import label_key, split_label
 from norms.models import Concept, Project, Source
 from norms.projects.actions import lock_project
 from norms.sources import Provenance
@@ -55,16 +54,15 @@ def _refuse_second_reading(project: Project, provenance: Provenance) -> None:
 
 
 def _store_concepts(new: NewLists, source: Source) -> dict[str, int]:
-    labels = list(dict.fromkeys(each.concept for each in new.lists))
-    concepts = {label: new.concepts.get(label) or _new_word(label, source) for label in labels}
-    Concept.objects.bulk_create([each for each in concepts.values() if each.pk is None], batch_size=_BATCH)
-    return {label: concept.pk for label, concept in concepts.items()}
-
-
-def _new_word(label: str, source: Source) -> Concept:
-    word, sense = split_label(label)
-    details = {"label": label, "key": label_key(label), "word": word or label, "sense": sense}
-    return Concept(project_id=source.project_id, source=source, added=True, **details)
+    """Add the new words with the questions about them, and return the id of each list's word."""
+    for concept in new.new_words:
+        concept.source = source
+    for match, _ in new.doubts.matches:
+        match.source = source
+    Concept.objects.bulk_create(new.new_words, batch_size=_BATCH)
+    new.doubts.save()
+    concepts = new.concepts | {concept.label: concept for concept in new.new_words}
+    return {each.concept: concepts[each.concept].pk for each in new.lists}
 
 
 def _store_raters(new: NewLists, source: Source) -> dict[str, int]:

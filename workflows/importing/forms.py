@@ -43,6 +43,10 @@ class CreditForm(forms.Form):
         help_text="Whom to cite. It goes into every release.",
     )
     terms = forms.CharField(label="Terms of use", required=False, max_length=5000, widget=forms.Textarea({"rows": 3}))
+    shareable = forms.NullBooleanField()
+    model_written = forms.BooleanField(
+        label="A language model wrote it", required=False, help_text="The methods text then says so."
+    )
 
 
 class OverlapForm(ActionForm):

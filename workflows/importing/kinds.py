@@ -16,7 +16,6 @@ from norms.formats.answers import AnswerTable, parse_answers
 from norms.formats.cells import number_text
 from norms.formats.judgements import parse_judgements
 from norms.formats.reading import parse_norms
-from norms.formats.report import Report
 from norms.formats.suggestions import SuggestionTable, parse_suggestions
 from norms.formats.variables import VariableTable, parse_variables
 from norms.formats.writers.table import plain_number
@@ -24,7 +23,7 @@ from norms.models.imports import Upload
 from norms.sources import Provenance
 from norms.variables import attaching
 from workflows.importing.answers import import_answers
-from workflows.importing.new_lists import NewLists, known_concepts
+from workflows.importing.new_lists import NewLists
 from workflows.importing.norm_sets import Overlap, additions_to, import_table, vote_rule
 from workflows.importing.results import import_results
 
@@ -47,6 +46,7 @@ class UploadKind(Generic[Table]):
     heading: str = ""
     introduction: str = ""
     starts_a_project: bool = False
+    has_terms: bool = True  # whether it may be other people's work, with a citation and terms of use
     preview_template: str = "importing/preview.html"
     button_template: str = "importing/import_button.html"
     stored_template: str = "importing/stored.html"
@@ -84,12 +84,6 @@ def _store_pairs(upload: Upload, table: NormTable, provenance: Provenance) -> di
 
 def _read_judgements(upload: Upload, data: bytes, options: ReadOptions) -> NormTable:
     return parse_judgements(data, options, upload.feature_map, vote_rule(upload.project))
-
-
-def _read_answers(upload: Upload, data: bytes, options: ReadOptions) -> AnswerTable:
-    table = parse_answers(data, options)
-    known_concepts(upload.project, table, Report())  # its question is shown as the reader's are
-    return table
 
 
 def _preview_answers(upload: Upload, table: AnswerTable) -> dict[str, Any]:
@@ -193,7 +187,7 @@ KINDS: dict[str, UploadKind] = {
         "or an export of Qualtrics, jsPsych or Mechanical Turk.",
         roles={"concept": "Words", "feature": "Answers", "participant": "Participants"},
         settings=("split", "separator"),
-        read=_read_answers,
+        read=lambda upload, data, options: parse_answers(data, options),
         preview=_preview_answers,
         store=_store_answers,
         preview_template="importing/answers/preview.html",
@@ -204,6 +198,7 @@ KINDS: dict[str, UploadKind] = {
         description="Results of a study that was exported from here",
         roles={},
         settings=(),
+        has_terms=False,
         read=_read_results,
         preview=_preview_results,
         store=_store_results,

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from annotation.models import FeatureList, Rater
 from annotation.tasks.listing.lists import fingerprint
+from annotation.words.lookalikes import doubts_about
 from norms.formats.answers import AnswerList, AnswerTable
-from norms.formats.report import ReadError, Report, counted, listing, quoted
+from norms.formats.report import Report, counted, quoted
 from norms.labels import label_key, split_label
 from norms.models import Concept, Project
 
@@ -15,35 +16,20 @@ from norms.models import Concept, Project
 _SAME_SURVEY = 0.9
 
 
-def known_concepts(project: Project, table: AnswerTable, report: Report) -> dict[str, Concept]:
-    """The project's concept for each of the table's words that has one. Asks where a word could be several."""
-    by_key, by_word = {}, defaultdict(list)
-    for concept in project.concepts.defer("extra").order_by("pk"):
-        by_key[concept.key] = concept
-        by_word[label_key(concept.word)].append(concept)
+def _known_concepts(project: Project, concepts: list[Concept], labels: list[str]) -> dict[str, Concept]:
+    """Return the concept that each label is, or that someone has said it is."""
+    by_key = {concept.key: concept for concept in concepts}
     confirmed = project.word_matches.exclude(concept=None).select_related("concept").order_by("pk")
-    meant = {label_key(match.label): match.concept for match in confirmed if match.concept}
-    found, unclear = {}, []
-    for label in table.concepts:
-        key = label_key(label)
-        senses = [] if split_label(label)[1] else by_word[key]
-        if same := by_key.get(key) or meant.get(key):
-            found[label] = same
-        elif len(senses) == 1:
-            found[label] = senses[0]
-            report.note("Read in the only sense that the project has", f"{quoted(label)} as {quoted(str(senses[0]))}")
-        elif senses:
-            unclear.append(f"{quoted(label)} could be {listing(map(str, senses), 'or')}")
-    if unclear:
-        error = ReadError(
-            f"{'; '.join(unclear[:20])}. Write the sense in the file, or type the word on the New words page, "
-            "which asks which sense you mean, and then read the file again."
-        )
-        error.outline = table.outline
-        raise error
-    withdrawn = (quoted(label) for label, concept in found.items() if concept.withdrawn)
-    report.note_any("Withdrawn words, whose lists count once they are restored", withdrawn)
-    return found
+    for match in confirmed:
+        own = by_key.get(key := label_key(match.label))
+        if match.concept and (own is None or (own.withdrawn and own.pk == match.provisional_id)):
+            by_key[key] = match.concept
+    return {label: by_key[label_key(label)] for label in labels if label_key(label) in by_key}
+
+
+def _new_word(project: Project, label: str) -> Concept:
+    word, sense = split_label(label)
+    return Concept(project=project, added=True, label=label, key=label_key(label), word=word or label, sense=sense)
 
 
 def list_digest(project: Project, given: AnswerList) -> str:
@@ -55,7 +41,10 @@ def list_digest(project: Project, given: AnswerList) -> str:
 class NewLists:
     def __init__(self, project: Project, table: AnswerTable) -> None:
         self.project, self.table, self._notes = project, table, Report()
-        self.concepts = known_concepts(project, table, self._notes)
+        known = list(project.concepts.defer("extra").order_by("pk"))
+        self.concepts = _known_concepts(project, known, table.concepts)
+        withdrawn = (quoted(label) for label, concept in self.concepts.items() if concept.withdrawn)
+        self._notes.note_any("Withdrawn words, whose lists count once they are restored", withdrawn)
         # The participants who came with an earlier file, by their ID in this one.
         self.rater_ids: dict[str, int] = {}
         # The lists that the project has already, each with the id of its rater if it has one.
@@ -65,6 +54,10 @@ class NewLists:
             by_person[each.participant].append(each)
         new = [*self._new_anonymous_lists(by_person.pop("", [])), *self._new_lists_of_people(by_person)]
         self.lists = sorted(new, key=lambda each: each.line)
+        labels = dict.fromkeys(each.concept for each in self.lists)
+        self.new_words = [_new_word(project, label) for label in labels if label not in self.concepts]
+        self.doubts = doubts_about(self.new_words, known)
+        self.doubts.note_in(self._notes)
 
     @property
     def report(self) -> dict:
@@ -73,7 +66,8 @@ class NewLists:
         return {
             **table.counts,
             "participants": len(people),
-            "new_concepts": len({each.concept for each in self.lists} - self.concepts.keys()),
+            "new_concepts": len(self.new_words),
+            "words_to_check": len(self.doubts.matches) + len(self.doubts.flags),
             "new_lists": len(self.lists),
             "new_answers": sum(len(each.answers) for each in self.lists),
             "layout": table.outline.layout,

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -37,6 +37,8 @@ _COLUMNS = (
 )
 _CONCEPT_COLUMNS = ("label", "key", "word", "sense", "definition", "added")
 _DEMO_COLUMN = "sample_note"  # marks every export of the model-written demo project
+# Columns that mark a copy of McRae's or of CSLB's norms. Neither's authors let others pass them on.
+_RESTRICTED_COLUMNS = [{"WB_Maj", "Phon_1st"}, {"feature alternatives", "participant list"}]
 _LARGE_IMPORT = 5000
 
 
@@ -148,6 +150,8 @@ def import_table(
     if _DEMO_COLUMN in table.extra_columns:
         project.is_demo = True
         project.save(update_fields=["is_demo"])
+    if provenance.shareable is None and any(names <= set(table.extra_columns) for names in _RESTRICTED_COLUMNS):
+        provenance = replace(provenance, shareable=False)
     norm_set = NormSet.objects.create(
         **provenance.source_fields(project, by, {**report, "restored": additions.restored}),
         continues_id=study_continued(get_set(project, overlap.continues)) if overlap.continues else None,
@@ -164,7 +168,7 @@ def import_table(
     drop_unseen(project.proposals.filter(is_known(), state=State.PAUSED))
     credit_imported(project)
     record(project, by, f"imported {counted(report['pairs'], 'pair')} from {norm_set.name}")
-    return report
+    return {**report, "shareable": norm_set.shareable}
 
 
 def _set_with_same_rows(project: Project, additions: Additions) -> NormSet | None:

@@ -32,7 +32,8 @@ def demo_norms() -> tuple[NormTable, Provenance]:
         for feature, concepts in features.items()
         for concept in concepts.split()
     ]
-    return NormTable(sorted(pairs)), Provenance.of(DEMO_NAME.lower(), data, terms=DEMO_TERMS)
+    provenance = Provenance.of(DEMO_NAME.lower(), data, terms=DEMO_TERMS, shareable=True, model_written=True)
+    return NormTable(sorted(pairs)), provenance
 
 
 def free_name(wanted: str) -> str:

@@ -27,6 +27,7 @@ from workflows.importing.starting import free_name
 
 # Plain text up to this size reads in a moment, so it need not wait for a worker that may be training.
 _QUICK_BYTES = 2 * 2**20
+CREDIT_FIELDS = ("citation", "terms", "shareable", "model_written")
 
 
 def start_upload(*, project: Project, file: File, by: User | None, **details: Any) -> Upload:
@@ -67,8 +68,9 @@ def is_read(upload: Upload) -> bool:
     return bool(upload.report) and "refusal" not in upload.report
 
 
-def save_credit(*, upload: Upload, citation: str, terms: str) -> None:
-    _idle(upload).update(citation=citation, terms=terms)
+def save_credit(*, upload: Upload, **credit: Any) -> None:
+    """Keep the fields of `CreditForm` with the upload."""
+    _idle(upload).update(**credit)
 
 
 def reread_upload(*, upload: Upload, options: ReadOptions, kind: str) -> None:
@@ -128,7 +130,8 @@ def perform_upload(attempt: jobs.Attempt[Upload]) -> None:
     except ReadError as error:
         with attempt.finishing(report=_refusal(upload, error), confirmed=False):
             return
-    provenance = mcrae.credited(Provenance.of(upload.name, data, upload.citation, upload.terms, options))
+    credit = {name: getattr(upload, name) for name in CREDIT_FIELDS}
+    provenance = mcrae.credited(Provenance.of(upload.name, data, options=options, **credit))
     reading = _reading_id(upload, table.warnings)
     # The project's rule for votes may have changed since the preview, and with it the pairs that are left out.
     if upload.confirmed and upload.report.get("reading", reading) == reading:
@@ -140,7 +143,8 @@ def perform_upload(attempt: jobs.Attempt[Upload]) -> None:
     attempt.progress("comparing it with the project", 3, 4)
     details = {"outline": asdict(table.outline), "reading": reading, "changed": upload.confirmed}
     report = {**for_pages(kind.preview(upload, table)), **details}
-    with attempt.finishing(report=report, confirmed=False, citation=provenance.citation, terms=provenance.terms):
+    credit = {name: getattr(provenance, name) for name in CREDIT_FIELDS}
+    with attempt.finishing(report=report, confirmed=False, **credit):
         pass
 
 

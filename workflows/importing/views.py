@@ -120,7 +120,7 @@ def upload(request: Request, project: Project, pk: int) -> HttpResponse:
         "is_read": uploads.is_read(upload),
         "layout": _LAYOUTS.get(upload.report.get("layout", "")),
         "reading_form": ReadingForm(upload),
-        "credit_form": CreditForm(initial={"citation": upload.citation, "terms": upload.terms}),
+        "credit_form": CreditForm(initial={name: getattr(upload, name) for name in uploads.CREDIT_FIELDS}),
     }
     return render(request, "importing/upload.html", context)
 
@@ -143,7 +143,7 @@ def confirm_upload(request: Request, project: Project, pk: int) -> HttpResponse:
 
 def _submitted_form(request: Request, upload: Upload) -> ReadingForm | None:
     """Saves the citation, and gives the settings if there are any to act on. Refuses a page that is out of date."""
-    if "citation" in request.POST or "terms" in request.POST:
+    if any(name in request.POST for name in uploads.CREDIT_FIELDS):
         uploads.save_credit(upload=upload, **valid(CreditForm(request.POST)))
     if "reading" not in request.POST:
         return None

@@ -40,6 +40,8 @@ def ask_for_lists(*, project: Project, concepts: QuerySet[Concept], listers: int
     ids = list(concepts.filter(project=project, withdrawn=False).order_by("pk").values_list("pk", flat=True))
     if not ids:
         raise UserError("There are no such words to list: add some on the New words page first.")
+    if listers and (ended := concepts.filter(drawn_at__isnull=False, calibrating=False).first()):
+        raise UserError(f"“{ended}” is in the calibration sample, whose collection has ended: leave it out.")
     add_listing_words(project, ids)
     changed = sum(
         _words_of(batch).exclude(wanted=listers).update(wanted=listers) for batch in bulk.batches(ids, _BATCH)

@@ -10,7 +10,7 @@ from modelling.evaluation.space_comparison.report import COVERAGE, OVERLAP
 from norms.errors import UserError
 from norms.formats import ReadError, read_rows
 from norms.formats.files import read_bytes
-from norms.formats.word_pairs import RatedPair, parse_ratings
+from norms.formats.word_pairs import RatedPair, Ratings, parse_ratings
 
 MAX_ROWS = 100_000
 _WORD_HEADS = ("word", "question", "target", "stem", "cue")
@@ -40,10 +40,14 @@ class WordTests:
     analogies: dict[str, list[Analogy]] = field(default_factory=dict)
     synonyms: dict[str, list[SynonymQuestion]] = field(default_factory=dict)
 
-    def read(self, kind: str, path: Path) -> None:
-        """Add a user's file. `kind` is one of this class's fields."""
-        readers = {"similarity": read_similarity, "analogies": read_analogies, "synonyms": read_synonyms}
-        self._add(kind, path.name, readers[kind](path))
+    def read(self, kind: str, path: Path) -> list[str]:
+        """Add a user's file, and return what to tell them about it. `kind` is one of this class's fields."""
+        if kind == "similarity":
+            pairs, warnings = read_similarity(path)
+            self._add(kind, path.name, pairs)
+            return [f"{path.name}: {warning}" for warning in warnings]
+        self._add(kind, path.name, read_analogies(path) if kind == "analogies" else read_synonyms(path))
+        return []
 
     def add_stored(self, stored: dict[str, dict[str, list[list[Any]]]]) -> None:
         """Add tests that have been through `asdict` and JSON."""
@@ -64,16 +68,16 @@ def published_tests() -> WordTests:
     folder = Path(spec.origin).parent / "test" / "test_data"
     return WordTests(
         similarity={
-            "WordSim-353": read_similarity(folder / "wordsim353.tsv"),
-            "SimLex-999": read_similarity(folder / "simlex999.txt"),
+            "WordSim-353": read_similarity(folder / "wordsim353.tsv").pairs,
+            "SimLex-999": read_similarity(folder / "simlex999.txt").pairs,
         },
         analogies={"Analogies": read_analogies(folder / "questions-words.txt")},
     )
 
 
-def read_similarity(path: Path) -> list[RatedPair]:
+def read_similarity(path: Path) -> Ratings:
     try:
-        return parse_ratings(read_bytes(path)).pairs
+        return parse_ratings(read_bytes(path))
     except ReadError as error:
         raise UserError(f"{path.name}: {error}") from None
 

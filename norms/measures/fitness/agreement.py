@@ -38,9 +38,11 @@ class Agreement:
     procedure: Procedure
     concepts: int
     # The shares of the imported features that came back, and of those collected that the import has too.
+    # Each imported feature is taxonomic, or else shared or distinguishing.
     recovered: Estimate | None
     recovered_shared: Estimate | None
     recovered_distinguishing: Estimate | None
+    recovered_taxonomic: Estimate | None
     in_imported: Estimate | None
     # Over the features that both have, and that either has, with 0 for one that is missing.
     frequencies_in_both: Estimate | None
@@ -59,8 +61,8 @@ def agreements(norms: GroupedNorms, again: Recollection) -> list[Agreement]:
     if listed:
         lists_alone = (pairs[pairs["listed"]] for pairs in (norms.pairs, again.pairs))
         found.append(_agreement(Procedure.LISTED, listed, norms, *lists_alone))
-    if set(again.verified).intersection(listed):
-        found.append(_agreement(Procedure.BOTH, listed, norms, norms.pairs, again.pairs))
+    if both := sorted(set(again.verified).intersection(listed)):
+        found.append(_agreement(Procedure.BOTH, both, norms, norms.pairs, again.pairs))
     if verified:
         found.append(_agreement(Procedure.VERIFIED, verified, norms, norms.pairs, again.pairs))
     return found
@@ -98,6 +100,7 @@ def _agreement(
         recovered=recovered(np.ones(len(own), dtype=bool)),
         recovered_shared=recovered(~is_rare & ~own["taxonomic"]),
         recovered_distinguishing=recovered(is_rare & ~own["taxonomic"]),
+        recovered_taxonomic=recovered(own["taxonomic"]),
         in_imported=jackknifed_share(by_concept(own[came_back]), by_concept(again)),
         frequencies_in_both=in_both,
         frequencies_in_either=in_either,

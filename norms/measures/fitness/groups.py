@@ -67,15 +67,19 @@ def compare_measures(norms: GroupedNorms, measures: Measures, groups: Sequence[G
 
 
 def compare_types(norms: GroupedNorms) -> list[Comparison]:
-    """The percentage of each concept's features that is of each type, commonest type first."""
-    counts = Counter(norms.pairs["type"].tolist())
+    """Compare the percentage of a concept's features that is of each type, commonest type first.
+
+    A concept that has lists counts by its listed pairs alone.
+    """
+    pairs = norms.pairs[norms.pairs["listed"] | np.isin(norms.pairs["concept"], norms.ids(Group.VERIFIED))]
+    counts = Counter(pairs["type"].tolist())
     names = sorted((name for name in counts if name), key=lambda name: (-counts[name], name))[:MOST_TYPES]
     if not names:
         return []
-    kinds = {name: norms.pairs["type"] == name for name in names}
+    kinds = {name: pairs["type"] == name for name in names}
     if (rest := ~np.any(list(kinds.values()), axis=0)).any():
         kinds["(another or no type)"] = rest
-    concepts, rows, sizes = np.unique(norms.pairs["concept"], return_inverse=True, return_counts=True)
+    concepts, rows, sizes = np.unique(pairs["concept"], return_inverse=True, return_counts=True)
     members = {group: np.isin(concepts, norms.ids(group)) for group in Group}
     shares = {name: 100 * np.bincount(rows, is_of_kind) / sizes for name, is_of_kind in kinds.items()}
     return [

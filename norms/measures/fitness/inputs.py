@@ -49,6 +49,10 @@ class GroupedNorms:
     def listed(self) -> Measures:
         return listed_measures(self.pairs)
 
+    def measures_of(self, group: Group) -> Measures:
+        """Return what a group is judged by. Verdicts would pad out words whose lists are thin."""
+        return self.binary if group == Group.VERIFIED else self.listed
+
 
 class Recollection(NamedTuple):
     """The calibration sample: the true pairs that were collected again, and the concepts with lists and verdicts."""

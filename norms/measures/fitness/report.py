@@ -1,10 +1,10 @@
 """All the figures of the report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from norms.measures.fitness.agreement import Agreement, agreements
-from norms.measures.fitness.groups import Comparison, Distribution, Finding, compare_measures, compare_types
+from norms.measures.fitness.groups import Comparison, Finding, compare_measures, compare_types
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection
 from norms.measures.fitness.reliability import Reliability, split_half
 from norms.measures.fitness.similarity import Rating, RatingAgreement, compare_with_ratings
@@ -53,9 +53,14 @@ class Fitness:
     def compared_groups(self) -> list[GroupSummary]:
         return [summary for summary in self.groups if summary.findings]
 
-    def of_group(self, group: Group | None) -> dict[str, Distribution]:
-        """By measure."""
-        return {one.measure: own for one in self.measures for own in one.groups if own.group == group}
+    def comparisons_for(self, group: Group) -> list[Comparison]:
+        """Set a group beside the reference: listed words by their listed pairs, and the others by their true pairs."""
+        comparisons = self.measures if group == Group.VERIFIED else self.listed_measures
+        return [
+            replace(one, groups=[own for own in one.groups if own.group in (self.reference, group)])
+            for one in comparisons
+            if any(own.group == group for own in one.groups)
+        ]
 
 
 def assess(
@@ -78,8 +83,9 @@ def assess(
     progress("Splitting the lists into halves", 3, _STEPS)
     reliability = split_half(lists) if lists else None
     progress("Comparing cosines with ratings", 4, _STEPS)
+    judged_by = {Group.IMPORTED: [], Group.LISTED: listed_measures, Group.VERIFIED: measures}
     return Fitness(
-        groups=[_summary(group, norms, measures, thin) for group in Group if norms.ids(group)],
+        groups=[_summary(group, norms, judged_by[group], thin) for group in Group if norms.ids(group)],
         reference=norms.reference,
         waiting=waiting,
         measures=measures,

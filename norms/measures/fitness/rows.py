@@ -70,6 +70,7 @@ def _calibration(agreement: Agreement) -> Iterator[FitnessRow]:
     yield from _estimate(*about, FEATURES, "recovered", agreement.recovered)
     yield from _estimate(*about, "shared features", "recovered", agreement.recovered_shared)
     yield from _estimate(*about, DISTINGUISHING, "recovered", agreement.recovered_distinguishing)
+    yield from _estimate(*about, "taxonomic features", "recovered", agreement.recovered_taxonomic)
     yield from _estimate(*about, FEATURES, "in_imported", agreement.in_imported)
     yield from _estimate(*about, "frequencies in both", "pearson_r", agreement.frequencies_in_both)
     yield from _estimate(*about, "frequencies in either", "pearson_r", agreement.frequencies_in_either)

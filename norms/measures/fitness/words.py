@@ -63,16 +63,18 @@ class Alikeness:
 def find_thin(norms: GroupedNorms) -> Thinness | None:
     if norms.reference is None:
         return None
-    standard = values_of(norms.binary, norms.ids(norms.reference), FEATURES)
+    standard = values_of(norms.listed, norms.ids(norms.reference), FEATURES)
     fewest = max(1, int(np.percentile(standard, THIN_PERCENTILE, method="inverted_cdf")))
     is_usual = bool((values_of(norms.binary, norms.ids(norms.reference), DISTINGUISHING) > 0).mean() >= USUALLY)
-    new = [word for word in norms.words if word.group != Group.IMPORTED]
-    counts = (values_of(norms.binary, [word.id for word in new], name) for name in (FEATURES, DISTINGUISHING))
-    thin = [
-        ThinWord(word.id, word.label, word.group, int(features), int(distinguishing))
-        for word, features, distinguishing in zip(new, *counts, strict=True)
-        if features < fewest or (is_usual and word.group == Group.VERIFIED and not distinguishing)
-    ]
+    thin = []
+    for group in (Group.LISTED, Group.VERIFIED):
+        words = [word for word in norms.words if word.group == group]
+        counts = (values_of(norms.measures_of(group), norms.ids(group), name) for name in (FEATURES, DISTINGUISHING))
+        thin += [
+            ThinWord(word.id, word.label, group, int(features), int(distinguishing))
+            for word, features, distinguishing in zip(words, *counts, strict=True)
+            if features < fewest or (is_usual and group == Group.VERIFIED and not distinguishing)
+        ]
     thin.sort(key=lambda word: (word.features, word.distinguishing, word.label))
     return Thinness(fewest, is_usual, int((standard < fewest).sum()), thin)
 

@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods import contents, listing, materials, presentation, raters, suggestions, verdicts
+from publishing.releases.methods import (
+    contents,
+    listing,
+    materials,
+    omissions,
+    presentation,
+    raters,
+    suggestions,
+    verdicts,
+)
 from publishing.releases.references import Bibliography
 
 # Each gives one paragraph's sentences, or none if it has nothing to say.
@@ -17,6 +26,7 @@ PARAGRAPHS: list[Callable[[ReleaseFacts, Bibliography], Iterable[str]]] = [
     raters.procedure,
     presentation.presentation,
     verdicts.decisions,
+    omissions.omissions,
     contents.rows,
     contents.word_variables,
     contents.fitness,

@@ -18,13 +18,10 @@ def rows(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     features = counted(norms.features_with_concepts, "feature")
     verified = f"{counted(norms.pairs.verified, 'verified pair')} over {concepts} and {features}"
     listed = f"{counted(norms.pairs.listed, 'listed pair')} and "
-    own = listed + verified if norms.pairs.listed else verified
-    if facts.options.collected_only:
-        yield f"This release holds only what was collected here, without any row of its sources: {own}."
-    elif facts.options.additions_only:
-        yield f"This release holds the additions only, without the listed rows of its sources: {own}."
-    else:
-        yield f"This release holds {listed}{verified}."
+    yield f"This release holds {listed}{verified}."
+    if facts.left_out:
+        reason = "which were not collected here" if facts.options.collected_only else "which we may not pass on"
+        yield f"It leaves out {joined(facts.left_out)}, {reason}."
     if norms.imported_verified:
         yield f"Of the verified pairs, {norms.imported_verified:,} came from imported judgements."
     if norms.pairs.rejected:
@@ -32,10 +29,11 @@ def rows(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if norms.contested:
         yield f"Despite being judged false, {were(norms.contested, 'listed pair')} kept."
     yield "Verified pairs have no production frequency, and pairs that were never asked about are unknown, not false."
-    if facts.options.withholds_sources:
-        yield "Answers to check questions, and about the rows that it leaves out, are not among its votes."
-    else:
-        yield f"Distinctiveness and the other measures follow published definitions{bibliography.cite(MCRAE)}."
+    yield f"Distinctiveness and the other measures follow published definitions{bibliography.cite(MCRAE)}."
+    if facts.withheld.has_norms:
+        yield "They were worked out over the whole norms, with the rows that are left out."
+        if facts.answers:
+            yield "Answers to check questions, and about those rows, are not among the release’s votes."
 
 
 def _merges(facts: ReleaseFacts) -> Iterator[str]:

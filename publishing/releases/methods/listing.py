@@ -38,19 +38,23 @@ def _collection(
     summary, lists = summarise(words), FeatureList.objects.filter(pk__in=codes.values("answer__feature_list"))
     found = lists.aggregate(people=Count("rater", distinct=True), named=Count("rater"))
     who = counted(found["people"], "participant") if found["named"] == summary.lists else "participants"
+    if not lists.exclude(source__model_written=True).exists():
+        who = "a language model"
     answers = codes.values("answer").distinct().count()
     yield (
         f"In a feature listing task, {who} gave {counted(answers, 'answer')} in {counted(summary.lists, 'list')} for "
         f"{counted(summary.words, 'word')}, with {span([summary.fewest_listers or 0, summary.most_listers or 0])} "
         "for each word."
     )
+    yield f"A list held {answers / summary.lists:.1f} answers on average."
     imported = dict(lists.filter(source__isnull=False).values_list("source").annotate(Count("pk")))
     for source in facts.project.sources.filter(pk__in=imported).defer("report").order_by("pk"):
         citation = bibliography.cite(typed_reference(source.citation)) if source.citation else ""
         which = (
             "The lists were" if imported[source.pk] == summary.lists else f"Of the lists, {were(imported[source.pk])}"
         )
-        yield f"{which} imported from {source.name}{citation}."
+        written = ", which a language model wrote" if source.model_written else ""
+        yield f"{which} imported from {source.name}{citation}{written}."
     if sum(imported.values()) < summary.lists:
         yield "Those who listed here were shown no suggestions, and nobody listed a word twice."
     excluded = facts.project.raters.filter(

@@ -11,8 +11,7 @@ from modelling.spaces import DEFAULT_SPACE
 from norms.formats.report import counted
 from norms.labels import public_name
 from norms.version import VERSION
-from publishing.exports.credits import Credit
-from publishing.exports.demo import DEMO_WARNING
+from publishing.exports.credits import DEMO_WARNING, Credit
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods.phrases import joined, span
 from publishing.releases.references import FEATURE2VEC, Bibliography, typed_reference, vector_references
@@ -36,6 +35,8 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     yield f"The norms were compiled with Normsmith {VERSION}{start}."
     if judgements:
         yield f"True-or-false judgements made elsewhere were imported from {joined(judgements)}."
+    if written := [credit.source.name for credit in facts.credits if credit.source.model_written]:
+        yield f"A language model wrote {joined(written)}."
     if added := facts.norms.new_words_with_features:
         lists = [typed_reference(source.citation) for source in facts.word_lists if source.citation]
         yield f"We added {counted(added, 'new word')}{bibliography.cite(*lists)}."

@@ -31,6 +31,8 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     citations = {one.source.key: map(typed_reference, one.source.citations) for one in facts.suggesters}
     cited = [name + bibliography.cite(*citations.get(key, ())) for key, name in names.items()]
     yield f"Candidate features were also suggested by {joined(cited)}."
+    if written := [names[one.source.key] for one in facts.suggesters if one.source.model_written]:
+        yield f"A language model wrote {joined(written)}."
     yield from (_prompting(one.source) for one in facts.suggesters if one.source.kind == Kind.LANGUAGE_MODEL)
     yield from _uses(facts)
     shares = [

@@ -15,11 +15,23 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
-from annotation.models import Design, Proposal, Question, Reason, Round, RoundBatch, Ruling, Vote
+from annotation.models import (
+    Assignment,
+    Design,
+    OfflineQuestion,
+    Proposal,
+    Question,
+    Reason,
+    Round,
+    RoundBatch,
+    Ruling,
+    Vote,
+)
 from annotation.rule import State
 from annotation.tasks.verifying.questions import free_questions
 from annotation.tasks.verifying.suggested.questions import known_pairs
 from annotation.tasks.verifying.verdicts import locked, recount_ids, was_handed_out
+from annotation.work.leases import release
 from norms import bulk
 from norms.jobs import Attempt
 from norms.models import Concept, Feature
@@ -47,7 +59,9 @@ def replaced_by(round: Round) -> Q:
     if round.feature_id:
         return Q(pk__in=[])
     by_word = Round.objects.filter(project=round.project_id, feature=None).exclude(pk=round.pk)
-    untouched = Q(_lacks(Question), _lacks(Vote), _lacks(Ruling), held=0)  # an exported study holds without a question
+    seen = Question.objects.filter(proposal=OuterRef("pk")).exclude(assignment__in=_fetched_ahead(round.project_id))
+    exported = OfflineQuestion.objects.filter(proposal=OuterRef("pk"), held__gt=0)
+    untouched = Q(~Exists(seen), ~Exists(exported), _lacks(Vote), _lacks(Ruling))
     return untouched & Q(state__in=[State.OPEN, State.PAUSED], abandoned=False, round__in=by_word)
 
 
@@ -60,7 +74,14 @@ def abandoned_by(round: Round) -> Q:
     return Q(_lacks(Vote), _lacks(Ruling), state__in=[State.OPEN, State.PAUSED], abandoned=False, round__in=rounds)
 
 
-def _lacks(model: type[Question | Vote | Ruling]) -> Q:
+def _fetched_ahead(project_id: int) -> QuerySet[Assignment]:
+    """Return the screens that wait behind the one in view: a rater's latest, if unanswered and not their only one."""
+    leased = Assignment.objects.filter(expires_at__isnull=False, task=OuterRef("task"), rater=OuterRef("rater"))
+    waiting = Assignment.objects.filter(concept__project=project_id, expires_at__isnull=False, answered_at=None)
+    return waiting.filter(Exists(leased.filter(pk__lt=OuterRef("pk"))), ~Exists(leased.filter(pk__gt=OuterRef("pk"))))
+
+
+def _lacks(model: type[Vote | Ruling]) -> Q:
     return ~Q(Exists(model.objects.filter(proposal=OuterRef("pk"))))
 
 
@@ -139,7 +160,10 @@ def _apply_next_batch(attempt: Attempt[Round]) -> None:
 def _remove(unwanted: QuerySet[Proposal]) -> int:
     ids = list(unwanted.values_list("pk", flat=True))
     handed_out = set(Proposal.objects.filter(was_handed_out(), pk__in=ids).values_list("pk", flat=True))
-    free_questions(Question.objects.filter(proposal__in=handed_out), Question.State.LAPSED)
+    questions = Question.objects.filter(proposal__in=handed_out)
+    # A page passes over a screen whose lease has ended before its first answer.
+    release(Assignment.objects.filter(pk__in=questions.values("assignment"), answered_at=None, feature=None))
+    free_questions(questions, Question.State.LAPSED)
     Proposal.objects.filter(pk__in=handed_out).update(abandoned=True, state=State.PAUSED, wanted=0)
     bulk.delete_rows(Proposal, [pk for pk in ids if pk not in handed_out])
     return len(ids)

@@ -1,0 +1,106 @@
+"""The tables for designing an experiment: the numeric matrix, and pairs of concepts with their cosines."""
+
+from collections.abc import Iterator
+
+from django.db.models import Max
+
+from norms.consistency import by_code_point
+from norms.errors import UserError
+from norms.formats.report import Report, quoted
+from norms.formats.writers.table import Table
+from norms.models import Origin, Project
+from norms.project_measures import remembered_measures
+from norms.sets.listers import Listers, files_without_listers
+from norms.stimuli import numeric_matrix
+from norms.stimuli.concept_pairs import ConceptPairs, CosineRange, check_cosine_values
+from norms.stimuli.numeric_matrix import NO_FREQUENCIES, Cell, check_listers, check_values, has_column, values_for
+from publishing.exports.options import NO_OPTIONS, ExportOptions, selected_pairs
+from publishing.exports.pairs import Pair, Pairs
+
+
+def has_frequencies(project: Project, options: ExportOptions = NO_OPTIONS) -> bool:
+    return selected_pairs(project, options).filter(frequency__isnull=False).exists()
+
+
+def values_of(project: Project, options: ExportOptions) -> str:
+    return values_for(options.values, has_frequencies=has_frequencies(project, options))
+
+
+def _fallback_note(project: Project, options: ExportOptions) -> list[str]:
+    return [NO_FREQUENCIES] if not options.values and not has_frequencies(project, options) else []
+
+
+def matrix_table(project: Project, options: ExportOptions) -> Table:
+    pairs, values, include_false = Pairs(project, options), values_of(project, options), options.include_false
+    listers = Listers(project)
+
+    def cell(concept_id: int, pair: Pair) -> Cell:
+        if pair.origin != Origin.LISTED:
+            return Cell(pair.feature.label, False, bool(pair.verdict))
+        people = listers.of(concept_id, pair.source_id) or options.listers
+        return Cell(pair.feature.label, True, True, pair.frequency, people)
+
+    def concepts() -> Iterator[tuple[str, list[Cell]]]:
+        for concept, its_pairs in pairs:
+            yield concept.label, [cell(concept.id, pair) for pair in its_pairs]
+
+    shown = {
+        pair.feature
+        for concept, its_pairs in pairs
+        for pair in its_pairs
+        if has_column(cell(concept.id, pair), values, include_false)
+    }
+    return numeric_matrix.numeric_matrix(concepts(), [each.label for each in sorted(shown)], values, include_false)
+
+
+def check_matrix(project: Project, options: ExportOptions) -> None:
+    check_values(values_of(project, options), options.include_false)
+    if options.values != "share":
+        if options.listers is not None:
+            raise UserError("The number of listers is for shares: ask for those values, or leave it out.")
+        return
+    highest = dict(selected_pairs(project, options).values_list("norm_set").annotate(Max("frequency")))
+    for source in files_without_listers(project):
+        if source.pk in highest:
+            check_listers(options.listers, highest[source.pk] or 0, source.name)
+
+
+def matrix_notes(project: Project, options: ExportOptions) -> list[str]:
+    report, pairs, values = Report(), selected_pairs(project, options), values_of(project, options)
+    if values != "binary":
+        counted = pairs.filter(frequency__isnull=False).values("concept")
+        empty = pairs.filter(is_true=True).exclude(concept__in=counted).values_list("concept__label", flat=True)
+        report.note_any(numeric_matrix.EMPTY_ROWS, map(quoted, sorted(set(empty))))
+    return [
+        *_fallback_note(project, options),
+        f"The cells are {values} values. {numeric_matrix.meaning(values, options.include_false)}",
+        *report.warnings,
+    ]
+
+
+def concept_pairs(project: Project, options: ExportOptions) -> ConceptPairs:
+    is_binary, measures = values_of(project, options) == "binary", remembered_measures(project)
+    concepts = project.concepts.active().defer("extra").order_by(by_code_point("key"))
+    return ConceptPairs(
+        measures.binary if is_binary else measures.listed,
+        {concept.pk: concept.info for concept in concepts},
+        dict(project.features.values_list("pk", "label")),
+        is_binary=is_binary,
+    )
+
+
+def cosine_range(options: ExportOptions) -> CosineRange:
+    return CosineRange(options.min_cosine, options.max_cosine)
+
+
+def pair_table(project: Project, options: ExportOptions) -> Table:
+    return concept_pairs(project, options).table(cosine_range(options), options.pairs)
+
+
+def check_pairs(project: Project, options: ExportOptions) -> None:
+    check_cosine_values(values_of(project, options))
+    cosine_range(options)
+
+
+def pair_notes(project: Project, options: ExportOptions) -> list[str]:
+    return _fallback_note(project, options) + concept_pairs(project, options).warnings(options.pairs)
