@@ -74,14 +74,12 @@ def _unlisted(project: Project) -> QuerySet[Concept]:
 
 
 def _inputs(project: Project) -> list:
-    """Empty if there is no word to check."""
-    counts = project.concepts.active().aggregate(
-        new=Count("pk", filter=Q(added=True, listers=None)), all=Count("pk"), last=Max("pk")
-    )
-    if not counts["new"]:
+    """Return what a check depends on, or nothing if there is no word to check."""
+    if not (unlisted := _unlisted(project).count()):
         return []
+    counts = project.concepts.active().aggregate(all=Count("pk"), last=Max("pk"))
     model = Setup.objects.filter(project=project).values_list("run", "space").first() or ()
-    return [*counts.values(), *model, *suggestions_version(project)]
+    return [unlisted, *counts.values(), *model, *suggestions_version(project)]
 
 
 @transaction.atomic

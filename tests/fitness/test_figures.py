@@ -253,7 +253,7 @@ def test_a_small_group_that_does_not_differ_is_not_called_comparable(size, shift
 def test_norms_too_small_for_a_figure_leave_it_out():
     norms = pd.DataFrame([pair("dog", "barks", 3), pair("wolf", "barks")], columns=COLUMNS)
     lists = pd.DataFrame({"concept": "dog", "participant": list("abcd"), "feature": ""})
-    ratings = pd.DataFrame([("gnu", "yak", 1.0)])
+    ratings = pd.DataFrame({"first": ["gnu", "elk", "emu"], "second": "yak", "rating": [1.0, 2.0, 4.0]})
     report = normsmith.fitness(norms, collected_again=norms[:1], lists=lists, ratings=ratings)
     assert not report.statistic.isin(["hedges_g", "pearson_r", "split_half", "spearman_rho"]).any()
     assert report.value.notna().all()

@@ -161,3 +161,15 @@ def test_a_blend_rows_set_aside_and_lists_in_hand_from_0_2_0(client_of):
     assert rows() == [("cat", "fur", "3"), ("dog", "loyal", "70")]
     assert "blends" not in admin.get("/p/old/").text
     assert Observation.objects.count() == 4
+
+
+def test_a_source_with_terms_from_0_2_0_is_not_passed_on():
+    old = Old(AT_0_2_0)
+    old.own("Source", name="ours.csv")
+    old.own("Source", name="theirs.csv", terms="Ask.")
+    old.own("Source", name="norms.dat", report={"columns": ["domain", "feature alternatives", "participant list"]})
+    old.own("SuggestionSource", kind="file", name="ours.csv")
+    old.own("SuggestionSource", kind="file", name="theirs.csv", terms=["Ask."])
+    project = old.upgrade()
+    for sources in (project.sources, project.suggestion_sources):
+        assert [source.name for source in sources.filter(shareable=True)] == ["ours.csv"]

@@ -17,6 +17,7 @@ from norms.errors import UserError
 from norms.jobs import perform_now
 from norms_site.commands.training import predict, train
 from tests.cast import make_concept, make_feature
+from tests.rating import rater_in
 
 
 def asked(round, word):

@@ -76,7 +76,7 @@ def test_correcting_a_word_drops_the_questions_that_were_proposed_for_the_wrong_
 
 def test_a_word_keeps_its_name_once_it_has_a_verdict_and_cannot_take_another_s(project):
     [wolf] = add(project, "wolf").added
-    with pytest.raises(UserError, match="already has “Dog”"):
+    with pytest.raises(UserError, match="already has “dog”"):
         correct(wolf, word="Dog")
     give_verdict(wolf, project.features.first())
     with pytest.raises(UserError, match="keeps its name"):

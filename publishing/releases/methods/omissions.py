@@ -44,7 +44,7 @@ def _words_without_features(facts: ReleaseFacts) -> Iterator[str]:
 
 def _flagged_people(facts: ReleaseFacts) -> Iterator[str]:
     kept = facts.project.raters.filter(excluded=False, withdrawn=False)
-    people, flags = set(), set()
+    people, flags = set[int](), set[str]()
     for task in all_tasks():
         for rater, progress in task.progress(facts.project, kept, None).items():
             if progress.flags:
