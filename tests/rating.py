@@ -66,7 +66,9 @@ class SimulatedRater:
 
     def answer(self, question, answer, token=None, milliseconds=1500):
         fields = {"answer": answer, "token": token or uuid4(), "milliseconds": milliseconds}
-        return self.call("answer/", question=question["id"], design=self.design_of.get(question["id"], ""), **fields)
+        return self.call(
+            "answer/", question=question["id"], design=self.design_of.get(question["id"], self.design), **fields
+        )
 
     def answer_screen(self, judge, screen=None):
         """`judge` is an answer, or a function from the heading and a question's text to one."""

@@ -75,9 +75,7 @@ def _unlisted(project: Project) -> QuerySet[Concept]:
 
 def _inputs(project: Project) -> list:
     """Empty if there is no word to check."""
-    counts = project.concepts.active().aggregate(
-        new=Count("pk", filter=Q(added=True, listers=None)), all=Count("pk"), last=Max("pk")
-    )
+    counts = {"new": _unlisted(project).count(), **project.concepts.active().aggregate(all=Count("pk"), last=Max("pk"))}
     if not counts["new"]:
         return []
     model = Setup.objects.filter(project=project).values_list("run", "space").first() or ()

@@ -14,10 +14,13 @@ from tests.rating import propose
 RULES = {
     "get_project": (Role.PARTICIPANT, None),
     **dict.fromkeys(["list_imports", "get_import", "confirm_import", "discard_import"], (Role.RESEARCHER, None)),
-    **dict.fromkeys(["list_sources", "list_variables", "list_spaces", "get_space"], (Role.RESEARCHER, None)),
+    **dict.fromkeys(
+        ["list_sets", "list_sources", "list_variables", "list_spaces", "get_space"], (Role.RESEARCHER, None)
+    ),
     **dict.fromkeys(["import_file", "add_word_file", "download_word_pairs"], (Role.RESEARCHER, {"file": b""})),
     **dict.fromkeys(["add_vector_file", "build_space"], (Role.ADMIN, {"file": b""})),
     **dict.fromkeys(["take_back_source", "choose_space"], (Role.ADMIN, None)),
+    "choose_set": (Role.ADMIN, None),
     "set_language": (Role.ADMIN, {"language": "en"}),
     "list_words": (Role.RESEARCHER, None),
     "add_words": (Role.RESEARCHER, {"words": [{"word": "wolf"}]}),

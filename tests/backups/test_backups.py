@@ -2,6 +2,7 @@ import json
 import resource
 import shutil
 import zipfile
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -101,7 +102,7 @@ def test_a_site_goes_to_sqlite_and_back_with_the_same_rows_files_and_exports(
 
 def test_a_home_with_data_is_replaced_only_when_told_and_stopped(project, cast, client_of, tmp_path):
     client_of(cast.admin)
-    Worker.objects.create(name="busy", heartbeat=timezone.now())
+    Worker.objects.create(name="busy", heartbeat=timezone.now() + timedelta(minutes=5))
     manifest = write_backup(tmp_path / "backup.zip")
     assert not [table for table in manifest["tables"] if table.startswith(("sessions", "axes", "norms.worker"))]
     with pytest.raises(UserError, match="already has data"):

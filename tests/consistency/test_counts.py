@@ -36,12 +36,12 @@ def test_merged_features_count_once(furry, duplicate, kept):
     whole = ProjectCounts(furry)
     assert (whole.pairs, whole.contested, whole.features_with_concepts) == (PairCounts(53, 1, 1), 1, 24)
     dog, wolf = furry.concepts.filter(label__in=["dog", "wolf"]).order_by("label")
-    assert counts.concept_counts(furry, [dog, wolf]) == {dog.pk: PairCounts(5, 0, 0), wolf.pk: PairCounts(0, 1, 1)}
+    assert counts.concept_counts([dog, wolf]) == {dog.pk: PairCounts(5, 0, 0), wolf.pk: PairCounts(0, 1, 1)}
     assert counts.feature_counts(feature(furry, kept)) == PairCounts(4, 1, 0)
     assert counts.feature_counts(feature(furry, duplicate)) == PairCounts()
     columns = ("listed", "verified", "rejected")
-    assert counts.with_feature_counts(furry, furry.features.all()).values_list(*columns).get(label=kept) == (4, 1, 0)
-    assert counts.with_concept_counts(furry, furry.concepts.all()).values_list(*columns).get(label="dog") == (5, 0, 0)
+    assert counts.with_feature_counts(furry.features.all()).values_list(*columns).get(label=kept) == (4, 1, 0)
+    assert counts.with_concept_counts(furry.concepts.all()).values_list(*columns).get(label="dog") == (5, 0, 0)
 
 
 def test_a_withdrawn_word_counts_nowhere(furry):

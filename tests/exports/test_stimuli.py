@@ -71,7 +71,7 @@ def test_the_numeric_matrix_holds_only_numbers_and_no_vote_becomes_a_frequency(s
     assert asked.loc["dog", "a_pet"] == 1
     assert matrix(studied, values="share", listers=40).loc["dog", "has_fur"] == 19 / 40
     SetConcept.objects.update(listers=20)
-    studied.concepts.filter(label="cat").update(listers=38)
+    SetConcept.objects.filter(concept__label="cat").update(listers=38)
     assert matrix(studied, values="share").loc[["dog", "cat"], "has_fur"].tolist() == [0.95, 0.5]
 
 

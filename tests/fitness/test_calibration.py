@@ -55,7 +55,7 @@ def test_a_draw_is_random_leaves_half_for_training_and_is_listed_like_the_new_wo
     form = ChooseWordsForm(studied, {"which": "new", "listers": 5})
     assert form.is_valid()
     assert {concept.label for concept in form.cleaned_data["concepts"]} == {"wolf", *(one.label for one in first)}
-    assert "the calibration sample" in consequences_of(studied.sources.get()).dependents[0]
+    assert "the calibration sample" in consequences_of(studied.sources.files().get()).dependents[0]
 
     assert end_calibration(project=studied, by=None) == 4
     assert not studied.concepts.in_calibration_sample().exists()

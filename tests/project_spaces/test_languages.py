@@ -86,6 +86,7 @@ def test_dutch_norms_go_from_import_to_export(db, normsmith, client_of, tmp_path
     question = Question.objects.order_by("proposal__rank").first()
     assert question.wording in ("Een vrachtwagen … heeft wielen", "Een vrachtwagen … dient voor vervoer")
     answer = {"question": question.pk, "answer": "yes", "token": str(uuid4()), "milliseconds": 900}
+    answer["design"] = question.assignment.design_id
     assert client.post(reverse("verify-answer", args=[project.slug]), answer).json()["saved"]
 
     normsmith("export", "--output", tmp_path / "uit.csv", project="Normen")

@@ -149,7 +149,8 @@ class Cluster(ExitStack):
 
     def _assert_each_list_is_whole_and_stored_once(self):
         acknowledged = set(self.crowd.acknowledged_lists)
-        answers = "SELECT feature_list_id, array_agg(text ORDER BY position) FROM annotation_rawanswer GROUP BY 1"
+        answers = """SELECT assignment_id, array_agg(text ORDER BY position) FROM annotation_rawanswer
+            JOIN annotation_featurelist list ON list.id = feature_list_id GROUP BY 1"""
         stored = dict(self.rows(answers))
         assert acknowledged <= stored.keys()
         assert all(texts == LISTED for texts in stored.values())

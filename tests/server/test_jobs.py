@@ -6,7 +6,6 @@ from django.utils import timezone
 
 from norms import jobs
 from norms.models.jobs import JOB_SILENCE
-from norms.tasks import perform_job
 from publishing.models import Release
 from publishing.releases.actions import start_release
 
@@ -35,13 +34,6 @@ def test_a_job_that_is_taken_is_not_done_again(perform_with):
     calls = []
     perform_with(lambda attempt: (calls.append(1), jobs.requeue_silent(), jobs.perform(Release.objects.get())))
     assert calls == [1]
-
-
-def test_a_message_from_before_an_upgrade_leaves_its_job_to_be_sent_again(job):
-    perform_job("annotation.Release", job.pk)
-    assert Release.objects.get().state == "queued"
-    perform_job("publishing.Release", job.pk)
-    assert Release.objects.get().state == "done"
 
 
 def test_a_worker_given_up_for_dead_stores_nothing(perform_with, project):

@@ -6,9 +6,9 @@ from django.urls import reverse
 
 from annotation.likeness import similar_features
 from annotation.models import Design, Proposal, Vote, WriteIn
+from annotation.tasks.verifying.forms import VerifyingDesignForm
 from annotation.tasks.verifying.quality.raters import rater_rows
 from annotation.tasks.verifying.rounds.actions import retrain_when_due
-from annotation.work.designs import DesignForm
 from modelling.models import Run
 from norms.models import Entry, Observation, Origin
 from norms.snapshot import project_matrix
@@ -95,7 +95,10 @@ def test_a_new_rule_holds_for_undecided_pairs(project, post):
 
 def test_the_form_asks_too_and_a_lower_maximum_drops_no_answer_that_counted(project, post):
     answer_one_pair(project, ["yes", "no", "no"])
-    fields = model_to_dict(Design.of(project), DesignForm.Meta.fields) | {"answers_needed": 1, "answers_at_most": 1}
+    fields = model_to_dict(Design.of(project), VerifyingDesignForm.Meta.fields) | {
+        "answers_needed": 1,
+        "answers_at_most": 1,
+    }
     page = post("design", **fields, decides=0)
     assert "This change decides 1 pair at once" in page
     assert 'name="answers_at_most" value="1"' in page
@@ -113,7 +116,7 @@ def test_drawing_more_checks_keeps_the_ticks(project, post):
 
 
 def test_a_design_that_cannot_work_is_refused_with_its_causes(project, post):
-    fields = model_to_dict(Design.of(project), DesignForm.Meta.fields)
+    fields = model_to_dict(Design.of(project), VerifyingDesignForm.Meta.fields)
     page = post("design", **fields | {"answers_needed": 4, "wording": "{word}?", "practice": "x", "check_every": 1})
     for cause in ("cannot be fewer", "{feature} once", "Line 1", "every word would be a check"):
         assert cause in page
@@ -164,16 +167,16 @@ def test_write_ins_wait_and_are_mapped_by_meaning_made_new_or_declined(project, 
     assert "already been made a feature" in post("decide-write-in", huge.pk, wording="is_red")
 
 
-def test_a_merge_counts_each_pair_once_changes_no_entry_and_can_be_undone(project, post):
+def test_a_merge_counts_each_pair_once_changes_no_observation_and_can_be_undone(project, post):
     propose(project, features=["is_wild"])
     duplicate = project.features.get(label="is_wild")
-    before, entries = project_matrix(project).digest(), list(Entry.objects.values())
+    before, entries = project_matrix(project).digest(), list(Observation.objects.values())
     post("merge-feature", duplicate.pk, into="Is large")
     merged = project_matrix(project)
     column = merged.listed[:, [merged.column_of["is_large"]]].toarray()[:, 0]
     frequencies = {concept.label: value for concept, value in zip(merged.concepts, column, strict=True) if value}
     assert frequencies == {"bear": 17, "eagle": 16, "ship": 18, "fox": 17}
-    assert (list(Entry.objects.values()), Proposal.objects.get().state) == (entries, "paused")
+    assert (list(Observation.objects.values()), Proposal.objects.get().state) == (entries, "paused")
     assert "undo that first" in post("merge-feature", project.features.get(label="is_large").pk, into="is_red")
     post("undo-merge", duplicate.pk)
     assert project_matrix(project).digest() == before

@@ -215,13 +215,3 @@ def test_an_open_page_finishes_its_screen_and_shows_a_new_design_from_the_next(v
     saved_answers(page)
     votes = Vote.objects.order_by("pk").values_list("answer", "design__version")
     assert list(votes) == [("yes", 1), ("yes", 1), ("no", 1), ("no", 1), ("most", 2)]
-
-
-def test_an_answer_that_a_0_1_0_page_left_in_its_outbox_is_saved_with_no_design(verifying, live_project):
-    rater = live_project.raters.get()
-    key = f"outbox:{rater.pseudonym}:1700000000000:{'a' * 32}"
-    fields = {"question": rater.questions.earliest("pk").pk, "answer": "no", "token": "b" * 32, "milliseconds": 900}
-    item = {"key": key, "path": "answer/", "fields": fields}
-    verifying.evaluate("(item) => localStorage.setItem(item.key, JSON.stringify(item))", item)
-    verifying.reload()
-    assert (saved_answers(verifying), Vote.objects.get().design) == (["no"], None)

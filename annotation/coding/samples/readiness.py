@@ -77,17 +77,17 @@ class Summary(NamedTuple):
 
 def summarise(words: QuerySet[SampleWord]) -> Summary:
     """Of a version's words, or of `SampleWord.objects.standing`."""
-    summed = ("listers", "pairs", "codes", "confirmed", "codes_of_pairs", "confirmed_of_pairs")
-    found = words.annotate(listers=F("in_set__listers")).aggregate(
-        Count("pk"), Min("listers"), Max("listers"), Avg("coverage"), *(Sum(name) for name in summed)
+    summed = ("lists", "pairs", "codes", "confirmed", "codes_of_pairs", "confirmed_of_pairs")
+    found = words.annotate(lists=F("in_set__listers")).aggregate(
+        Count("pk"), Min("lists"), Max("lists"), Avg("coverage"), *(Sum(name) for name in summed)
     )
     total = {name: found[f"{name}__sum"] or 0 for name in summed}
     return Summary(
         found["pk__count"],
-        total["listers"],
+        total["lists"],
         total["pairs"],
-        found["listers__min"],
-        found["listers__max"],
+        found["lists__min"],
+        found["lists__max"],
         found["coverage__avg"],
         _share(total["confirmed"], total["codes"]),
         _share(total["confirmed_of_pairs"], total["codes_of_pairs"]),
