@@ -29,7 +29,8 @@ def set_excluded(*, rater: Rater, excluded: bool, reason: str, by: User | None) 
     reason = reason.strip() if excluded else ""
     if excluded and not reason:
         raise UserError("Give the reason for the exclusion: it goes into the history and the methods paragraph.")
-    Rater.objects.filter(pk=rater.pk).update(excluded=excluded, exclusion_reason=reason)
+    if not Rater.objects.filter(pk=rater.pk, withdrawn=False).update(excluded=excluded, exclusion_reason=reason):
+        raise UserError(f"The data of {rater} have been erased, so there is nothing to exclude or restore.")
     with _recounting(rater, lambda task: task.recounting(rater)):
         record(rater.project, by, _exclusion_line(rater, reason) if excluded else f"restored {rater}")
 
