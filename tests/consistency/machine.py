@@ -204,6 +204,8 @@ class ProjectMachine:
 
     @action(write_in=numbers, decision=["as typed", "decline", *FEATURES])
     def decide_write_in(self, write_in, decision):
+        if not WriteIn.objects.filter(state="waiting").exists():  # a random walk may go long without one
+            self.write_in(screen=-1 - write_in, feature=None)
         suggestion = pick(WriteIn.objects.filter(state="waiting").order_by("pk"), write_in)
         if decision == "decline":
             write_ins.decline_write_in(suggestion=suggestion, by=self.admin)
