@@ -62,6 +62,11 @@ def wording_of(label: str) -> str:
     return f"is {words}" if _NEEDS_IS.match(words) else words or label
 
 
+def type_name(feature_type: str) -> str:
+    """Put a feature type in plain words: `visual-form_and_surface` is "visual form and surface"."""
+    return spaced(re.sub(r"(?<=^visual)-", " ", feature_type))
+
+
 def public_name(name: str) -> str:
-    """Of a vector space or a model. Where its file lies on the lab's server is nobody else's business."""
+    """Name a vector space or a model. Where its file lies on the lab's server is nobody else's business."""
     return PurePath(name).name if name.startswith(("/", "~", ".")) else name

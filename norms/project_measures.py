@@ -4,13 +4,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, Sum, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from norms.consistency import one_moment
 from norms.measures import Measures
 from norms.measures.pairs import binary_measures, listed_measures, pair_array
 from norms.models import Entry, Origin, Project, SetConcept
 from norms.sets.listers import Listers
+
+# An entry's feature type: that of its row, or else its feature's.
+OWN_TYPE = Coalesce(NullIf("type", Value("")), "feature__type")
 
 
 class ProjectMeasures(NamedTuple):

@@ -28,10 +28,8 @@ JOBS = [
     "norms.browsing",
     "publishing.exports",
     "publishing.fitness",
-    "publishing.measures",
     "publishing.releases",
-    "publishing.variables",
-    "publishing.word_pairs",
+    "publishing.stimuli",
     "workflows",
     "norms_site.api",
 ]

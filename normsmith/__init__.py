@@ -6,7 +6,7 @@ from normsmith._evaluating import evaluate
 from normsmith._fitness import fitness
 from normsmith._frames import NormsWarning, read_norms, to_matrix
 from normsmith._model import Model, fit, load
-from normsmith._stimuli import concepts, numeric_matrix, pairs
+from normsmith._stimuli import concepts, matched, numeric_matrix, pairs, rdm
 
 __all__ = [
     "Model",
@@ -19,9 +19,11 @@ __all__ = [
     "fit",
     "fitness",
     "load",
+    "matched",
     "numeric_matrix",
     "pairs",
     "production_frequencies",
+    "rdm",
     "read_answers",
     "read_norms",
     "to_matrix",

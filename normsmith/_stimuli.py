@@ -8,22 +8,28 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from norms.formats import NormTable, Pair
+from norms.errors import UserError
+from norms.formats import NormTable, Pair, WordList, read_words
 from norms.formats.report import Report, quoted
 from norms.formats.variables import parse_variables
 from norms.formats.word_pairs import WordPairs, given_pairs, parse_word_pairs
-from norms.formats.writers.table import Table
+from norms.formats.words import given_words
+from norms.formats.writers.table import Column, Table
 from norms.labels import label_key
 from norms.matrix import ConceptInfo
-from norms.measures import Measures, is_taxonomic
+from norms.measures import Measures
+from norms.measures.pairs import binary_measures, listed_measures, pair_array
 from norms.stimuli import numeric_matrix as matrices
 from norms.stimuli.concept_pairs import ConceptPairs, CosineRange, check_cosine_values
-from norms.stimuli.concepts import TypeCount, measured_concepts, with_type_counts, with_variables
+from norms.stimuli.concepts import ConceptLookup, TypeCount, measured_concepts, with_type_counts, with_variables
 from norms.stimuli.lexical import checked_language, lexical_variables
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE, MatchedSets, MatchingDesign
+from norms.stimuli.rdm import Rdm, Tally, binary_basis, default_values, frequency_basis
 from norms.stimuli.variables import Variables, cells_by_concept, word_columns
 from normsmith._frames import Norms, bytes_of, table_of, warn
 
 GivenTable: TypeAlias = pd.DataFrame | str | Path
+Words: TypeAlias = Iterable[str] | str | Path  # the words, or a file of them
 
 
 def concepts(
@@ -59,7 +65,8 @@ def pairs(
     check_cosine_values(values := _values(table, values))
     is_binary = values == "binary"
     features = dict(enumerate(table.features))
-    found = ConceptPairs(_measures(table, is_binary=is_binary), _concepts(table), features, is_binary=is_binary)
+    lookup = ConceptLookup(_concepts(table))
+    found = ConceptPairs(_measures(table, is_binary=is_binary), lookup, features, is_binary=is_binary)
     word_pairs = None if given is None else _word_pairs(given)
     warn(found.warnings(word_pairs))
     return _frame(found.table(wanted, word_pairs))
@@ -91,6 +98,67 @@ def numeric_matrix(
     )
 
 
+def rdm(
+    norms: Norms,
+    words: Words | None = None,
+    *,
+    values: str | None = None,
+    feature_type: str | Sequence[str] = (),
+    listers: int | None = None,
+) -> pd.DataFrame:
+    """1 − the cosine between `words`, in their order. A word that the norms cannot give has NaN, and is named.
+
+    `values` is "frequency", the default if every word has frequencies, or "binary". The frame's
+    `attrs["noise_ceiling"]` is None unless the file has votes or you give the number of `listers` of each concept.
+    """
+    table, word_list = table_of(norms), _word_list(words)
+    lookup, true = ConceptLookup(_concepts(table)), _pair_array(table)
+    check_cosine_values(values := _values(table, values) if values else default_values(true, lookup, word_list))
+    rows, columns = _numbers(table)
+
+    def tally(pair: Pair, hits: float, people: int) -> Tally:
+        return rows[pair.concept], columns[pair.feature], hits, people, _type(table, pair)
+
+    if values == "binary":
+        basis = binary_basis(true, (tally(one, one.votes.yes, sum(one.votes[:2])) for one in table.pairs if one.votes))
+    else:
+        basis = frequency_basis(true, (tally(one, one.frequency, listers or 0) for one in table.pairs if one.frequency))
+    found = Rdm(basis, lookup, word_list, [feature_type] if isinstance(feature_type, str) else feature_type)
+    warn(found.warnings)
+    frame = pd.DataFrame(list(found.rows()), index=pd.Index(found.labels, name="concept"), columns=found.labels)
+    ceiling = found.noise_ceiling()
+    frame.attrs |= {"values": values, "noise_ceiling": ceiling and ceiling.ceiling.value}
+    return frame
+
+
+def matched(
+    concepts: pd.DataFrame,
+    differ: str,
+    match: str | Sequence[str] = (),
+    *,
+    sets: int = DEFAULT_SETS,
+    size: int = DEFAULT_SIZE,
+    seed: int = 0,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Choose sets that `differ` on one column of a concept table and `match` on others. Return them and their means."""
+    if "concept" not in concepts:
+        raise UserError("The table needs a column called concept, as `normsmith.concepts` gives it.")
+    frame = concepts[["concept", *concepts.columns.drop("concept")]]
+    numbers = frame.select_dtypes("number").columns
+    columns = [Column(str(name), "number" if name in numbers else "string") for name in frame.columns]
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    design = MatchingDesign(differ, [match] if isinstance(match, str) else match, sets, size, seed)
+    chosen = MatchedSets(Table(columns, rows), design)
+    warn(chosen.notes())
+    return _frame(chosen.stimuli()), _frame(chosen.means())
+
+
+def _word_list(words: Words | None) -> WordList | None:
+    if words is None:
+        return None
+    return read_words(Path(words).expanduser()) if isinstance(words, str | Path) else given_words(map(str, words))
+
+
 def _values(table: NormTable, asked: str | None) -> str:
     values = matrices.values_for(asked, has_frequencies=any(pair.frequency for pair in table.pairs))
     if values == "binary" and not asked:
@@ -106,16 +174,22 @@ def _type(table: NormTable, pair: Pair) -> str:
     return pair.type or table.feature_types.get(pair.feature, "")
 
 
-def _measures(table: NormTable, *, is_binary: bool) -> Measures:
-    rows = {info.label: number for number, info in _concepts(table).items()}
-    columns = {label: number for number, label in enumerate(table.features)}
-    chosen = [pair for pair in table.true_pairs if is_binary or pair.verdict is None]
-    return Measures(
-        np.array([rows[pair.concept] for pair in chosen], int),
-        np.array([columns[pair.feature] for pair in chosen], int),
-        np.array([1 if is_binary else pair.frequency or np.nan for pair in chosen], float),
-        np.array([is_taxonomic(_type(table, pair)) for pair in chosen], bool),
+def _numbers(table: NormTable) -> tuple[dict[str, int], dict[str, int]]:
+    """Number the concepts and the features, by their labels."""
+    concepts = {info.label: number for number, info in _concepts(table).items()}
+    return concepts, {label: number for number, label in enumerate(table.features)}
+
+
+def _pair_array(table: NormTable) -> np.ndarray:
+    rows, columns = _numbers(table)
+    return pair_array(
+        (rows[pair.concept], columns[pair.feature], pair.frequency, pair.verdict is None, _type(table, pair))
+        for pair in table.true_pairs
     )
+
+
+def _measures(table: NormTable, *, is_binary: bool) -> Measures:
+    return (binary_measures if is_binary else listed_measures)(_pair_array(table))
 
 
 def _word_pairs(given: GivenTable | Iterable[tuple[str, str]]) -> WordPairs:

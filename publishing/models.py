@@ -1,7 +1,11 @@
-from typing import Any
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models import Q
 from django.db.models.functions import Lower
@@ -83,7 +87,7 @@ def whole_releases(project: Project) -> models.QuerySet[Release]:
 class PredictionFile(Job):
     """A project's latest export of predictions. The worker writes it, since a model may need the text encoder."""
 
-    performer = "publishing.exports.prediction_files.write_predictions"
+    performer = "publishing.exports.predictions.write_predictions"
 
     top = models.PositiveSmallIntegerField()
     raw = models.BooleanField(default=False)
@@ -148,3 +152,14 @@ class SimilarityRatings(models.Model):
 def _delete_file(instance: Release | PredictionFile, **kwargs: Any) -> None:
     """A signal, so that a deleted project's releases go with it."""
     transaction.on_commit(lambda: instance.file.delete(save=False))
+
+
+@contextmanager
+def stored(file: IO[bytes], folder: str, extension: str) -> Iterator[str]:
+    """Put a job's file in the storage, and yield its name. It is taken out again unless the block ends well."""
+    name = f"{folder}/{secrets.token_hex(12)}.{extension}"
+    try:
+        yield default_storage.save(name, File(file))
+    except BaseException:
+        default_storage.delete(name)
+        raise

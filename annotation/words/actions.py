@@ -119,7 +119,7 @@ def _rename(concept: Concept, word: str, sense: str) -> None:
         raise UserError(f"A word and its sense together need 1 to {MAX_LABEL_LENGTH - 3} characters.")
     if other := concept.project.concepts.filter(key=label_key(label)).exclude(pk=concept.pk).first():
         if other.withdrawn:
-            raise UserError(f"“{other}” was withdrawn: restore it on the New words page, and withdraw this word.")
+            raise UserError(f"“{other}” was withdrawn: restore it, and withdraw this word instead.")
         raise UserError(f"The project already has “{other}”: give this word a sense of its own, or withdraw it.")
     concept.label, concept.key, concept.word, concept.sense = label, label_key(label), word, sense
 

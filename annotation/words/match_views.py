@@ -2,7 +2,7 @@ import re
 from collections import defaultdict
 
 from django.contrib import messages
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -41,7 +41,7 @@ def word_matches(request: Request, project: Project) -> HttpResponse:
     features = _commonest_features([concept for found in candidates.values() for concept in found])
     rows = [(match, [(concept, features[concept.pk]) for concept in found]) for match, found in candidates.items()]
     query = request.GET.get("q", "").strip()
-    answered = answered_matches(project).filter(word__icontains=query)
+    answered = answered_matches(project).filter(Q(word__icontains=query) | Q(sense__icontains=query))
     context = {"page": page, "rows": rows, "plain": len(plain_matches(project)) if rows else 0, "query": query}
     context |= {"answered": answered[:_PER_PAGE], "more_answered": answered.count() > _PER_PAGE}
     return render(request, "words/word_matches.html", context)
@@ -71,7 +71,7 @@ def _decisions(project: Project, form: QueryDict) -> Decisions:
 
 
 def _commonest_features(concepts: list[Concept]) -> dict[int, list[str]]:
-    """They show the sense of a concept that has no definition."""
+    """Return each concept's main features, which show its sense if it has no definition."""
     entries = Entry.objects.filter(concept__in=concepts, is_true=True).order_by(
         F("frequency").desc(nulls_last=True), "pk"
     )

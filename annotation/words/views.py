@@ -27,6 +27,7 @@ from norms.formats import ReadError, WordList, limits, parse_words
 from norms.formats.report import counted, without_flags
 from norms.formats.word_rows import PHRASE_COLUMN
 from norms.formats.words import parse_word_file
+from norms.labels import label_key, make_label
 from norms.models import Concept, Project, Role
 from norms.pages import page_of
 from norms.sources import Provenance
@@ -34,6 +35,7 @@ from norms.sources import Provenance
 _SPELLINGS_SHOWN = 6
 _MISSING_SHOWN = 100
 _FLAGS_SHOWN = 10
+_TO_RESTORE = "words-to-restore"  # in the session: withdrawn words that were just added again
 
 
 @requires(Role.RESEARCHER)
@@ -53,12 +55,16 @@ def words(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @requires(Role.RESEARCHER)
 def add_words(request: Request, project: Project) -> HttpResponse:
-    """For other pages' buttons. Goes back to `next`, unless a word needs the user's attention."""
+    """Add words from another page's button, and go back to `next`, unless a word needs the user's attention."""
     found = parse_words("\n".join(request.POST.getlist("words")))
     result = _add(request, project, found, None)
     back = request.POST.get("next", "")
     needs_attention = result.to_confirm or result.spelling_flags or without_vector(result.added, space_at_hand(project))
-    if needs_attention or not url_has_allowed_host_and_scheme(back, {request.get_host()}):
+    if (
+        needs_attention
+        or _TO_RESTORE in request.session
+        or not url_has_allowed_host_and_scheme(back, {request.get_host()})
+    ):
         return redirect("words", project.slug)
     return HttpResponseRedirect(back)
 
@@ -78,13 +84,16 @@ def _add(request: Request, project: Project, found: WordList, provenance: Proven
         messages.success(request, f"Added {few if len(result.added) < 4 else counted(len(result.added), 'word')}.")
     for warning in map(without_flags, result.warnings):
         messages.warning(request, warning)
+    if withdrawn := [concept.pk for concept in result.already_there if concept.withdrawn]:
+        request.session[_TO_RESTORE] = withdrawn[:_FLAGS_SHOWN]
     return result
 
 
 def _listing(request: Request, project: Project) -> dict:
     space, query = space_at_hand(project), request.GET.get("q", "").strip()
     added = project.concepts.filter(added=True).defer("extra").order_by("withdrawn", "-pk")
-    shown = added.filter(Q(word__icontains=query) | Q(definition__icontains=query)) if query else added
+    is_found = Q(key__contains=label_key(query)) | Q(sense__icontains=query) | Q(definition__icontains=query)
+    shown = added.filter(is_found) if query else added
     page, flags = page_of(request, shown), waiting_flags(project)
     # A flagged word has its own notice, with a better suggestion.
     no_vector = project.concepts.filter(pk__in=newest_without_vector(project, space), spelling_flag=None)
@@ -94,6 +103,7 @@ def _listing(request: Request, project: Project) -> dict:
         **notice_context(project, renew=space is not None),
         "page": page,
         "query": query,
+        "to_restore": added.filter(withdrawn=True, pk__in=request.session.pop(_TO_RESTORE, [])),
         "rows": _rows(project, list(page), without_vector(list(page), space)),
         "flags": [(flag, duplicated_concept(flag)) for flag in flags[:_FLAGS_SHOWN]],
         "flagged": flags.count(),
@@ -130,6 +140,7 @@ def word(request: Request, project: Project, pk: int) -> HttpResponse:
     form = WordForm(request.POST if request.method == "POST" else None, initial=initial)
     if is_fixed := not concept.added or actions.has_answers(concept):
         form.fix_name()
+    to_restore = None
     if form.is_valid():
         try:
             phrase = form.cleaned_data.pop("phrase")
@@ -140,6 +151,8 @@ def word(request: Request, project: Project, pk: int) -> HttpResponse:
             return redirect("words", project.slug) if concept.added else redirect(concept)
         except UserError as error:
             form.add_error(None, str(error))
+            meant = label_key(make_label(form.cleaned_data["word"], form.cleaned_data["sense"]))
+            to_restore = project.concepts.filter(withdrawn=True, key=meant).exclude(pk=pk)
     space = space_at_hand(project)
     no_vector = bool(without_vector([concept], space))
     spellings = space.near_spellings(concept.stand_in or concept.word) if space and no_vector else []
@@ -147,6 +160,7 @@ def word(request: Request, project: Project, pk: int) -> HttpResponse:
     context["flags"] = [(flag, duplicated_concept(flag)) for flag in waiting_flags(project).filter(concept=concept)]
     context["answered"] = answered_matches(project).filter(concept=concept)
     context["extra"] = [(name, cell) for name, cell in concept.extra.items() if name != PHRASE_COLUMN]
+    context["to_restore"] = to_restore
     context["picture"] = current_pictures([pk]).get(pk)
     return render(request, "words/word.html", context)
 

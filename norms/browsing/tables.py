@@ -8,7 +8,7 @@ from django import forms
 from django.db.models import Q, QuerySet
 
 from norms.counts import with_concept_counts, with_feature_counts
-from norms.labels import label_key
+from norms.labels import label_key, type_name
 from norms.models import Project
 
 
@@ -59,6 +59,9 @@ class FeatureTable(tables.Table):
         order_by = "wording"
         empty_text = "No feature matches. Try other letters."
 
+    def render_type(self, value: str) -> str:
+        return type_name(value)
+
     def render_wording(self, record: Any) -> str:
         return f"{record}{' (merged)' if record.merged_into_id else ' (retired)' if record.retired else ''}"
 
@@ -79,8 +82,8 @@ class FeatureFilter(filters.FilterSet):
 
     def __init__(self, data: Any, queryset: QuerySet) -> None:
         super().__init__(data, queryset)
-        types = queryset.exclude(type="").order_by("type").values_list("type", "type").distinct()
-        self.filters["type"].extra["choices"] = list(types)
+        types = queryset.exclude(type="").order_by("type").values_list("type", flat=True).distinct()
+        self.filters["type"].extra["choices"] = [(name, type_name(name)) for name in types]
 
     def search(self, rows: QuerySet, name: str, text: str) -> QuerySet:
         return rows.filter(Q(key__contains=label_key(text)) | Q(wording__icontains=text))

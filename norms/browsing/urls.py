@@ -3,9 +3,7 @@ from django.urls import include, path
 from norms.browsing import views
 
 routes = [
-    path("concepts/", views.concepts, name="concepts"),
     path("concepts/<int:pk>/", views.concept, name="concept"),
-    path("features/", views.features, name="features"),
     path("features/<int:pk>/", views.feature, name="feature"),
     path("sets/", views.norm_sets, name="norm-sets"),
     path("history/", views.history, name="history"),

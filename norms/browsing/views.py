@@ -1,30 +1,15 @@
 from django.db.models import F, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django_filters import FilterSet
-from django_tables2 import RequestConfig, Table
 
 from norms.access import Request, requires
-from norms.browsing import tables
 from norms.counts import concept_counts, feature_counts, overridden_judgements
 from norms.models import Entry, Origin, Project, Role
-from norms.pages import PER_PAGE, page_of
+from norms.pages import page_of
 from norms.sets.listers import STANDARD_LISTERS
 from norms.sets.summary import blended_concepts, side_by_side, summarise_sets
 
 MOST_LISTED_FIRST = F("frequency").desc(nulls_last=True)
-
-
-@requires(Role.RESEARCHER)
-def concepts(request: Request, project: Project) -> HttpResponse:
-    search = tables.ConceptFilter(request.GET, tables.concept_rows(project))
-    return _list(request, "Concepts", search, tables.ConceptTable(search.qs))
-
-
-@requires(Role.RESEARCHER)
-def features(request: Request, project: Project) -> HttpResponse:
-    search = tables.FeatureFilter(request.GET, tables.feature_rows(project))
-    return _list(request, "Features", search, tables.FeatureTable(search.qs))
 
 
 @requires(Role.RESEARCHER)
@@ -39,6 +24,7 @@ def concept(request: Request, project: Project, pk: int) -> HttpResponse:
         "counts": concept_counts([concept])[concept.pk],
         "listed": listed,
         "listers": standing and standing.listers,
+        "lists": 0 if listed else concept.lists.count(),
         "verified": [entry.judgement for entry in unlisted if entry.is_true],
         "rejected": [entry.judgement for entry in unlisted if not entry.is_true],
         "on_listed": [entry.judgement for entry in listed if entry.judgement],
@@ -83,8 +69,3 @@ def history(request: Request, project: Project) -> HttpResponse:
 def _in_order(entries: QuerySet[Entry], last: str = "pk") -> QuerySet[Entry]:
     shown = entries.select_related("feature", "norm_set", "judgement__feature__merged_into", "judgement__norm_set")
     return shown.order_by("origin", "-is_true", MOST_LISTED_FIRST, last)
-
-
-def _list(request: Request, title: str, search: FilterSet, table: Table) -> HttpResponse:
-    RequestConfig(request, paginate={"per_page": PER_PAGE}).configure(table)
-    return render(request, "browsing/list.html", {"title": title, "filter": search, "table": table})

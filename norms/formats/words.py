@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
@@ -54,6 +54,11 @@ def parse_words(text: str) -> WordList:
     report = Report()
     sheet = word_rows.read_text(text.replace("\0", "").replace("\ufeff", ""), report, typed=True)
     return WordList(_read_sheet(sheet, report, NO_OPTIONS) if sheet.rows else [], report.warnings)
+
+
+def given_words(labels: Iterable[str]) -> WordList:
+    """Take a program's words as they are, repeats too."""
+    return WordList([Word(label, *split_label(label)) for label in map(tidy, labels)])
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[Word]:

@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from norms.errors import UserError
-from norms.formats.report import Report, listing, quoted
+from norms.formats.report import Report, quoted
 from norms.formats.word_pairs import WordPairs
 from norms.formats.writers.table import Column, Row, Table, plain_number
-from norms.matrix import ConceptInfo
 from norms.measures import Measures
-from norms.stimuli.concepts import with_free_names
-from norms.stimuli.lookup import ConceptLookup
+from norms.stimuli.concepts import ConceptLookup, Found, with_free_names
 
 DIGITS = 6  # as in the matrices of cosines
 SEPARATOR = "; "
@@ -36,7 +34,7 @@ def check_cosine_values(values: str) -> None:
 
 @dataclass(frozen=True)
 class CosineRange:
-    """Both ends are included. With neither, it is every cosine above 0."""
+    """A range includes both its ends. With neither, it is every cosine above 0."""
 
     least: float | None = None
     most: float | None = None
@@ -71,18 +69,17 @@ class ConceptPair(NamedTuple):
 
 
 class ConceptPairs:
-    """Memory grows with the norms, and not with the number of pairs."""
+    """Lists pairs of concepts. Memory grows with the norms, and not with the number of pairs."""
 
     def __init__(
-        self, measures: Measures, concepts: Mapping[int, ConceptInfo], features: Mapping[int, str], *, is_binary: bool
+        self, measures: Measures, lookup: ConceptLookup, features: Mapping[int, str], *, is_binary: bool
     ) -> None:
-        """By their numbers in `measures`: the concepts in the order of the output, and the features' labels."""
-        self._measures, self._concepts, self._features = measures, concepts, features
+        """Take the concepts, in the order of the output, and the features' labels by their numbers in `measures`."""
+        self._measures, self._lookup, self._concepts, self._features = measures, lookup, lookup.concepts, features
         self._with_vectors = set(measures.concepts_with_vectors)
-        self.compared = [number for number in concepts if number in self._with_vectors]
+        self.compared = [number for number in self._concepts if number in self._with_vectors]
         self._lack = "no true feature" if is_binary else "no production frequencies, and so a binary cosine at most"
         self._vector = cache(measures.unit_vector)
-        self._lookup = ConceptLookup(concepts)
         self._find = cache(self._find_word)
 
     def table(self, wanted: CosineRange, given: WordPairs | None = None) -> Table:
@@ -93,12 +90,12 @@ class ConceptPairs:
         return Table(with_free_names([*_COLUMNS, _NOTE], theirs), rows)
 
     def within(self, wanted: CosineRange) -> Iterator[ConceptPair]:
-        """Each pair once, in the order of the concepts."""
+        """Yield each pair once, in the order of the concepts."""
         for firsts, seconds, cosines in self._blocks(wanted):
             yield from map(self._pair, firsts.tolist(), seconds.tolist(), cosines.tolist())
 
     def closest(self, wanted: CosineRange, limit: int) -> tuple[int, list[ConceptPair]]:
-        """How many pairs the range holds, and those with the highest cosines."""
+        """Count the pairs in the range, and return those with the highest cosines."""
         total, best = 0, [np.empty(0, int), np.empty(0, int), np.empty(0)]
         for block in self._blocks(wanted):
             total += len(block[2])
@@ -109,7 +106,7 @@ class ConceptPairs:
         return total, list(map(self._pair, *(column.tolist() for column in best)))
 
     def of_list(self, given: WordPairs, wanted: CosineRange) -> Iterator[tuple[ConceptPair, tuple[str, ...]]]:
-        """In the list's order, with its other cells. A pair that has no cosine stays, whatever the range."""
+        """Yield the list's pairs with their other cells. A pair that has no cosine stays, whatever the range."""
         for first, second, cells in given.pairs:
             (one, label, note), (other, other_label, other_note) = self._find(first), self._find(second)
             if one is None or other is None:
@@ -145,12 +142,8 @@ class ConceptPairs:
         labels = self._concepts[one].label, self._concepts[other].label
         return ConceptPair(*labels, cosine, [label for _, label in shared])
 
-    def _find_word(self, word: str) -> tuple[int | None, str, str]:
-        """The concept's number and label, or why there is none with a vector. A bare word may have one sense only."""
-        found = self._lookup.candidates(word)
-        labels = [self._concepts[number].label for number in found]
-        if len(found) != 1:
-            return None, word, f"{quoted(word)} " + (f"could be {listing(labels, 'or')}" if found else "is no concept")
-        if found[0] not in self._with_vectors:
-            return None, labels[0], f"{quoted(labels[0])} has {self._lack}"
-        return found[0], labels[0], ""
+    def _find_word(self, word: str) -> Found:
+        found = self._lookup.find(word)
+        if found.number is None or found.number in self._with_vectors:
+            return found
+        return Found(None, found.label, f"{quoted(found.label)} has {self._lack}")

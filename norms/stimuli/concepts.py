@@ -1,14 +1,17 @@
-"""The concept table: one row a concept, with its measures, its counts by feature type and its word variables."""
+"""The concept table, with each concept's measures and word variables, and the concepts that a user's words mean."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from norms.formats import WordList
+from norms.formats.report import Report, listing, quoted
 from norms.formats.writers.table import Column, Row, Table, truth
+from norms.labels import label_key, spaced, split_label
 from norms.matrix import ConceptInfo
 from norms.measures import Measures
-from norms.stimuli.measure_columns import OF_CONCEPT, BothKinds
+from norms.stimuli.measure_columns import OF_CONCEPT, OF_FEATURE, BothKinds
 from norms.stimuli.variables import Variable
 
 CONCEPT = Column("concept", "string", "The concept’s label: a word, and in brackets its sense if it needs one.")
@@ -33,7 +36,7 @@ class TypeCount(NamedTuple):
 
 
 def measured_concepts(measures: Sequence[Measures], concepts: Iterable[tuple[int, ConceptInfo, bool]]) -> Table:
-    """From the listed and the binary measures, and each concept's number there, its details and whether it is new."""
+    """Start the table from the listed and binary measures, and each concept's number, details and whether it is new."""
     both = BothKinds(OF_CONCEPT)
 
     def rows() -> Iterator[Row]:
@@ -45,7 +48,7 @@ def measured_concepts(measures: Sequence[Measures], concepts: Iterable[tuple[int
 
 
 def with_type_counts(table: Table, counts: Iterable[TypeCount]) -> Table:
-    """Adds nothing to norms that have no feature types."""
+    """Add the counts by feature type, if the norms have types."""
     listed, true = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for count in counts:
         key = count.concept, "_".join(re.findall(r"[^\W_]+", count.type.lower())) or _UNTYPED
@@ -79,10 +82,63 @@ def with_variables(table: Table, variables: Sequence[Variable]) -> Table:
 
 
 def with_free_names(own: Sequence[Column], theirs: Iterable[Column]) -> list[Column]:
-    """Both lists of columns. A user's column that is named like an earlier one gets `imported_` before its name."""
+    """Join two lists of columns. A user's column that is named like an earlier one gets `imported_` before its name."""
     columns = {column.name: column for column in own}
     for column in theirs:
         while column.name in columns:
             column = column._replace(name=f"imported_{column.name}")
         columns[column.name] = column
     return list(columns.values())
+
+
+def measure_title(name: str) -> str:
+    """Put a column's name in plain words, as "Feature count (binary)". A user's own variable keeps its name."""
+    plain = name.removeprefix("binary_")
+    if by_type := re.fullmatch(r"type_(.+)_count", plain):
+        title = f"Features of the type {spaced(by_type[1])}"
+    elif any(plain == column.name for column in (*OF_CONCEPT.values(), *OF_FEATURE.values())):
+        title = spaced(plain).capitalize()
+    else:
+        return {"length": "Length", "zipf": "Zipf frequency", "added": "New word"}.get(name, name)
+    return title if plain == name else f"{title} (binary)"
+
+
+class Found(NamedTuple):
+    number: int | None  # None if the word is not one concept
+    label: str  # the concept's, or else the word
+    problem: str = ""
+
+
+class ConceptLookup:
+    """Finds the concept that a word of a user's list means: the one with its label, or a bare word's only sense."""
+
+    def __init__(self, concepts: Mapping[int, ConceptInfo], withdrawn: Iterable[str] = ()) -> None:
+        self.concepts, self._withdrawn = concepts, set(map(label_key, withdrawn))
+        self._by_key = {label_key(concept.label): number for number, concept in concepts.items()}
+        self._senses = defaultdict(list)
+        for number, concept in concepts.items():
+            self._senses[label_key(concept.word)].append(number)
+
+    def find(self, word: str) -> Found:
+        key = label_key(word)
+        if key in self._withdrawn:
+            return Found(None, word, f"{quoted(word)} was withdrawn, and can be restored on the New words page")
+        senses = [] if split_label(word)[1] else self._senses.get(key, [])
+        numbers = [self._by_key[key]] if key in self._by_key else senses
+        labels = [self.concepts[number].label for number in numbers]
+        if len(numbers) == 1:
+            return Found(numbers[0], labels[0])
+        problem = f"could be {listing(labels, 'or')}" if labels else "is no concept"
+        return Found(None, word, f"{quoted(word)} {problem}")
+
+    def find_all(self, words: WordList | None) -> tuple[list[Found], list[str]]:
+        """Look a list up in its order, or else take every concept. Also return what to tell the user."""
+        if words is None:
+            return [Found(number, concept.label) for number, concept in self.concepts.items()], []
+        found, report = [self.find(word.label) for word in words.words], Report()
+        for word, each in zip(words.words, found, strict=True):
+            if label_key(word.label) != label_key(each.label):
+                report.note(
+                    "Read in the only sense that the norms have", f"{quoted(word.label)} as {quoted(each.label)}"
+                )
+        return found, words.warnings + report.warnings

@@ -9,13 +9,18 @@ from ninja import Field, File, Form, Path, Query, Router, Schema, Status, Upload
 from ninja.errors import ValidationError
 
 from norms.access import Request
+from norms.consistency import one_moment
 from norms.errors import UserError
+from norms.formats import WordList
 from norms.formats.word_pairs import parse_word_pairs
+from norms.formats.words import given_words
 from norms.models import JobState
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
 from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
 from norms_site.api.uploads import contents, refuse_unknown_fields
 from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
 from publishing.exports.options import refuse_unknown
+from publishing.exports.stimuli import RDM_BASES, rdm_of
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH
 from publishing.models import Release as ReleaseRecord
@@ -26,6 +31,7 @@ router = Router(tags=["Releases"])
 
 # Predictions need the worker, and have routes of their own.
 STREAMED = {name: format for name, format in FORMATS.items() if not format.needs_worker}
+MOST_RDM_WORDS = 1000  # in JSON. The export has no such limit
 _FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {"schema": {"format": "binary"}}}}}}
 
 
@@ -56,6 +62,45 @@ class Options(Rows):
     listers: int | None = Field(None, description="For shares: people for each concept, where a file does not say.")
     min_cosine: float | None = Field(None, description="For pairs. With neither end, every cosine above 0.")
     max_cosine: float | None = None
+    words: list[Label] = Field([], description="For rdm, its words in order. For matched, those to choose from.")
+    feature_type: list[ShortText] = Field([], description="For rdm: only such features. May be repeated.")
+    differ: ShortText = Field("", description="For matched: the column of the concept table that the sets differ on.")
+    match: list[ShortText] = Field([], description="A column that they match on. May be repeated.")
+    sets: int = DEFAULT_SETS
+    size: int = Field(DEFAULT_SIZE, description="Words in each matched set.")
+    seed: int = 0
+
+    def for_export(self) -> ExportOptions:
+        lists = {"words": _word_list(self.words), "feature_type": tuple(self.feature_type), "match": tuple(self.match)}
+        return ExportOptions(**self.chosen() | lists)
+
+
+class PostedOptions(Body, Options):
+    pass
+
+
+class NewRdm(Body):
+    words: list[Label] = Field(min_length=1, max_length=MOST_RDM_WORDS)
+    values: Literal[tuple(RDM_BASES)] | None = Field(  # type: ignore[valid-type]
+        None, description="By default, frequencies if every word has them."
+    )
+    feature_type: list[ShortText] = []
+
+
+class NoiseCeiling(Schema):
+    value: float = Field(alias="ceiling.value", description="The highest Pearson’s r that a model can expect.")
+    low: float = Field(alias="ceiling.low", description="With `high`, the range of 95% of the random splits.")
+    high: float = Field(alias="ceiling.high")
+    reliability: float
+    words: int = Field(description="Those that it is worked out over.")
+
+
+class Rdm(Schema):
+    words: list[str]
+    dissimilarities: list[list[float | None]]
+    missing: dict[str, str] = Field(description="The words whose cells are null, each with the reason.")
+    noise_ceiling: NoiseCeiling | None
+    notes: list[str]
 
 
 class PairOptions(Schema):
@@ -127,7 +172,42 @@ def _options(request: Request, options: Options) -> ExportOptions:
         refuse_unknown(request.GET, Options.model_fields)
     except UserError as error:
         raise ValidationError([{"loc": ("query",), "msg": str(error).removesuffix(".")}]) from None
-    return ExportOptions(**options.chosen())
+    return options.for_export()
+
+
+def _word_list(words: list[str]) -> WordList | None:
+    return given_words(words) if words else None
+
+
+@router.post("/exports/{format}", tags=["Exports"], openapi_extra=_FILE)
+def download_for_words(
+    request: Request,
+    slug: Path[str],
+    format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
+    body: PostedOptions,
+) -> StreamingHttpResponse:
+    """The same file with the options in the body, for more words than an address can hold. Nothing is stored."""
+    project = researched(request, slug)
+    if request.GET:
+        raise ValidationError([{"loc": ("query",), "msg": "These options go in the JSON body"}])
+    return attachment(export_project(project, format, body.for_export()))
+
+
+@router.post("/rdm", response=Rdm, tags=["Exports"])
+def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
+    """1 − the cosine between these words, in their order, with the noise ceiling. Nothing is stored."""
+    project = researched(request, slug)
+    options = ExportOptions(words=_word_list(body.words), values=body.values, feature_type=tuple(body.feature_type))
+    with one_moment():
+        rdm = rdm_of(project, options)
+    ceiling = rdm.noise_ceiling()
+    return {
+        "words": rdm.labels,
+        "dissimilarities": [row[1:] for row in rdm.table().rows],
+        "missing": rdm.missing,
+        "noise_ceiling": ceiling,
+        "notes": rdm.notes(ceiling),
+    }
 
 
 @router.post("/word-pairs", tags=["Exports"], openapi_extra=_FILE, url_name="api-word-pairs")

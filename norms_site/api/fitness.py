@@ -16,7 +16,8 @@ from norms_site.api.common import Body, Label, Work, paged, researched
 from publishing.fitness import actions, calibration
 from publishing.fitness.calibration import CalibrationStatus, calibration_status
 from publishing.fitness.reports import latest_figures
-from publishing.fitness.results import results_paragraph
+from publishing.fitness.results import results
+from publishing.paper import as_markdown
 
 router = Router(tags=["Fitness report"])
 
@@ -40,7 +41,7 @@ class Figure(Schema):
 class Report(Schema):
     is_current: bool = Field(description="False while the worker renews the figures: ask again in a moment.")
     work: Work | None = Field(description="That renewal.")
-    results: str = Field(description="The results paragraph. Empty unless the figures are current.")
+    results: str = Field(description="The results section, as Markdown. Empty unless the figures are current.")
     figures: list[Figure] = Field(description="Empty unless they are current.")
 
 
@@ -74,7 +75,7 @@ def get_fitness(request: Request, slug: Path[str]) -> dict:
     return {
         "is_current": figures.is_current,
         "work": figures.job,
-        "results": results_paragraph(fitness) if fitness else "",
+        "results": as_markdown(results(fitness)) if fitness else "",
         "figures": [row._asdict() for row in fitness_rows(fitness)] if fitness else [],
     }
 

@@ -6,7 +6,7 @@ from norms.access import Request, project_for
 from norms.models import Role
 from norms.variables.attaching import set_frequency_language
 from norms_site.api.common import Body, ShortText, paged, researched
-from publishing.exports.variables import describe_variables
+from publishing.exports.measures import describe_variables
 
 router = Router(tags=["Words"])
 

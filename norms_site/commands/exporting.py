@@ -5,11 +5,13 @@ from typing import Any
 
 import click
 
+from norms.formats import read_words
 from norms.formats.files import read_bytes
 from norms.formats.word_pairs import parse_word_pairs
 from norms.formats.writers.files import whole_file
 from norms.jobs import perform_now
 from norms.projects.actions import get_project
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
 from norms.stimuli.numeric_matrix import VALUES
 from norms_site.commands.home import project_option, uses_home
 from norms_site.console import progress_bar, warn
@@ -55,12 +57,24 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
 @click.option("--min-cosine", type=float, metavar="X", help="Only the pairs with at least this cosine, which may be 0.")
 @click.option("--max-cosine", type=float, metavar="X", help="Only the pairs with at most this cosine.")
 @click.option("--pairs", type=click.Path(path_type=Path), help="Only these pairs: a table of primes and targets.")
+@click.option(
+    "--words", type=click.Path(path_type=Path), help="For rdm, its words in order. For matched, those to choose from."
+)
+@click.option("--feature-type", multiple=True, metavar="TYPE", help="For rdm: only such features. May be repeated.")
+@click.option("--differ", default="", metavar="MEASURE", help="For matched: a column of the concept table.")
+@click.option("--match", multiple=True, metavar="MEASURE", help="A column that the sets match on. May be repeated.")
+@click.option("--sets", type=int, default=DEFAULT_SETS, show_default=True, help="How many matched sets.")
+@click.option("--size", type=int, default=DEFAULT_SIZE, show_default=True, help="Words in each matched set.")
+@click.option("--seed", type=int, default=0, help="Another number gives other matched sets.")
 @uses_home
-def export(project_name: str, format: str | None, output: Path, pairs: Path | None, **options: Any) -> None:
-    """Write a project's norms, votes, measures or predictions to a file."""
+def export(
+    project_name: str, format: str | None, output: Path, pairs: Path | None, words: Path | None, **options: Any
+) -> None:
+    """Write a project's norms, stimuli, similarities, records or predictions to a file."""
     project = get_project(project_name)
     format = format or ("xlsx" if output.suffix.lower() == ".xlsx" else "long")
-    chosen = ExportOptions(**options, pairs=parse_word_pairs(read_bytes(pairs)) if pairs else None)
+    options |= {"pairs": pairs and parse_word_pairs(read_bytes(pairs)), "words": words and read_words(words)}
+    chosen = ExportOptions(**options)
     _write(output, export_project(project, format, chosen).chunks)
     warn(preview_export(project, format, chosen).notes)
 

@@ -16,7 +16,7 @@ from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.importing import credit_options, file_argument
 from norms_site.commands.read_options import variable_options
 from norms_site.console import json_option, print_json, warn
-from publishing.exports.variables import describe_variables
+from publishing.exports.measures import describe_variables
 
 
 @click.command("import-variables")

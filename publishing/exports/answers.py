@@ -15,7 +15,7 @@ from norms.models import Entry, Project
 from norms.models.entries import FROM_A_SAMPLE
 from norms.stimuli.concepts import CONCEPT
 from publishing.exports.options import ExportOptions, Withheld
-from publishing.exports.pictures import PICTURE, PICTURE_SHA256
+from publishing.exports.votes import PICTURE, PICTURE_SHA256
 
 _COLUMNS = [
     CONCEPT,

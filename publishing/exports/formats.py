@@ -1,7 +1,8 @@
-"""The formats that a project can be exported in."""
+"""The formats that a project can be exported in. The page, the command and the API all read `FORMATS`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,148 +39,215 @@ _CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _ROWS = ("include_false", "collected_only")
+_MATCHING = ("differ", "match", "sets", "size", "words", "seed")
 PREVIEW_ROWS = 5
+
+
+class Purpose(StrEnum):
+    """What a file is for. Each has a tab of the Export page, and its value is the name of that page's route."""
+
+    DATA = "export"
+    STIMULI = "export-stimuli"
+    SIMILARITY = "export-similarity"
+    RECORDS = "export-records"
 
 
 @dataclass(frozen=True)
 class Format:
+    purpose: Purpose | None  # None if the page offers it with another format
     title: str
     description: str
     table: TableMaker | None  # None if the file is no table
-    extension: str = "csv"
     options: tuple[str, ...] = ()  # those that it takes besides `raw`
+    extension: str = "csv"
     write: Writer | None = None  # for a file that is not the table as text
+    needs_model: bool = False
     needs_worker: bool = False  # the web process must not write it
     # Why the table has no rows, when it has none.
     empty: str = "The project has no norms yet."
     # Refuses options that make no sense, before a download has begun.
-    check: Callable[[Project, ExportOptions], None] | None = None
+    check: Callable[[Project, ExportOptions], object] | None = None
     # What whoever asked for it should know, such as the words that it leaves out.
     notes: Callable[[Project, ExportOptions], list[str]] | None = None
 
 
+# The Export page shows them in this order, and recommends the first of each purpose.
 FORMATS = {
     "long": Format(
-        "Long table (CSV)",
+        Purpose.DATA,
+        "Long table",
         "One row for each concept and feature, with its origin, production frequency and votes.",
         norms.long_table,
-        options=(*_ROWS, "imported_columns", "set"),
+        (*_ROWS, "imported_columns", "set"),
     ),
     "xlsx": Format(
+        Purpose.DATA,
         "Excel workbook",
         "The long table, with a codebook and the sources to cite.",
         norms.long_table,
-        "xlsx",
         (*_ROWS, "imported_columns", "set"),
+        extension="xlsx",
         write=workbook.workbook,
     ),
-    "matrix": Format(
-        "Matrix (CSV)",
-        "Concepts down, features across. A cell holds a frequency or says “listed”, “verified” or, if you ask for "
-        "those pairs, “rejected”. An empty cell never means false.",
-        norms.matrix_table,
-        options=(*_ROWS, "set"),
-    ),
     "numeric-matrix": Format(
-        "Numeric matrix (CSV)",
-        "Only numbers, for R and pandas: production frequencies, shares of the listers, or 1 for each true pair.",
+        Purpose.DATA,
+        "Numeric matrix",
+        "Concepts down, features across, and only numbers in the cells: for R and pandas.",
         stimuli.matrix_table,
-        options=(*_ROWS, "values", "listers"),
+        ("values", "listers", *_ROWS),
         check=stimuli.check_matrix,
         notes=stimuli.matrix_notes,
     ),
+    "matrix": Format(
+        Purpose.DATA,
+        "Matrix with origins",
+        "A cell holds a frequency, or says “listed”, “verified” or “rejected”. An empty cell never means false.",
+        norms.matrix_table,
+        (*_ROWS, "set"),
+    ),
     "mcrae": Format(
+        Purpose.DATA,
         "McRae’s layout",
         "Tab-separated, under McRae’s column names, with the measures worked out for your norms.",
         layouts.mcrae_table,
-        "txt",
         _ROWS,
+        extension="txt",
     ),
-    "cslb": Format("CSLB’s layout", "Tab-separated, like CSLB’s norms.dat.", layouts.cslb_table, "dat", _ROWS),
-    "votes": Format(
-        "Every vote",
-        "Each answer with its wording and time, changed and excluded ones too. Raters appear under pseudonyms.",
-        votes.vote_table,
-        empty="Nobody has voted yet.",
-        options=("collected_only",),
+    "cslb": Format(
+        Purpose.DATA,
+        "CSLB’s layout",
+        "Tab-separated, like CSLB’s norms.dat.",
+        layouts.cslb_table,
+        _ROWS,
+        extension="dat",
     ),
-    "answers": Format(
-        "Every listed answer",
-        "Each answer as it was typed, with its coding as that is now. Listers appear under pseudonyms, but their "
-        "own words may name a person.",
-        answers.answer_table,
-        empty="Nobody has listed features yet.",
-        options=("collected_only",),
+    "predictions": Format(
+        Purpose.DATA,
+        "Predictions",
+        "Each word’s likeliest features among those not yet known. Every row is marked as predicted.",
+        predictions.prediction_table,
+        ("top",),
+        needs_model=True,
+        needs_worker=True,
     ),
-    "participants": Format(
-        "Participants",
-        "One row a person, under their pseudonym: background replies, duration, checks and exclusion.",
-        participants.participant_table,
-        empty="Nobody has taken part through a study link.",
+    "vectors": Format(
+        Purpose.DATA,
+        "Feature vectors",
+        "Each feature’s place among the word vectors, in word2vec’s text format.",
+        None,
+        extension="txt",
+        write=predictions.feature_vectors,
+        needs_model=True,
+    ),
+    "matched": Format(
+        Purpose.STIMULI,
+        "Matched stimuli",
+        "Sets of words that differ on one measure and match on others, with the table of means for your paper.",
+        measures.matched_table,
+        _MATCHING,
+        check=measures.matched_sets,
+        notes=measures.matched_notes,
+    ),
+    "matched-means": Format(
+        None,
+        "Means of matched stimuli",
+        "Each measure’s mean and standard deviation in each of those sets, with d, F and p.",
+        measures.means_table,
+        _MATCHING,
+        check=measures.matched_sets,
+        notes=measures.matched_notes,
     ),
     "concepts": Format(
+        Purpose.STIMULI,
         "Concept table",
-        "One row a concept, for choosing stimuli: feature counts by type, distinctiveness, cue validity, density, "
-        "length, Zipf frequency and your word variables.",
+        "One row a concept: feature counts by type, distinctiveness, cue validity, density, length, Zipf frequency "
+        "and your word variables.",
         measures.concept_table,
-        options=("imported_columns",),
+        ("imported_columns",),
     ),
     "features": Format(
+        Purpose.STIMULI,
         "Feature measures",
         "Concepts per feature, distinctiveness and summed frequency.",
         measures.feature_table,
     ),
     "measures": Format(
+        Purpose.STIMULI,
         "Pair measures",
         "Rank, cue validity and intercorrelational strength of each feature in each concept.",
         measures.pair_table,
     ),
+    "rdm": Format(
+        Purpose.SIMILARITY,
+        "Dissimilarity matrix (RDM)",
+        "1 − the cosine between your words, in your order, for representational similarity analysis.",
+        stimuli.rdm_table,
+        ("words", "values", "feature_type"),
+        empty="No concept has such features.",
+        check=stimuli.rdm_of,
+        notes=stimuli.rdm_notes,
+    ),
+    "pairs": Format(
+        Purpose.SIMILARITY,
+        "Word pairs",
+        "Every two concepts that share a feature, with their cosine and those features.",
+        stimuli.pair_table,
+        ("values", "min_cosine", "max_cosine", "pairs"),
+        empty="No two concepts have such a cosine.",
+        check=stimuli.check_pairs,
+        notes=stimuli.pair_notes,
+    ),
     "cosines": Format(
+        Purpose.SIMILARITY,
         "Concept cosines",
         "How alike every two concepts are, by their production frequencies.",
         measures.cosine_table,
         notes=stimuli.pair_notes,
     ),
     "binary-cosines": Format(
+        Purpose.SIMILARITY,
         "Binary concept cosines",
-        "The same for new words too, with every true feature counted as 1.",
+        "The same for verified words too, with every true feature counted as 1.",
         measures.binary_cosine_table,
         notes=measures.binary_cosine_notes,
     ),
-    "pairs": Format(
-        "Word pairs",
-        "Every two concepts that share a listed feature, with their cosine and those features.",
-        stimuli.pair_table,
-        options=("values", "min_cosine", "max_cosine", "pairs"),
-        check=stimuli.check_pairs,
-        notes=stimuli.pair_notes,
-        empty="No two concepts have such a cosine.",
+    "answers": Format(
+        Purpose.RECORDS,
+        "Every listed answer",
+        "Each answer as it was typed, with its coding as that is now. Listers appear under pseudonyms, but their "
+        "own words may name a person.",
+        answers.answer_table,
+        ("collected_only",),
+        empty="Nobody has listed features yet.",
+    ),
+    "votes": Format(
+        Purpose.RECORDS,
+        "Every vote",
+        "Each answer with its wording and time, changed and excluded ones too. Raters appear under pseudonyms.",
+        votes.vote_table,
+        ("collected_only",),
+        empty="Nobody has voted yet.",
+    ),
+    "participants": Format(
+        Purpose.RECORDS,
+        "Participants",
+        "One row a person, under their pseudonym: background replies, duration, checks and exclusion.",
+        participants.participant_table,
+        empty="Nobody has taken part through a study link.",
     ),
     "fitness": Format(
+        Purpose.RECORDS,
         "Fitness report",
         "Every figure of the fitness report, one in each row, with its interval.",
         fitness.fitness_table,
     ),
     "calibration": Format(
+        Purpose.RECORDS,
         "Calibration sample",
         "What was collected again for the concepts of the calibration sample, beside their imported rows.",
         fitness.calibration_table,
+        ("collected_only",),
         empty="No calibration sample has been collected.",
-        options=("collected_only",),
-    ),
-    "predictions": Format(
-        "Predictions",
-        "Each word’s likeliest features among those not yet known. Every row is marked as predicted.",
-        predictions.prediction_table,
-        options=("top",),
-        needs_worker=True,
-    ),
-    "vectors": Format(
-        "Feature vectors",
-        "Each feature’s place among the word vectors, in word2vec’s text format.",
-        None,
-        "txt",
-        write=predictions.feature_vectors,
     ),
 }
 
@@ -207,7 +275,7 @@ def export_project(project: Project, format: str = "long", options: ExportOption
         name.append(format)
     if options.set:
         name.append(slugify(options.set))
-    if "values" in chosen.options:
+    if options.values or format in ("numeric-matrix", "pairs"):
         name.append(stimuli.values_of(project, options))
     if options.collected_only:
         name.append("collected")
@@ -256,7 +324,8 @@ def _checked(project: Project, format: str, options: ExportOptions) -> tuple[For
             others = ", ".join(name for name, other in FORMATS.items() if option in other.options)
             raise UserError(f"The format {format} has no {option.replace('_', '-')} option, which is for: {others}.")
     if chosen.check:
-        chosen.check(project, options)
+        with one_moment():
+            chosen.check(project, options)
     return chosen, _for_whole_set(project, options) if options.set else options
 
 

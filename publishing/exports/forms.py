@@ -1,47 +1,138 @@
-from collections.abc import Mapping
-from typing import Any
+"""An export's options, as a page offers them and as a download's address gives them."""
 
 from django import forms
+from django.http import QueryDict
 
-from norms.forms import valid
-from publishing.exports.options import DEFAULT_TOP, MAX_TOP, ExportOptions, refuse_unknown
+from norms.formats import parse_words
+from norms.formats.writers.table import Table
+from norms.forms import Many, valid
+from norms.labels import type_name
+from norms.models import Entry, Project
+from norms.project_measures import OWN_TYPE
+from norms.sets.listers import files_without_listers
+from norms.sets.summary import named_sets
+from norms.stimuli.concepts import measure_title
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE, MOST_IN_A_SET, MOST_SETS, is_numeric
+from publishing.exports.formats import FORMATS
+from publishing.exports.measures import concept_table
+from publishing.exports.options import DEFAULT_TOP, MAX_TOP, NO_OPTIONS, ExportOptions, refuse_unknown
+from publishing.exports.stimuli import has_frequencies
 
-COLLECTED_LABEL = "Only what was collected here"
-COLLECTED_HELP = "Your additions, without a row of any imported file."
+_VALUES = {"frequency": "Production frequencies", "share": "Shares of the listers", "binary": "1 for each true pair"}
+_NOT_OPTIONS = {"csrfmiddlewaretoken"}
 _OFF = ("", "0", "false", "no", "off")
-_RAW = "No apostrophe before text that a spreadsheet would run as a formula, and no byte-order mark."
+
+
+def _switch(label: str, help_text: str) -> forms.BooleanField:
+    return forms.BooleanField(label=label, help_text=help_text, required=False)
 
 
 class OptionsForm(forms.Form):
-    include_false = forms.BooleanField(
-        label="Include rejected pairs", required=False, help_text="With a verdict that tells them from the true ones."
+    """It only reads the options. Whether they make sense is for their format to say."""
+
+    set = forms.CharField(label="Rows", required=False, widget=forms.Select)
+    include_false = _switch("Include rejected pairs", "With a verdict that tells them from the true ones.")
+    collected_only = _switch("Only what was collected here", "Your additions, without a row of any imported file.")
+    imported_columns = _switch("Include imported columns", "The other columns that your files came with.")
+    values = forms.CharField(label="Values", required=False, widget=forms.Select)
+    listers = forms.IntegerField(
+        label="Listers of each concept", required=False, help_text="For shares, since a file does not say."
     )
-    collected_only = forms.BooleanField(label=COLLECTED_LABEL, required=False, help_text=COLLECTED_HELP)
-    imported_columns = forms.BooleanField(
-        label="Include imported columns", required=False, help_text="The other columns that your files came with."
+    min_cosine = forms.FloatField(label="Lowest cosine", required=False)
+    max_cosine = forms.FloatField(label="Highest cosine", required=False)
+    words = forms.CharField(
+        label="Your words",
+        required=False,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="One on each line, with any sense in brackets. Leave it empty for every concept.",
     )
-    raw = forms.BooleanField(label="Raw text, for R and pandas", required=False, help_text=_RAW)
+    feature_type = Many(forms.CharField(), label="Only features of these types", widget=forms.CheckboxSelectMultiple)
+    differ = forms.CharField(label="The sets differ on", required=False, widget=forms.Select)
+    match = Many(forms.CharField(), label="They match on", widget=forms.CheckboxSelectMultiple)
+    sets = forms.IntegerField(label="Sets", required=False, initial=DEFAULT_SETS, min_value=2, max_value=MOST_SETS)
+    size = forms.IntegerField(
+        label="Words in each", required=False, initial=DEFAULT_SIZE, min_value=2, max_value=MOST_IN_A_SET
+    )
+    seed = forms.IntegerField(
+        label="Seed", required=False, initial=0, min_value=0, help_text="Another number gives other words."
+    )
+    raw = _switch(
+        "Raw text, for R and pandas", "No byte-order mark, and no apostrophe before what looks like a formula."
+    )
 
 
-class ValuesForm(forms.Form):
-    """The options that are not switches. Each format checks its own."""
+def options_in(sent: QueryDict) -> ExportOptions:
+    """Read a form or an address. As with a checkbox, any value turns a switch on, unless it plainly says off."""
+    refuse_unknown(sent.keys() - _NOT_OPTIONS, [*OptionsForm.base_fields, "additions_only"])
+    given = {name: value for name, value in valid(OptionsForm(sent)).items() if value not in (None, "")}
+    switches = {name for name, value in given.items() if isinstance(value, bool)} | {"additions_only"}
+    given |= {name: sent.get(name, "").lower() not in _OFF for name in switches}
+    given["collected_only"] |= given.pop("additions_only")
+    given["words"] = parse_words(given["words"]) if "words" in given else None
+    return ExportOptions(**{name: tuple(value) if isinstance(value, list) else value for name, value in given.items()})
 
-    set = forms.CharField(required=False)
-    values = forms.CharField(required=False)
-    listers = forms.IntegerField(required=False)
-    min_cosine = forms.FloatField(required=False)
-    max_cosine = forms.FloatField(required=False)
+
+def form_for(project: Project, format: str) -> OptionsForm:
+    """Offer the format's own options, as far as this project gives a choice."""
+    form, chosen = OptionsForm(auto_id=f"{format}-%s"), FORMATS[format]
+    names = [*chosen.options, *["raw"] * (chosen.write is None)]
+    form.fields = {name: form.fields[name] for name in names if name in form.fields}
+    for name, choices in _choices(project, format, form).items():
+        if len(choices) > 1:
+            form.fields[name].widget.choices = list(choices.items())
+        else:
+            del form.fields[name]
+    if "listers" in form.fields and not files_without_listers(project).exists():
+        del form.fields["listers"]
+    return form
 
 
-def options_in(query: Mapping[str, str]) -> ExportOptions:
-    """From a download's address. As with a checkbox, any value turns an option on, unless it plainly says off."""
-    switches = {name: name for name in OptionsForm.base_fields} | {"additions_only": "collected_only"}
-    refuse_unknown(query, [*switches, *ValuesForm.base_fields])
-    chosen: dict[str, Any] = {switches[name]: True for name in switches if query.get(name, "").lower() not in _OFF}
-    given = {name: value for name, value in valid(ValuesForm(query)).items() if value not in (None, "")}
-    return ExportOptions(**chosen, **given)
+def _choices(project: Project, format: str, form: OptionsForm) -> dict[str, dict[str, str]]:
+    choices = {}
+    if "set" in form.fields:
+        sets = named_sets(project)
+        choices["set"] = {"": "The norms as they stand"} | {name: f"Only {name}" for name in sets if len(sets) > 1}
+    if "values" in form.fields:
+        values = {name: title for name, title in _VALUES.items() if name != "share" or "listers" in form.fields}
+        by_words = {"": "Frequencies, if every word has them"} if format == "rdm" else {}
+        choices["values"] = by_words | values if has_frequencies(project) else {}
+    if "feature_type" in form.fields:
+        types = Entry.objects.current(project).filter(is_true=True).values_list(OWN_TYPE, flat=True).distinct()
+        choices["feature_type"] = {name: type_name(name).capitalize() for name in sorted(types) if name}
+    if "differ" in form.fields:
+        table = concept_table(project, NO_OPTIONS)
+        table = Table(table.columns, list(table.rows))
+        choices["match"] = measure_choices(table)
+        choices["differ"] = choices["match"] | _categories(table)
+        prefix = "" if "intercorrelational_density" in choices["match"] else "binary_"
+        usual = [f"{prefix}feature_count", "length", "zipf"]
+        form.initial |= {"differ": f"{prefix}intercorrelational_density", "match": usual}
+    return choices
+
+
+def measure_choices(table: Table) -> dict[str, str]:
+    """Return the titles of a table's measures, by name, without those that are empty or only repeat another."""
+    columns = dict(zip(table.columns, zip(*table.rows, strict=True), strict=False))
+    values = {column.name: cells for column, cells in columns.items() if is_numeric(column)}
+    names = [
+        name
+        for name, cells in values.items()
+        if set(cells) != {None} and not (name.startswith("binary_") and cells == values[name.removeprefix("binary_")])
+    ]
+    return {name: measure_title(name) for name in sorted(names, key=lambda name: "type_" in name)}
+
+
+def _categories(table: Table) -> dict[str, str]:
+    """Return the columns of text that sort the concepts into kinds, such as a word list's categories."""
+    columns = dict(zip(table.columns, zip(*table.rows, strict=True), strict=False))
+    kinds = (
+        column.name
+        for column, cells in columns.items()
+        if not is_numeric(column) and column.name != "sense" and 1 < len(set(cells) - {None, ""}) <= len(cells) / 4
+    )
+    return {name: measure_title(name) for name in kinds}
 
 
 class PredictionsForm(forms.Form):
     top = forms.IntegerField(label="Features for each word", min_value=1, max_value=MAX_TOP, initial=DEFAULT_TOP)
-    raw = forms.BooleanField(required=False)
+    raw = OptionsForm.base_fields["raw"]

@@ -1,23 +1,37 @@
-"""Tables of measures. A `binary_` column is over all true pairs, each as 1; the others are over listed pairs."""
+"""Tables of measures and word variables. A `binary_` column counts every true pair as 1."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from django.db.models import Count, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Count
 
+from annotation.models import Design
+from modelling.project_spaces.word_language import other_language
 from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Row, Table, plain_number
+from norms.labels import spaced
 from norms.measures import Measures
-from norms.models import Entry, FeatureOrigin, Origin, Project
-from norms.project_measures import remembered_measures
-from norms.stimuli.concepts import CONCEPT, TypeCount, measured_concepts, with_type_counts, with_variables
+from norms.models import Concept, Entry, FeatureOrigin, Origin, Project
+from norms.project_measures import OWN_TYPE, remembered_measures
+from norms.stimuli.concepts import (
+    CONCEPT,
+    TypeCount,
+    measure_title,
+    measured_concepts,
+    with_type_counts,
+    with_variables,
+)
+from norms.stimuli.lexical import frequency_language, lexical_variables
+from norms.stimuli.matching import MatchedSets, MatchingDesign, choose_matched
 from norms.stimuli.measure_columns import OF_FEATURE, OF_PAIR, BothKinds
+from norms.stimuli.variables import Variable
+from norms.variables.stored import stored_variables
 from publishing.exports.norms import FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column
 from publishing.exports.options import ExportOptions, Withheld, selected_concepts, selected_pairs
 from publishing.exports.pairs import BATCH, Pairs
-from publishing.exports.stimuli import has_frequencies, pair_notes
-from publishing.exports.variables import all_variables
+from publishing.exports.stimuli import concept_lookup, has_frequencies, pair_notes
+from publishing.paper import Block, number, p_value, table_block
 
 BINARY_WARNING = (
     "Listed features are those that people thought of, and verified ones those that they were asked about and agreed "
@@ -54,10 +68,40 @@ def concept_table(project: Project, options: ExportOptions) -> Table:
 
 
 def type_counts(project: Project) -> Iterator[TypeCount]:
-    own_type = Coalesce(NullIf("type", Value("")), "feature__type")
-    true = Entry.objects.current(project).filter(is_true=True).annotate(own_type=own_type)
+    true = Entry.objects.current(project).filter(is_true=True).annotate(own_type=OWN_TYPE)
     for label, type, origin, count in true.values_list("concept__label", "own_type", "origin").annotate(Count("pk")):
         yield TypeCount(label, type, origin == Origin.LISTED, count)
+
+
+def matched_sets(project: Project, options: ExportOptions) -> tuple[MatchedSets, list[str]]:
+    """Choose from the options' words, or from every concept. Also return what to tell the user."""
+    design = MatchingDesign(options.differ, options.match, options.sets, options.size, options.seed)
+    return choose_matched(concept_table(project, options), design, concept_lookup(project), options.words)
+
+
+def matched_table(project: Project, options: ExportOptions) -> Table:
+    return matched_sets(project, options)[0].stimuli()
+
+
+def means_table(project: Project, options: ExportOptions) -> Table:
+    return matched_sets(project, options)[0].means()
+
+
+def means_for_a_paper(chosen: MatchedSets) -> Block:
+    """Lay the means out as a journal prints them."""
+    names, rows, degrees = list(chosen.sets), [], ""
+    for measure, _, *means, d, f, between, within, p in chosen.means().rows:
+        cells = [f"{number(mean)} ({number(sd)})" for mean, sd in zip(means[::2], means[1::2], strict=True)]
+        tests = ["–"] * 3 if f is None else [number(d), number(f), p_value(p)]
+        rows.append([measure_title(measure), *cells, *tests])
+        degrees = f"({between}, {within})"
+    header = ["Measure", *(spaced(name).capitalize() for name in names), "d", f"F{degrees}", "p"]
+    size = len(chosen.sets[names[0]])
+    return table_block("Means (and standard deviations) of the sets", [header, *rows], f"Each set has {size} words.")
+
+
+def matched_notes(project: Project, options: ExportOptions) -> list[str]:
+    return matched_sets(project, options)[1]
 
 
 def feature_table(project: Project, options: ExportOptions) -> Table:
@@ -101,3 +145,30 @@ def _cosines(project: Project, measures: Measures, description: str) -> Table:
     places = [place_of[concept] for concept in labels]
     rows = ([label, *measures.cosines(concept)[places].round(6).tolist()] for concept, label in labels.items())
     return Table([CONCEPT, *(Column(label, "number", description) for label in labels.values())], rows)
+
+
+def language_of_words(project: Project) -> str | None:
+    """Return wordfreq's code for the language, or None where it has no list for it."""
+    if project.frequency_language:
+        return frequency_language(project.frequency_language)
+    # A task that the project does not use still has a design, in English.
+    chosen = Design.objects.filter(project=project).latest_versions().exclude(language="en").order_by("-pk")
+    return frequency_language(chosen.values_list("language", flat=True).first() or other_language(project) or "en")
+
+
+def all_variables(project: Project, concepts: Sequence[Concept], without: Collection[int] = ()) -> list[Variable]:
+    lexical = lexical_variables([concept.info for concept in concepts], language_of_words(project))
+    return lexical + stored_variables(project, concepts, without).finished()
+
+
+def describe_variables(project: Project) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": variable.name,
+            "type": variable.column.type,
+            "concepts": len(variable.values),
+            "origins": variable.origins,
+            "description": variable.meaning,
+        }
+        for variable in all_variables(project, list(project.concepts.active().order_by(by_code_point("key"))))
+    ]

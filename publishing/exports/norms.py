@@ -1,10 +1,11 @@
 """The norms themselves: as a long table and as a matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from norms.formats.writers.table import Column, Row, Table, plain_number, truth
-from norms.models import NormSet, Project
+from norms.models import Project
 from norms.sets.listers import Listers
 from norms.stimuli.concepts import CONCEPT, DEFINITION
 from publishing.exports.options import ExportOptions
@@ -36,10 +37,32 @@ LISTERS = Column(
 _CELL = "A production frequency; listed (with no frequency); verified (judged true); rejected (judged false); or empty."
 
 
+class AddedColumn(NamedTuple):
+    column: Column
+    cell: Callable[[int, Pair], Any]  # from the concept's id and the pair
+
+
+def _listers_column(pairs: Pairs) -> AddedColumn | None:
+    """A sample's frequencies cannot be read without its size."""
+    project, norm_set = pairs.project, pairs.norm_set
+    if norm_set.is_file if norm_set else not project.concepts.active().listed_here().exists():
+        return None
+    listers = Listers(project, norm_set)
+
+    def cell(concept_id: int, pair: Pair) -> int | None:
+        return listers.of(concept_id, pair.source_id) if pair.origin == "listed" else None
+
+    return AddedColumn(LISTERS, cell)
+
+
+# The columns at the end of the long table. Each function gives None for a project that has no use for its column.
+_ADDED_COLUMNS: list[Callable[[Pairs], AddedColumn | None]] = [_listers_column]
+
+
 def long_table(project: Project, options: ExportOptions) -> Table:
     pairs = Pairs(project, options, imported=options.imported_columns)
     imported = pairs.imported_columns if options.imported_columns else []
-    listers = _listers_shown(project, pairs.norm_set)
+    added = [found for column_of in _ADDED_COLUMNS if (found := column_of(pairs))]
 
     def rows() -> Iterator[Row]:
         for concept, its_pairs in pairs:
@@ -51,20 +74,13 @@ def long_table(project: Project, options: ExportOptions) -> Table:
                 row += (pair.type, pair.feature.wording, definition, pair.source)
                 row += map(pair.imported.get, imported)
                 row.append(truth(pair.ruling))
-                if listers:
-                    row.append(listers.of(concept.id, pair.source_id) if pair.origin == "listed" else None)
+                for each in added:
+                    row.append(each.cell(concept.id, pair))
                 yield row
 
     columns = [CONCEPT, FEATURE, ORIGIN, FREQUENCY, *_VOTES, *[VERDICT] * options.include_false]
     columns += [TYPE, WORDING, DEFINITION, _SOURCE, *map(imported_column, imported), RULING]
-    return Table(columns + [LISTERS] * bool(listers), rows())
-
-
-def _listers_shown(project: Project, norm_set: NormSet | None) -> Listers | None:
-    """A sample's frequencies cannot be read without its size."""
-    if norm_set:
-        return None if norm_set.is_file else Listers(project, norm_set)
-    return Listers(project) if project.concepts.active().listed_here().exists() else None
+    return Table(columns + [each.column for each in added], rows())
 
 
 def rejected_table(project: Project, options: ExportOptions) -> Table:

@@ -11,10 +11,12 @@ from annotation.models.votes import VoteQuerySet
 from modelling.models import SuggestionSource
 from norms.counts import among
 from norms.errors import UserError
+from norms.formats import WordList
 from norms.formats.report import quoted
 from norms.formats.word_pairs import WordPairs
 from norms.models import Concept, Entry, NormSet, Project
 from norms.models.entries import EntryQuerySet
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
 
 DEFAULT_TOP = 20
 MAX_TOP = 1000
@@ -34,6 +36,14 @@ class ExportOptions:
     min_cosine: float | None = None
     max_cosine: float | None = None
     pairs: WordPairs | None = None
+    words: WordList | None = None  # in place of every concept
+    feature_type: tuple[str, ...] = ()
+    # The fields of `MatchingDesign`.
+    differ: str = ""
+    match: tuple[str, ...] = ()
+    sets: int = DEFAULT_SETS
+    size: int = DEFAULT_SIZE
+    seed: int = 0
 
     @property
     def chosen(self) -> list[str]:

@@ -1,14 +1,15 @@
-"""Tables of what was done to the data: the merges of features, and the designs that raters answered under."""
+"""Tables of what was done to the data: the merges of features, and the designs and pictures that people saw."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from annotation.models import Design
+from annotation.models import Assignment, Design, FeatureList, Picture
 from norms.consistency import by_code_point
 from norms.formats.writers.table import Column, Table, truth
 from norms.models import Feature, Project
+from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import FEATURE, WORDING
 from publishing.exports.options import ExportOptions, Withheld, selected_pairs, selected_votes
-from publishing.exports.votes import DESIGN_VERSION, KEPT_FEATURE
+from publishing.exports.votes import DESIGN_VERSION, KEPT_FEATURE, PICTURE, PICTURE_SHA256
 
 _MERGE_COLUMNS = [
     FEATURE._replace(description="The label of the feature that was merged into another."),
@@ -29,6 +30,13 @@ _DESIGN_COLUMNS = {
     "language": Column("language", "string", "The language of the pages, as a BCP 47 tag."),
     "stimulus": Column("stimulus", "string", "word, picture or both."),
     "show_definitions": Column("definitions_shown", "boolean", "Whether a word came with its definition."),
+}
+_PICTURE_COLUMNS = {
+    "concept__label": CONCEPT,
+    "uploaded_name": PICTURE,
+    "sha256": PICTURE_SHA256,
+    "credit": Column("credit", "string", "Who made it."),
+    "licence": Column("licence", "string", "The terms under which it may be used."),
 }
 
 
@@ -54,3 +62,16 @@ def design_table(project: Project, options: ExportOptions) -> Table:
     rows = used_designs(project, options).values_list(*_DESIGN_COLUMNS)
     cells = ([truth(cell) if isinstance(cell, bool) else cell for cell in row] for row in rows)
     return Table(list(_DESIGN_COLUMNS.values()), cells)
+
+
+def shown_pictures(project: Project, options: ExportOptions) -> QuerySet[Picture]:
+    pictures = project.pictures.filter(concept__withdrawn=False)
+    votes, lists = selected_votes(project, options), FeatureList.objects.filter(concept__project=project)
+    assigned = Assignment.objects.filter(feature_list__in=lists)
+    voted_on, listed = (rows.filter(picture__isnull=False).values("picture") for rows in (votes, assigned))
+    return pictures.filter(Q(pk__in=voted_on) | Q(pk__in=listed))
+
+
+def picture_table(project: Project, options: ExportOptions) -> Table:
+    pictures = shown_pictures(project, options).order_by(by_code_point("concept__key"), "pk")
+    return Table(list(_PICTURE_COLUMNS.values()), map(list, pictures.values_list(*_PICTURE_COLUMNS)))

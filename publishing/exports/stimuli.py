@@ -1,21 +1,24 @@
-"""The tables for designing an experiment: the numeric matrix, and pairs of concepts with their cosines."""
+"""The tables for designing an experiment: the numeric matrix, pairs of concepts, and dissimilarities."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from django.db.models import Max
+import numpy as np
+from django.db.models import F, Max
 
 from norms.consistency import by_code_point
 from norms.errors import UserError
 from norms.formats.report import Report, quoted
 from norms.formats.writers.table import Table
-from norms.models import Origin, Project
-from norms.project_measures import remembered_measures
+from norms.models import Entry, Origin, Project
+from norms.project_measures import OWN_TYPE, remembered_measures, true_pairs
 from norms.sets.listers import Listers, files_without_listers
 from norms.stimuli import numeric_matrix
 from norms.stimuli.concept_pairs import ConceptPairs, CosineRange, check_cosine_values
+from norms.stimuli.concepts import ConceptLookup
 from norms.stimuli.numeric_matrix import NO_FREQUENCIES, Cell, check_listers, check_values, has_column, values_for
+from norms.stimuli.rdm import Basis, Rdm, binary_basis, default_values, frequency_basis
 from publishing.exports.options import NO_OPTIONS, ExportOptions, selected_pairs
-from publishing.exports.pairs import Pair, Pairs
+from publishing.exports.pairs import BATCH, Pair, Pairs
 
 
 def has_frequencies(project: Project, options: ExportOptions = NO_OPTIONS) -> bool:
@@ -78,12 +81,17 @@ def matrix_notes(project: Project, options: ExportOptions) -> list[str]:
     ]
 
 
+def concept_lookup(project: Project) -> ConceptLookup:
+    concepts = list(project.concepts.defer("extra").order_by(by_code_point("key")))
+    active = {concept.pk: concept.info for concept in concepts if not concept.withdrawn}
+    return ConceptLookup(active, (concept.label for concept in concepts if concept.withdrawn))
+
+
 def concept_pairs(project: Project, options: ExportOptions) -> ConceptPairs:
     is_binary, measures = values_of(project, options) == "binary", remembered_measures(project)
-    concepts = project.concepts.active().defer("extra").order_by(by_code_point("key"))
     return ConceptPairs(
         measures.binary if is_binary else measures.listed,
-        {concept.pk: concept.info for concept in concepts},
+        concept_lookup(project),
         dict(project.features.values_list("pk", "label")),
         is_binary=is_binary,
     )
@@ -104,3 +112,42 @@ def check_pairs(project: Project, options: ExportOptions) -> None:
 
 def pair_notes(project: Project, options: ExportOptions) -> list[str]:
     return _fallback_note(project, options) + concept_pairs(project, options).warnings(options.pairs)
+
+
+def _frequency_basis(project: Project, pairs: np.ndarray) -> Basis:
+    listers = Listers(project)
+    counted = Entry.objects.current(project).filter(frequency__isnull=False)
+    rows = counted.values_list("concept", "feature", "frequency", "norm_set", OWN_TYPE)
+    tallies = (
+        (concept, feature, frequency, listers.of(concept, norm_set) or 0, type)
+        for concept, feature, frequency, norm_set, type in rows.iterator(BATCH)
+    )
+    return frequency_basis(pairs, tallies)
+
+
+def _binary_basis(project: Project, pairs: np.ndarray) -> Basis:
+    judged = Entry.objects.current(project).filter(judgement__yes__isnull=False, judgement__no__isnull=False)
+    people = F("judgement__yes") + F("judgement__no")
+    return binary_basis(pairs, judged.values_list("concept", "feature", "judgement__yes", people, OWN_TYPE))
+
+
+# What an RDM can be worked out from, by the name of the option `values`. Each is given the true pairs.
+RDM_BASES: dict[str, Callable[[Project, np.ndarray], Basis]] = {"frequency": _frequency_basis, "binary": _binary_basis}
+
+
+def rdm_of(project: Project, options: ExportOptions) -> Rdm:
+    """Call it inside `one_moment`."""
+    if options.values and options.values not in RDM_BASES:
+        raise UserError(f"An RDM has no {quoted(options.values)} values: choose from {', '.join(RDM_BASES)}.")
+    pairs, lookup = true_pairs(project), concept_lookup(project)
+    values = values_of(project, options) if options.values else default_values(pairs, lookup, options.words)
+    return Rdm(RDM_BASES[values](project, pairs), lookup, options.words, options.feature_type)
+
+
+def rdm_table(project: Project, options: ExportOptions) -> Table:
+    return rdm_of(project, options).table()
+
+
+def rdm_notes(project: Project, options: ExportOptions) -> list[str]:
+    rdm = rdm_of(project, options)
+    return rdm.notes(rdm.noise_ceiling())

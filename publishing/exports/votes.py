@@ -11,8 +11,9 @@ from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import FEATURE, RULING
 from publishing.exports.options import ExportOptions, Withheld, selected_votes
 from publishing.exports.pairs import BATCH
-from publishing.exports.pictures import PICTURE, PICTURE_SHA256
 
+PICTURE = Column("picture", "string", "The picture that was shown, by the name that it was uploaded under.")
+PICTURE_SHA256 = Column("picture_sha256", "string", "The checksum of that picture as it was shown, re-encoded.")
 KEPT_FEATURE = Column("kept_feature", "string", "The feature’s label in the norms: after any merge.")
 DESIGN_VERSION = Column("design_version", "integer", "The design that the rater answered under. Empty if not recorded.")
 _COLUMNS = [

@@ -4,6 +4,7 @@ from publishing.fitness import views
 
 routes = [
     path("", views.report, name="fitness"),
+    path("figure/", views.figure, name="fitness-figure"),
     path("thin/", views.word_list, {"kind": "thin"}, name="thin-words"),
     path("alike/", views.word_list, {"kind": "alike"}, name="alike-words"),
     path("more-lists/", views.more_lists, name="more-lists"),

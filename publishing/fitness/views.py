@@ -1,25 +1,30 @@
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.db.models import F
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation.tasks.listing.words import listing_words
+from annotation.tasks.listing.words import MAX_LISTERS, listing_words
 from norms.access import Request, requires
+from norms.formats.limits import MAX_WORDS
 from norms.formats.report import counted
 from norms.formats.word_pairs import parse_ratings
+from norms.forms import ActionForm, Id
+from norms.measures.fitness.estimates import FEWEST_WORDS
 from norms.measures.fitness.report import Fitness
 from norms.measures.fitness.words import ALIKE_COSINE
 from norms.models import Project, Role
 from norms.pages import page_of
 from publishing.fitness import actions, calibration
-from publishing.fitness.calibration import calibration_status
-from publishing.fitness.forms import DrawForm, RatingsForm, WordsForm
+from publishing.fitness.calibration import MOST_DRAWN, calibration_status
+from publishing.fitness.plots import paper_figure
 from publishing.fitness.reports import latest_figures
-from publishing.fitness.results import differences, results_paragraph
+from publishing.fitness.results import differences, groups_to_print, results
+from publishing.paper import as_markdown
 
 NAMED_ON_THE_REPORT = 8
 
@@ -31,13 +36,23 @@ def report(request: Request, project: Project) -> HttpResponse:
     if fitness := context["fitness"]:
         context |= {
             "findings": [(summary, differences(fitness, summary)) for summary in fitness.compared_groups],
-            "paragraph": results_paragraph(fitness),
+            "blocks": results(fitness),
+            "text": as_markdown(results(fitness)),
+            "fewest_words": FEWEST_WORDS,
             "widest_type": max((own.mean for one in fitness.types for own in one.groups), default=100),
             "thin_words": fitness.thin.words[:NAMED_ON_THE_REPORT] if fitness.thin else [],
             "alike_pairs": fitness.alike.pairs[:NAMED_ON_THE_REPORT],
             **_words(project, fitness),
         }
     return render(request, "fitness/report.html", context)
+
+
+@requires(Role.RESEARCHER)
+def figure(request: Request, project: Project) -> HttpResponse:
+    fitness = latest_figures(project, renew=False).fitness
+    if not (fitness and groups_to_print(fitness)):
+        raise Http404
+    return HttpResponse(paper_figure(fitness), "image/png")
 
 
 @requires(Role.RESEARCHER)
@@ -123,3 +138,35 @@ def _calibration(project: Project) -> dict[str, Any]:
     size = min(status.largest_size, max(calibration.USUAL_SIZE, status.calibrating + 10))
     form = DrawForm(initial={"size": size, "listers": calibration.usual_listers(project)})
     return {"sample": status, "draw_form": form if size > status.calibrating else None}
+
+
+class WordsForm(ActionForm):
+    """The ids come in one field, since there may be more of them than a request may have fields."""
+
+    words = forms.CharField()
+
+    def clean_words(self) -> list[int]:
+        return [Id().clean(text) for text in self.cleaned_data["words"].split(maxsplit=MAX_WORDS)]
+
+
+class DrawForm(ActionForm):
+    size = forms.IntegerField(
+        label="Concepts in the sample",
+        min_value=1,
+        max_value=MOST_DRAWN,
+        help_text="With 30, a correlation of .80 has an interval from .62 to .90.",
+    )
+    listers = forms.IntegerField(
+        label="People to list each",
+        min_value=0,
+        max_value=MAX_LISTERS,
+        required=False,
+        help_text="Give them what your new words get. With 0 they are only verified.",
+    )
+
+
+class RatingsForm(ActionForm):
+    file = forms.FileField(
+        label="A file of ratings",
+        help_text="Two words and a rating in each row, as CSV, text or Excel. A higher rating means more alike.",
+    )

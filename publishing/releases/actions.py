@@ -12,9 +12,8 @@ from norms.models import Entry, Project
 from publishing.exports import ExportOptions
 from publishing.exports.credits import left_out
 from publishing.exports.options import selected_pairs
-from publishing.job_files import stored
-from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
-from publishing.releases.methods.phrases import joined
+from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, stored, whole_releases
+from publishing.paper import joined
 from publishing.releases.package import write_package
 
 

@@ -14,6 +14,7 @@ from modelling.models import Run
 from modelling.models.spaces import ProjectSpace
 from norms.counts import ProjectCounts, among
 from norms.labels import public_name
+from norms.measures.fitness.report import Fitness
 from norms.models import Entry, Project, Source
 from norms.models.entries import FROM_A_FILE, FROM_A_SAMPLE
 from norms.models.jobs import JobState
@@ -21,9 +22,10 @@ from norms.stimuli.lexical import WORDFREQ_TERMS
 from norms.variables.stored import variable_tables
 from publishing.exports import ExportOptions
 from publishing.exports.credits import answer_credits, left_out, source_credits, suggesters, word_lists
+from publishing.exports.measures import language_of_words
 from publishing.exports.options import NO_OPTIONS, Withheld, selected_pairs, selected_votes
 from publishing.exports.records import selected_merges
-from publishing.exports.variables import language_of_words
+from publishing.fitness.reports import current_fitness
 
 _QUANTIFIERS = [Answer.ALL, Answer.MOST, Answer.SOME, Answer.NONE]
 _ANSWERED = ~Q(yes=0, no=0, unsure=0)
@@ -37,7 +39,7 @@ class DesignUse(NamedTuple):
 
 
 class ReleaseFacts:
-    """Read it inside `one_moment`. `norms` is of the rows that the release holds; the rest is of the whole study."""
+    """`norms` counts the rows that the release holds, and the rest the whole study. Read it inside `one_moment`."""
 
     def __init__(self, project: Project, options: ExportOptions = NO_OPTIONS) -> None:
         self.project, self.options = project, options
@@ -69,6 +71,10 @@ class ReleaseFacts:
     @property
     def answers(self) -> int:
         return sum(use.answers for use in self.designs)
+
+    @cached_property
+    def fitness(self) -> Fitness:
+        return current_fitness(self.project)
 
     @cached_property
     def variable_tables(self) -> list[Source]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from typing import IO, Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -24,17 +25,18 @@ from publishing.exports import (
     measures,
     norms,
     participants,
-    pictures,
     published_words,
     records,
     votes,
 )
 from publishing.exports.credits import DEMO_WARNING, file_stem, marked
 from publishing.exports.formats import TableMaker
+from publishing.fitness.plots import paper_figure
+from publishing.fitness.results import groups_to_print
 from publishing.models import Release
+from publishing.paper import FIGURE_FILE, joined
 from publishing.releases.facts import ReleaseFacts, describe_runs
 from publishing.releases.methods import write_methods
-from publishing.releases.methods.phrases import joined
 
 FORMAT_VERSION = 1
 
@@ -120,9 +122,9 @@ _PARTS = [
     Part(
         "pictures",
         "Each picture that people answered to, with its credit. The pictures themselves are not in the release.",
-        pictures.picture_table,
+        records.picture_table,
         ("concept", "picture_sha256"),
-        records=pictures.shown_pictures,
+        records=records.shown_pictures,
     ),
     Part("features", "Each feature, with its measures.", measures.feature_table, ("feature",)),
     Part("measures", "The measures of each true pair.", measures.pair_table),
@@ -165,7 +167,7 @@ def release_options(release: Release) -> ExportOptions:
 
 
 def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict[str, Any]:
-    """Call it inside `one_moment`. Returns what the release's page shows."""
+    """Write the zip, and return what the release's page shows. Call it inside `one_moment`."""
     project = Project.objects.get(pk=release.project_id)
     options = release_options(release)
     parts = [part for part in _PARTS if part.belongs_in(project, options)]
@@ -188,7 +190,8 @@ def _summary(facts: ReleaseFacts) -> dict[str, Any]:
     methods = write_methods(facts)
     notices = [f"This release leaves out {joined(facts.left_out)}."] if facts.left_out else []
     notices += filter(None, [answers.unread_notice(facts.project)])
-    return {**facts.summary(), "methods": methods.text, "references": methods.references, "notices": notices}
+    paper = {"methods": methods.text, "blocks": list(map(asdict, methods.blocks)), "references": methods.references}
+    return {**facts.summary(), **paper, "notices": notices}
 
 
 def _resource(part: Part, columns: Iterable[Column], archive: _Archive) -> dict[str, Any]:
@@ -217,13 +220,15 @@ def _add_documents(
     context |= {"made_at": archive.made_at, "demo_warning": DEMO_WARNING, "binary_warning": measures.BINARY_WARNING}
     for name in ("README.md", "codebook.md", "methods.md"):
         archive.add(name, [render_to_string(f"releases/package/{name}", context).encode()])
+    if groups_to_print(facts.fitness):
+        archive.add(FIGURE_FILE, [paper_figure(facts.fitness)])
     archive.add_json("runs.json", describe_runs(project))
     descriptor = {
         "profile": "tabular-data-package",
         "name": release_stem(release),
         "title": project.name,
         "version": release.name,
-        "description": "\n\n".join(filter(None, [summary["methods"], project.description, release.notes])),
+        "description": "\n\n".join(filter(None, [project.description, release.notes, summary["methods"]])),
         "created": f"{archive.made_at:%Y-%m-%dT%H:%M:%SZ}",
         "citation": project.citation,
         "terms": project.terms,

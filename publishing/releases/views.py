@@ -1,3 +1,5 @@
+import zipfile
+
 from django import forms
 from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -12,10 +14,11 @@ from norms.formats.writers.delimited import write_delimited
 from norms.models import Project, Role
 from publishing.exports import Export
 from publishing.exports.credits import left_out, marked
-from publishing.exports.forms import COLLECTED_HELP, COLLECTED_LABEL
+from publishing.exports.forms import OptionsForm
 from publishing.exports.options import SHAREABLE
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
+from publishing.paper import FIGURE_FILE
 from publishing.releases.actions import start_release
 from publishing.releases.differences import difference_table, overview
 from publishing.releases.package import release_stem
@@ -30,7 +33,7 @@ class ReleaseForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
         help_text="They go into the release’s README.",
     )
-    collected_only = forms.BooleanField(label=COLLECTED_LABEL, required=False, help_text=COLLECTED_HELP)
+    collected_only = OptionsForm.base_fields["collected_only"]
 
 
 _FIGURES = {
@@ -89,6 +92,14 @@ def cancel_release(request: Request, project: Project, pk: int) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def download_release(request: Request, project: Project, pk: int) -> FileResponse:
     return release_file(get_object_or_404(whole_releases(project), pk=pk))
+
+
+@requires(Role.RESEARCHER)
+def release_figure(request: Request, project: Project, pk: int) -> HttpResponse:
+    with get_object_or_404(whole_releases(project), pk=pk).open() as file, zipfile.ZipFile(file) as archive:
+        if FIGURE_FILE not in archive.namelist():
+            raise Http404
+        return HttpResponse(archive.read(FIGURE_FILE), "image/png")
 
 
 def release_file(release: Release) -> FileResponse:

@@ -1,16 +1,19 @@
-"""Figures and plots of the fitness report, written as its results paragraph writes them."""
+"""Figures and plots of the fitness report, written as its results text writes them."""
 
 from django import template
 from django.utils.html import format_html
 
+from norms.labels import type_name
 from norms.measures.fitness.estimates import Estimate
 from norms.measures.fitness.groups import Finding
 from norms.measures.fitness.inputs import Group
 from norms.measures.fitness.report import Fitness
+from publishing import paper
 from publishing.fitness import plots, results
 
 register = template.Library()
-register.filter("correlation", results.correlation)
+register.filter("correlation", paper.correlation)
+register.filter("type_name", type_name)
 register.filter("measured", results.measured)
 register.filter("comparisons_for", Fitness.comparisons_for)
 register.inclusion_tag("fitness/histograms.html", name="histograms")(plots.histograms)

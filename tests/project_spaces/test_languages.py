@@ -17,7 +17,7 @@ from modelling.project_spaces.word_language import english_name
 from norms.models import Project, Role
 from norms.projects.actions import create_project
 from norms_site.cli import main
-from publishing.exports.variables import language_of_words
+from publishing.exports.measures import language_of_words
 from tests.cast import make_concept, make_user
 from tests.spaces.planted import saved
 

@@ -31,9 +31,11 @@ RULES = {
         coded-features coded-feature second-coder code-blind sample
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
-        variables word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
-        export download prediction-file prepare-predictions download-predictions
+        variables word-pairs unmatched-words fitness fitness-figure thin-words alike-words add-ratings remove-ratings
+        export export-stimuli export-similarity export-records export-preview
+        download prediction-file prepare-predictions download-predictions
         releases make-release compare-releases download-differences release cancel-release download-release
+        release-figure
     """,
     "researcher reads, admin changes": """
         publish-sample free-text

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+# With fewer words than this, an interval is too wide for its statistic to be worth reporting.
+FEWEST_WORDS = 10
 _UPPER = 0.975
 _Z = float(special.ndtri(_UPPER))
 _ALMOST_ONE = 1 - 1e-12

@@ -26,7 +26,7 @@ class Reliability:
 
 
 def random_splits(word_of_list: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Whether each list is in the first half of its word's, and the words for the cosines. Always the same splits."""
+    """Yield the same splits each time: whether each list is in its word's first half, and the words for cosines."""
     random, sizes = np.random.default_rng(0), np.bincount(word_of_list)
     starts = np.cumsum(sizes) - sizes
     for _ in range(SPLITS):
@@ -37,7 +37,7 @@ def random_splits(word_of_list: np.ndarray) -> Iterator[tuple[np.ndarray, np.nda
 
 
 def split_half(coded: CodedLists) -> Reliability | None:
-    """Over every coded feature. A threshold on both halves together would make each depend on the other."""
+    """Correlate halves over every coded feature. A threshold on both together would make each depend on the other."""
     _, first_rows = np.unique(coded.lists, return_index=True)
     concepts, listers = np.unique(coded.concepts[first_rows], return_counts=True)
     kept = np.isin(coded.concepts, concepts[listers >= FEWEST_LISTERS])
@@ -65,26 +65,26 @@ def split_half(coded: CodedLists) -> Reliability | None:
     for is_first, chosen in random_splits(word_of_list):
         counts = np.bincount(pair_of, is_first[given_by], len(pairs))
         halves = (counts / half[word_of_pair], (totals - counts) / (sizes - half)[word_of_pair])
-        of_frequencies.append(_correlation(*halves))
-        of_cosines.append(_correlation(*(cosines(shares, chosen) for shares in halves)))
+        of_frequencies.append(correlation(*halves))
+        of_cosines.append(correlation(*(cosines(shares, chosen) for shares in halves)))
     compared = min(len(sizes), MOST_WORDS_FOR_COSINES)
     return Reliability(
         words=len(sizes),
         lists=len(word_of_list),
-        frequencies=_corrected(np.array(of_frequencies), len(pairs)),
-        cosines=_corrected(np.array(of_cosines), compared * (compared - 1) // 2),
+        frequencies=corrected(np.array(of_frequencies), len(pairs)),
+        cosines=corrected(np.array(of_cosines), compared * (compared - 1) // 2),
     )
 
 
-def _correlation(x: np.ndarray, y: np.ndarray) -> float:
+def correlation(x: np.ndarray, y: np.ndarray) -> float:
     return float(correlation_of(np.array([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])))
 
 
-def _corrected(correlations: np.ndarray, size: int) -> Estimate | None:
-    """2r / (1 + r). It has no meaning for halves that disagree, so a negative r stays as it is."""
+def corrected(correlations: np.ndarray, size: int) -> Estimate | None:
+    """Apply 2r / (1 + r). That has no meaning for halves that disagree, so a negative r stays as it is."""
     r = correlations[~np.isnan(correlations)]
     if not len(r):
         return None
-    corrected = np.where(r > 0, 2 * r / (1 + np.abs(r)), r)
-    low, high = np.percentile(corrected, [2.5, 97.5]).tolist()
-    return Estimate(float(corrected.mean()), low, high, size)
+    whole = np.where(r > 0, 2 * r / (1 + np.abs(r)), r)
+    low, high = np.percentile(whole, [2.5, 97.5]).tolist()
+    return Estimate(float(whole.mean()), low, high, size)

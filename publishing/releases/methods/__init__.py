@@ -1,44 +1,47 @@
-"""A methods section to paste into a paper, from the project's records. What did not happen is not mentioned."""
+"""The method and results of a paper, from the project's records. What did not happen is not mentioned."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from publishing.fitness.results import results
+from publishing.paper import Block, as_markdown, paragraph, section
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods import (
-    contents,
-    listing,
-    materials,
-    omissions,
-    presentation,
-    raters,
-    suggestions,
-    verdicts,
-)
+from publishing.releases.methods import contents, listing, materials, presentation, raters, suggestions, verdicts
 from publishing.releases.references import Bibliography
 
-# Each gives one paragraph's sentences, or none if it has nothing to say.
-PARAGRAPHS: list[Callable[[ReleaseFacts, Bibliography], Iterable[str]]] = [
-    materials.sources,
-    raters.recruitment,
-    listing.sample,
-    materials.proposals,
-    suggestions.sources,
-    raters.procedure,
-    presentation.presentation,
-    verdicts.decisions,
-    omissions.omissions,
-    contents.rows,
-    contents.word_variables,
-    contents.fitness,
-]
+# It yields one short paragraph's sentences, or none if it has nothing to say.
+Paragraph = Callable[[ReleaseFacts, Bibliography], Iterable[str]]
+
+# Each heading, with its paragraphs. A heading with nothing under it is left out.
+METHOD: dict[str, list[Paragraph]] = {
+    "Materials": [materials.sources, contents.word_variables],
+    "Participants": [raters.recruitment, raters.background, presentation.presentation],
+    "Feature listing": [listing.collection],
+    "Coding": [listing.coding, listing.frequencies],
+    "Candidate features": [materials.proposals, materials.questions, suggestions.sources, suggestions.uses],
+    "Verification": [raters.procedure, verdicts.rules],
+    "Exclusions": [raters.exclusions, contents.dropped_words],
+}
+# The fitness report's sections follow these.
+RESULTS: dict[str, list[Paragraph]] = {
+    "Verdicts": [verdicts.outcomes, suggestions.acceptance, verdicts.agreement],
+    "The norms": [contents.rows, contents.words_without_features, contents.left_out],
+}
 
 
 class Methods(NamedTuple):
-    text: str
+    blocks: list[Block]
     references: list[str]
+
+    @property
+    def text(self) -> str:
+        return as_markdown(self.blocks)
 
 
 def write_methods(facts: ReleaseFacts) -> Methods:
-    bibliography = Bibliography()
-    paragraphs = [" ".join(paragraph(facts, bibliography)) for paragraph in PARAGRAPHS]
-    return Methods("\n\n".join(filter(None, paragraphs)), bibliography.entries)
+    bibliography, blocks = Bibliography(), []
+    for part, sections in {"Method": METHOD, "Results": RESULTS}.items():
+        blocks.append(Block("part", part))
+        for heading, writers in sections.items():
+            blocks += section(heading, (block for write in writers for block in paragraph(write(facts, bibliography))))
+    return Methods([*blocks, *results(facts.fitness)], bibliography.entries)

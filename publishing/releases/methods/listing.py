@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.readiness import summarise
 from annotation.coding.second_coding import coder_agreements
-from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
+from annotation.models import FeatureList, Sample, SampleWord
 from norms.formats.report import counted
 from norms.sets.listers import STANDARD_LISTERS, Listers
+from publishing.paper import joined, span, were
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import joined, span, were
 from publishing.releases.references import Bibliography, typed_reference, vector_references
 
 COVERAGE = typed_reference(
@@ -22,19 +22,10 @@ COVERAGE = typed_reference(
 )
 
 
-def sample(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
-    words = SampleWord.objects.current(facts.project)
-    if not words.exists():
+def collection(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not (words := SampleWord.objects.current(facts.project)).exists():
         return
     codes = published_codes(words.values("concept"))
-    yield from _collection(facts, words, codes, bibliography)
-    yield from _coding(facts, words, codes, bibliography)
-    yield from _frequencies(facts, words)
-
-
-def _collection(
-    facts: ReleaseFacts, words: QuerySet[SampleWord], codes: QuerySet[PublishedCode], bibliography: Bibliography
-) -> Iterator[str]:
     summary, lists = summarise(words), FeatureList.objects.filter(pk__in=codes.values("answer__feature_list"))
     found = lists.aggregate(people=Count("rater", distinct=True), named=Count("rater"))
     who = counted(found["people"], "participant") if found["named"] == summary.lists else "participants"
@@ -67,11 +58,11 @@ def _collection(
         yield f"The words’ mean estimated sample coverage was {summary.mean_coverage:.0%}{bibliography.cite(COVERAGE)}."
 
 
-def _coding(
-    facts: ReleaseFacts, words: QuerySet[SampleWord], codes: QuerySet[PublishedCode], bibliography: Bibliography
-) -> Iterator[str]:
+def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not (words := SampleWord.objects.current(facts.project)).exists():
+        return
     summary = summarise(words)
-    if codes.filter(chosen_by_model=True).exists():
+    if published_codes(words.values("concept")).filter(chosen_by_model=True).exists():
         reports = Sample.objects.filter(pk__in=words.values("sample")).values_list("coding", flat=True)
         encoders = sorted({report["encoder"] for report in reports if report.get("encoder")})
         cited = bibliography.cite(*(reference for name in encoders for reference in vector_references(name)))
@@ -96,7 +87,9 @@ def _coding(
         )
 
 
-def _frequencies(facts: ReleaseFacts, words: QuerySet[SampleWord]) -> Iterator[str]:
+def frequencies(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not (words := SampleWord.objects.current(facts.project)).exists():
+        return
     rules = sorted(words.values_list("sample__listers_in_30", "sample__least_listers").annotate(Count("pk")))
     thresholds = [
         _threshold(in_30, least) + f" (for {counted(count, 'word')})" * (len(rules) > 1)

@@ -12,8 +12,8 @@ from norms.formats.report import counted
 from norms.labels import public_name
 from norms.version import VERSION
 from publishing.exports.credits import DEMO_WARNING, Credit
+from publishing.paper import joined, span
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import joined, span
 from publishing.releases.references import FEATURE2VEC, Bibliography, typed_reference, vector_references
 
 _MODELS = {
@@ -46,7 +46,7 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
 
 
 def _named(credit: Credit, bibliography: Bibliography) -> str:
-    """A source's further citations, such as of its downloaded files, go into the reference list."""
+    """Name and cite a source. Its further citations, such as of its downloaded files, go into the reference list."""
     for citation in credit.citations[1:]:
         bibliography.add(citation)
     return credit.source.name + bibliography.cite(*map(typed_reference, credit.citations[:1]))
@@ -66,7 +66,6 @@ def proposals(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
         yield f"In {which if len(facts.rounds) > 1 else 'a single round'}, features were proposed by {model}."
     if (runs := len({round.run_id for round in facts.rounds})) > 1:
         yield f"The {len(facts.rounds)} rounds came from {runs} trainings, each on the norms as they then stood."
-    yield from _questions(facts)
 
 
 def _model(run: Run, bibliography: Bibliography) -> str:
@@ -89,7 +88,9 @@ def _vectors(run: Run) -> str:
     return f"the word vectors {public_name(run.space)}"
 
 
-def _questions(facts: ReleaseFacts) -> Iterator[str]:
+def questions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not facts.rounds:
+        return
     if limits := [round.per_word for round in facts.rounds if not round.feature_id]:
         yield f"The limit on questions per word was {span(limits)} in a round."
     if chosen := sum(round.scope == Round.Scope.CHOSEN for round in facts.rounds):

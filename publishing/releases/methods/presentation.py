@@ -10,8 +10,8 @@ from annotation.coding.samples.frequencies import published_codes
 from annotation.languages.catalogue import SHIPPED, base_language, language_name
 from annotation.models import Assignment, Design, FeatureList, SampleWord, Stimulus, Vote
 from norms.formats.report import counted
+from publishing.paper import joined
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import joined
 from publishing.releases.references import Bibliography
 
 _SHOWN = {Stimulus.PICTURE: "to a picture alone", Stimulus.BOTH: "to a word with its picture"}

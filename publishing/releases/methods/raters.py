@@ -7,9 +7,10 @@ from annotation.models import Design, OfflineResult, Recruiter
 from annotation.models.designs import Scale
 from annotation.rule import VoteStatus
 from annotation.studies.summary import NumberSummary, ReplySummary, participant_summary
+from annotation.task_table import all_tasks
 from norms.formats.report import counted
+from publishing.paper import joined, were
 from publishing.releases.facts import DesignUse, ReleaseFacts
-from publishing.releases.methods.phrases import joined, were
 from publishing.releases.references import Bibliography
 
 _SCALES = {
@@ -19,12 +20,8 @@ _SCALES = {
 
 
 def procedure(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
-    if facts.answers:
-        yield from _designs(facts)
-    yield from _uncounted_answers(facts)
-
-
-def _designs(facts: ReleaseFacts) -> Iterator[str]:
+    if not facts.answers:
+        return
     example = f" to statements such as “{facts.example}”" if facts.example else ""
     yield f"In all, {_gave(facts.study['raters'], facts.answers)}{example}."
     described: dict[str, int] = {}
@@ -65,21 +62,34 @@ def _unrecorded(use: DesignUse, facts: ReleaseFacts) -> Iterator[str]:
         yield f"Of them, {were(use.quantifier_answers)} all, most, some or none (all and most counted as yes)."
 
 
-def _uncounted_answers(facts: ReleaseFacts) -> Iterator[str]:
+def exclusions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     votes, reasons = facts.votes_by_status, facts.study["exclusions"]
     if checks := votes[VoteStatus.CHECK]:
         yield f"Raters gave {counted(checks, 'answer')} to check questions, which did not enter the norms."
     if reasons:
         why = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in Counter(reasons).items())
-        yield f"A further {were(len(reasons), 'rater')} excluded, and their answers not counted ({why})."
+        yield f"In verifying, {were(len(reasons), 'rater')} excluded, and their answers not counted ({why})."
     elif facts.answers:
         yield "No rater was excluded."
+    yield from _flagged_people(facts)
     if erased := facts.study["withdrawn"]:
         yield f"The data of {counted(erased, 'participant')} were withdrawn and erased."
     if unknown := votes[VoteStatus.WORD_UNKNOWN]:
         yield f"We did not count {counted(unknown, 'answer')} about a word that the rater said they did not know."
     if late := votes[VoteStatus.PAST_MAXIMUM]:
         yield f"We did not count {counted(late, 'answer')} that came after a pair had its maximum number."
+
+
+def _flagged_people(facts: ReleaseFacts) -> Iterator[str]:
+    kept = facts.project.raters.filter(excluded=False, withdrawn=False)
+    people, flags = set[int](), set[str]()
+    for task in all_tasks():
+        for rater, progress in task.progress(facts.project, kept, None).items():
+            if progress.flags:
+                people.add(rater)
+                flags.update(progress.flags)
+    if people:
+        yield f"We kept {counted(len(people), 'participant')} whom a check flagged ({', '.join(sorted(flags))})."
 
 
 _TOOLS = {OfflineResult.Tool.JSPSYCH: "a jsPsych experiment", OfflineResult.Tool.QUALTRICS: "a Qualtrics survey"}
@@ -103,7 +113,10 @@ def recruitment(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str
         yield f"{checked}, {people.failed_attention_checks:,} failed two or more."
     if people.excluded:
         yield f"Of those recruited, {were(people.excluded)} excluded."
-    for summary in people.background:
+
+
+def background(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    for summary in participant_summary(facts.project).background:
         yield f"To “{summary.question}”, {_replies(summary)}."
 
 

@@ -14,19 +14,15 @@ from norms.formats.report import counted
 from norms.labels import public_name
 from norms.models import FeatureOrigin
 from publishing.exports.options import selected_pairs
+from publishing.paper import joined, span, were
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import joined, span, were
 from publishing.releases.references import Bibliography, typed_reference
 
 Kind = SuggestionSource.Kind
 
 
 def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
-    acceptance = acceptance_by_source(facts.project)
-    names = {one.source.key: _name(one.source) for one in facts.suggesters}
-    if any(row.key == DEFINITION for row in acceptance):
-        names[DEFINITION] = "the words’ definitions"
-    if not names:
+    if not (names := _names(facts)):
         return
     citations = {one.source.key: map(typed_reference, one.source.citations) for one in facts.suggesters}
     cited = [name + bibliography.cite(*citations.get(key, ())) for key, name in names.items()]
@@ -34,10 +30,14 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if written := [names[one.source.key] for one in facts.suggesters if one.source.model_written]:
         yield f"A language model wrote {joined(written)}."
     yield from (_prompting(one.source) for one in facts.suggesters if one.source.kind == Kind.LANGUAGE_MODEL)
-    yield from _uses(facts)
+
+
+def acceptance(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not (names := _names(facts)):
+        return
     shares = [
         f"{row.accepted:,} of {row.decided:,} from {'the model alone' if row.key == MODEL_ALONE else names[row.key]}"
-        for row in acceptance
+        for row in acceptance_by_source(facts.project)
     ]
     if shares:
         yield f"Of the decided pairs, counting each for every source that suggested it, {joined(shares)} were accepted."
@@ -45,6 +45,14 @@ def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     suggested = facts.project.features.filter(origin=FeatureOrigin.SUGGESTED, pk__in=true.values("feature"))
     if count := suggested.count():
         yield f"In this release, {were(count, 'feature')} first put forward as a suggestion."
+
+
+def _names(facts: ReleaseFacts) -> dict[str, str]:
+    """Return what to call each source that was used, by its key."""
+    names = {one.source.key: _name(one.source) for one in facts.suggesters}
+    if any(row.key == DEFINITION for row in acceptance_by_source(facts.project)):
+        names[DEFINITION] = "the words’ definitions"
+    return names
 
 
 def _name(source: SuggestionSource) -> str:
@@ -67,7 +75,9 @@ def _prompting(source: SuggestionSource) -> str:
     )
 
 
-def _uses(facts: ReleaseFacts) -> Iterator[str]:
+def uses(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if not _names(facts):
+        return
     decided = asked_pairs(facts.project).filter(state__in=VERDICTS)
     if any(round.run.model == "ensemble" and round.report.get("suggestion_sources") for round in facts.rounds):
         yield "Suggestions were weighed as evidence when known features were ranked."

@@ -4,21 +4,26 @@ from collections.abc import Iterator
 
 from annotation.tasks.verifying.quality.agreement import Agreement, Estimate
 from norms.formats.report import counted
+from norms.measures.fitness.estimates import FEWEST_WORDS
+from publishing.paper import correlation, joined, were
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods.phrases import joined, were
 from publishing.releases.references import GWET_AC1, KRIPPENDORFF_ALPHA, Bibliography
 
 
-def decisions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
-    outcomes = facts.outcomes
-    if outcomes["decided"]:
-        yield from _outcome(outcomes)
-        yield from _rules(facts)
-    else:
-        yield "No pair has been verified by raters in this project."
-    if undecided := outcomes["undecided"]:
-        opening = "Another" if outcomes["decided"] else "So far,"
+def outcomes(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if facts.outcomes["decided"]:
+        yield from _outcome(facts.outcomes)
+    if undecided := facts.outcomes["undecided"]:
+        opening = "Another" if facts.outcomes["decided"] else "So far,"
         yield f"{opening} {were(undecided, 'pair')} answered but left undecided."
+
+
+def rules(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    if facts.outcomes["decided"]:
+        yield from _rules(facts)
+
+
+def agreement(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if facts.answers:
         yield _agreement(facts.study["agreement"], bibliography)
 
@@ -68,14 +73,18 @@ def _rule(needed: int, most: int) -> str:
 def _agreement(agreement: Agreement, bibliography: Bibliography) -> str:
     if not (raw := agreement["raw"]):
         return "No pair had two yes-or-no answers, so agreement between raters was not measured."
-    figures = [
-        f"raw agreement was {raw['value']:.1%} (95% bootstrap interval {raw['low']:.1%} to {raw['high']:.1%})",
-        f"Krippendorff’s alpha was {_estimate(agreement['alpha'])}",
-        f"Gwet’s AC1 was {_estimate(agreement['ac1'])}",
-    ]
     pairs = f"Over the {counted(agreement['pairs'], 'pair')} with two or more yes-or-no answers"
-    return f"{pairs} (checks and write-ins apart), {joined(figures)}{bibliography.cite(KRIPPENDORFF_ALPHA, GWET_AC1)}."
+    opening = f"{pairs} (checks and write-ins apart), raw agreement was {raw['value']:.1%}"
+    if agreement["pairs"] < FEWEST_WORDS:
+        return f"{opening}; they are too few for a statistic that allows for chance."
+    return (
+        f"{opening}, 95% bootstrap CI [{raw['low']:.1%}, {raw['high']:.1%}]. Krippendorff’s alpha was "
+        f"{_estimate(agreement['alpha'])}, and Gwet’s AC1 was {_estimate(agreement['ac1'])}"
+        f"{bibliography.cite(KRIPPENDORFF_ALPHA, GWET_AC1)}."
+    )
 
 
 def _estimate(estimate: Estimate | None) -> str:
-    return "{value:.2f} [{low:.2f}, {high:.2f}]".format(**estimate) if estimate else "undefined"
+    if estimate is None:
+        return "undefined"
+    return f"{correlation(estimate['value'])} [{correlation(estimate['low'])}, {correlation(estimate['high'])}]"

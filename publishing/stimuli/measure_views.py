@@ -1,16 +1,28 @@
-"""The measures on a concept's and a feature's page, which loads them once it is shown."""
+"""Measures on pages: the lists that Browse filters by them, and the part that a concept's or feature's page loads."""
 
 import math
 from typing import Any
 
+from django import forms
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django_filters import FilterSet
+from django_tables2 import RequestConfig
+from django_tables2 import Table as PageTable
 
 from norms.access import Request, requires
+from norms.browsing import tables
+from norms.consistency import one_moment
+from norms.formats.writers.table import Table, rounded
+from norms.forms import valid
 from norms.models import Project, Role
+from norms.pages import PER_PAGE
 from norms.project_measures import remembered_measures
-from publishing.exports.measures import BINARY_WARNING
+from publishing.exports.formats import TableMaker
+from publishing.exports.forms import measure_choices
+from publishing.exports.measures import BINARY_WARNING, concept_table, feature_table
+from publishing.exports.options import NO_OPTIONS
 
 NEAREST = 8
 
@@ -31,6 +43,62 @@ _OF_FEATURE = [
 ]
 _OF_BINARY_PAIR = {"concepts": 0, "distinctiveness": 3, "strength": 1}
 _OF_LISTED_PAIR = {"rank": 0, "cue_validity": 3, **_OF_BINARY_PAIR}
+
+
+class MeasureForm(forms.Form):
+    measure = forms.CharField(widget=forms.Select)
+    least = forms.FloatField(label="From", required=False, widget=forms.NumberInput({"placeholder": "From"}))
+    most = forms.FloatField(label="To", required=False, widget=forms.NumberInput({"placeholder": "To"}))
+
+
+@requires(Role.RESEARCHER)
+def concepts(request: Request, project: Project) -> HttpResponse:
+    search = tables.ConceptFilter(request.GET, tables.concept_rows(project))
+    return _list(request, "Concepts", search, tables.ConceptTable, concept_table)
+
+
+@requires(Role.RESEARCHER)
+def features(request: Request, project: Project) -> HttpResponse:
+    search = tables.FeatureFilter(request.GET, tables.feature_rows(project))
+    return _list(request, "Features", search, tables.FeatureTable, feature_table)
+
+
+def _list(
+    request: Request, title: str, search: FilterSet, layout: type[PageTable], measured: TableMaker
+) -> HttpResponse:
+    """Show a list. Its measures are worked out only once someone asks to filter by one."""
+    table, form = layout(search.qs), None
+    if "measure" in request.GET:
+        with one_moment():
+            columns, rows = measured(request.project, NO_OPTIONS)
+            measures = Table(columns, list(rows))
+        if choices := measure_choices(measures):
+            asked = request.GET["measure"]
+            name = asked if asked in choices else next(iter(choices))
+            form = MeasureForm(request.GET.dict() | {"measure": name})
+            form.fields["measure"].widget.choices = list(choices.items())
+            column = tables.number_column(choices[name])
+            records = _within(search.qs, measures, name, valid(form))
+            table = layout(records, extra_columns=[("measured", column)], order_by="-measured")
+            table.empty_text = "Nothing has a value in this range."
+    RequestConfig(request, paginate={"per_page": PER_PAGE}).configure(table)
+    context = {"title": title, "filter": search, "table": table, "measure_form": form}
+    return render(request, "browsing/list.html", context)
+
+
+def _within(records: QuerySet, measures: Table, name: str, limits: dict[str, Any]) -> list[Any]:
+    """Keep the records whose measure is within the limits, and give each its value as `measured`."""
+    place = [column.name for column in measures.columns].index(name)
+    least, most = limits["least"], limits["most"]
+    values = {
+        row[0]: value
+        for row in measures.rows
+        if (value := row[place]) is not None and (least is None or value >= least) and (most is None or value <= most)
+    }
+    kept = [record for record in records if record.label in values]
+    for record in kept:
+        record.measured = rounded(values[record.label], 3)
+    return kept
 
 
 @requires(Role.RESEARCHER)
@@ -80,7 +148,7 @@ def _rank(rank: float) -> float:
 
 
 def _named(rows: QuerySet, kinds: list[dict[int, float]]) -> list[tuple[str, list[tuple[Any, float]]]]:
-    """The listed and the binary neighbours, as far as there are any."""
+    """Return the listed and the binary neighbours, as far as there are any."""
     found = rows.in_bulk({pk for kind in kinds for pk in kind})
     titles = ("By production frequencies", "Binary, with verified pairs")
     return [

@@ -18,7 +18,7 @@ from norms.stimuli.variables import Join
 from norms.variables.attaching import set_frequency_language
 from norms.variables.stored import joined, table_rows, variable_tables
 from publishing.exports import Export
-from publishing.exports.variables import all_variables, language_of_words
+from publishing.exports.measures import all_variables, language_of_words
 from publishing.exports.views import attachment
 
 _PER_PAGE = 20

@@ -1,1 +1,0 @@
-"""The measures on a concept's and a feature's page."""

@@ -1,1 +1,0 @@
-"""The page on which people pick pairs of concepts by their cosine."""
