@@ -74,4 +74,4 @@ def correlation(value: float, digits: int = 2) -> str:
 
 
 def p_value(p: float) -> str:
-    return "< .001" if p < 0.001 else correlation(p, 3)
+    return "< .001" if p < 0.001 else "> .999" if p > 0.999 else correlation(p, 3)

@@ -97,7 +97,7 @@ def measure_title(name: str) -> str:
     if by_type := re.fullmatch(r"type_(.+)_count", plain):
         title = f"Features of the type {spaced(by_type[1])}"
     elif any(plain == column.name for column in (*OF_CONCEPT.values(), *OF_FEATURE.values())):
-        title = spaced(plain).capitalize()
+        title = spaced(plain.replace("non_", "non-")).capitalize()
     else:
         return {"length": "Length", "zipf": "Zipf frequency", "added": "New word"}.get(name, name)
     return title if plain == name else f"{title} (binary)"

@@ -12,7 +12,7 @@ from scipy import special
 from norms.errors import UserError
 from norms.formats import WordList
 from norms.formats.report import Report, counted, listing, quoted
-from norms.formats.writers.table import Column, Row, Table, rounded
+from norms.formats.writers.table import Column, Row, Table, plain_number, rounded
 from norms.labels import label_key, split_label
 from norms.stimuli.concepts import CONCEPT, ConceptLookup, measure_title
 
@@ -78,7 +78,9 @@ class MatchedSets:
         for place, column in enumerate(self._columns):
             if is_numeric(column):
                 values = np.array([[row[place + 1] for row in own] for own in self.sets.values()], dtype=float)
-                rows.append([column.name, "matched" if place else "differs", *map(rounded, _compare(values))])
+                *figures, p = _compare(values)
+                role = "matched" if place else "differs"
+                rows.append([column.name, role, *map(rounded, figures), plain_number(float(f"{p:.4g}"))])
         return Table(columns, rows)
 
     def notes(self) -> list[str]:

@@ -66,7 +66,7 @@ def binary_basis(pairs: np.ndarray, judged: Iterable[Tally]) -> Basis:
         is_weighted=False,
         lack="no true feature",
         people="raters",
-        tallied="that several raters verified and nobody listed, or else frequencies",
+        tallied="that were only verified, each by several raters. Listed words have one with frequencies",
         tallies=tallies[~np.isin(tallies["concept"], pairs["concept"][pairs["listed"]])],
         fewest_hits=1,
         least_share=0.501,
@@ -108,6 +108,9 @@ class Rdm:
             found = [each for each in found if each.label not in self.missing]
         self.labels = [each.label for each in found]
         self._is_list = words is not None
+        with_frequencies = set(basis.pairs["concept"][~np.isnan(basis.pairs["frequency"])].tolist())
+        uncounted = with_any - with_frequencies if with_frequencies else set()
+        self._uncounted = [each.label for each in found if each.number in uncounted]
         self._numbers = sorted(with_type.intersection(each.number for each in found))
         place_of = {number: place for place, number in enumerate(self._numbers)}
         self._places = np.array([place_of.get(each.number, -1) for each in found], dtype=int)
@@ -164,6 +167,8 @@ class Rdm:
     def notes(self, ceiling: NoiseCeiling | None) -> list[str]:
         types = f", of the type {listing(map(type_name, self._types), 'or')}" if self._types else ""
         notes = [f"The cells are 1 − the cosine of {self._basis.name}{types}.", *self.warnings]
+        if self._uncounted and not self._basis.is_weighted:
+            notes[0] += f" There are no production frequencies for {listing(self._uncounted)}."
         people = self._basis.people
         if ceiling is None:
             return [*notes, f"There is no noise ceiling, which needs {FEWEST_WORDS} words {self._basis.tallied}."]

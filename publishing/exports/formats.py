@@ -39,7 +39,7 @@ _CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 _ROWS = ("include_false", "collected_only")
-_MATCHING = ("differ", "match", "sets", "size", "words", "seed")
+_MATCHING = ("differ", "sets", "size", "match", "words", "seed")
 PREVIEW_ROWS = 5
 
 
@@ -164,18 +164,21 @@ FORMATS = {
         "and your word variables.",
         measures.concept_table,
         ("imported_columns",),
+        notes=measures.binary_notes,
     ),
     "features": Format(
         Purpose.STIMULI,
         "Feature measures",
         "Concepts per feature, distinctiveness and summed frequency.",
         measures.feature_table,
+        notes=measures.binary_notes,
     ),
     "measures": Format(
         Purpose.STIMULI,
         "Pair measures",
         "Rank, cue validity and intercorrelational strength of each feature in each concept.",
         measures.pair_table,
+        notes=measures.binary_notes,
     ),
     "rdm": Format(
         Purpose.SIMILARITY,

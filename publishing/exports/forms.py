@@ -94,7 +94,7 @@ def _choices(project: Project, format: str, form: OptionsForm) -> dict[str, dict
         choices["set"] = {"": "The norms as they stand"} | {name: f"Only {name}" for name in sets if len(sets) > 1}
     if "values" in form.fields:
         values = {name: title for name, title in _VALUES.items() if name != "share" or "listers" in form.fields}
-        by_words = {"": "Frequencies, if every word has them"} if format == "rdm" else {}
+        by_words = {"": "As the words allow"} if format == "rdm" else {}
         choices["values"] = by_words | values if has_frequencies(project) else {}
     if "feature_type" in form.fields:
         types = Entry.objects.current(project).filter(is_true=True).values_list(OWN_TYPE, flat=True).distinct()

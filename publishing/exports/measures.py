@@ -128,8 +128,13 @@ def cosine_table(project: Project, options: ExportOptions) -> Table:
     )
 
 
+def binary_notes(project: Project, options: ExportOptions) -> list[str]:
+    origins = Entry.objects.current(project).filter(is_true=True).values_list("origin").distinct()
+    return [BINARY_WARNING] if origins.count() > 1 else []
+
+
 def binary_cosine_notes(project: Project, options: ExportOptions) -> list[str]:
-    return pair_notes(project, replace(options, values="binary"))
+    return pair_notes(project, replace(options, values="binary")) + binary_notes(project, options)
 
 
 def binary_cosine_table(project: Project, options: ExportOptions) -> Table:

@@ -92,7 +92,7 @@ def _comparability(fitness: Fitness, tables: Iterator[str]) -> Iterator[Block]:
         else:
             yield from paragraph(_small_group(fitness, summary))
     if printed:
-        note = "Each group’s bars sum to 100%, and a triangle marks its mean."
+        note = "Each group’s bars sum to 100%, with the far tail in the last. A triangle marks the mean."
         yield Block("figure", "Figure 1. The measures’ distributions in each group.", note=note)
     if fitness.new_groups:
         yield from paragraph(_words(fitness))
@@ -137,7 +137,7 @@ def _comparison(fitness: Fitness, summary: GroupSummary, table: str) -> Iterator
 
 def _table_of_means(fitness: Fitness, summary: GroupSummary, name: str) -> Block:
     reference, own = _features(fitness, summary.group)
-    rows = [["Measure", *(f"{each.group.capitalize()} (n = {each.n:,})" for each in (reference, own)), "g [95% CI]"]]
+    rows = [["Measure", *(_heading(each.group, each.n) for each in (reference, own)), "g [95% CI]"]]
     for comparison in fitness.comparisons_for(summary.group):
         if len(comparison.groups) == 2:
             means = [_mean_and_sd(each, comparison.measure) for each in comparison.groups]
@@ -145,6 +145,10 @@ def _table_of_means(fitness: Fitness, summary: GroupSummary, name: str) -> Block
     basis = "Every true pair counts as 1" if summary.group == Group.VERIFIED else "Only listed pairs count"
     note = f"Means, with standard deviations in brackets, and Hedges’ g. {basis}."
     return table_block(f"{name}. {NOUNS[own.group].capitalize()}s and {NOUNS[reference.group]}s", rows, note)
+
+
+def _heading(name: str, size: int) -> str:
+    return f"{name.capitalize()} (n\u00a0=\u00a0{size:,})"
 
 
 def _mean_and_sd(own: Distribution, measure: str) -> str:
@@ -190,7 +194,7 @@ def _recovery(agreement: Agreement) -> str:
 
 def _table_of_agreement(agreements: list[Agreement], name: str) -> Block:
     columns = list(map(_agreement_cells, agreements))
-    header = ["Measure", *(f"{one.procedure.capitalize()} (n = {one.concepts:,})" for one in agreements)]
+    header = ["Measure", *(_heading(one.procedure, one.concepts) for one in agreements)]
     titles = dict.fromkeys(title for cells in columns for title in cells)
     rows = [[title, *(cells.get(title, "–") for cells in columns)] for title in titles]
     note = "Brackets hold 95% confidence intervals. Shared and distinguishing features are not taxonomic."

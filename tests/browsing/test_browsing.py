@@ -8,6 +8,7 @@ from norms.templatetags.plots import Axis
 from norms_site.overview.project_status import ProjectStatus
 from tests.cast import give_verdict, make_concept, make_project
 from tests.rating import propose, rater_in
+from tests.samples.published import coded, publish
 
 
 @pytest.fixture
@@ -65,3 +66,21 @@ def test_a_plot_s_axis_holds_all_its_values(values):
     axis = Axis(values, 0, 100)
     assert all(0 <= axis.place(value) <= 100 for value in values)
     assert 2 <= len(axis.ticks) <= 8
+
+
+def test_concepts_and_features_are_filtered_and_sorted_by_any_measure(get, project, cli, tmp_path):
+    (tmp_path / "aoa.csv").write_text("word,AoA\ndog,2.8\ncat,3.7\ncanoe,6.6\n")
+    cli("import-variables", tmp_path / "aoa.csv", "--project", project.name)
+    assert cells(get("concepts", measure="AoA", most=4), "label", "measured") == [("cat", 3.7), ("dog", 2.8)]
+    assert cells(get("concepts", measure="AoA", q="ca", sort="key"), "label") == [("canoe",), ("cat",)]
+    assert cells(get("concepts", measure="feature_count", least=6), "label") == [("eagle",)]
+    assert cells(get("features", measure="concepts_per_feature", least=5), "label", "measured") == [("an_animal", 6)]
+    assert "Nothing has a value" in get("concepts", measure="nonsense", least=99).text
+
+
+def test_a_listed_word_with_no_feature_is_not_said_to_be_unlisted(get, project):
+    coded(project, {"gnu": [["grazes"], ["runs"]]})
+    gnu = project.concepts.get(label="gnu")
+    assert "2 lists are not in the norms yet" in get("concept", gnu.pk).text
+    publish(project)
+    assert "2 people listed this word, but no feature" in get("concept", gnu.pk).text

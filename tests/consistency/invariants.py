@@ -134,6 +134,8 @@ def tables_for_stimuli_agree(seen):
     sharing = {
         frozenset(two): both for two in combinations(features, 2) if (both := features[two[0]] & features[two[1]])
     }
+    cells = ((row["concept"], *cell) for row in seen.table("rdm", values="binary") for cell in list(row.items())[1:])
+    assert {frozenset((one, other)) for one, other, cell in cells if one != other and float(cell) < 1} == sharing.keys()
     pairs = seen.table("pairs", values="binary")
     assert {
         frozenset((row["concept_1"], row["concept_2"])): set(row["shared_features"].split("; ")) for row in pairs

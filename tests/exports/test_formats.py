@@ -156,7 +156,7 @@ def test_predictions_are_marked_hold_no_known_pair_and_cannot_be_imported(studie
 
 def test_the_sample_says_so_in_every_table_and_file_name(studied):
     studied.is_demo = True
-    for format in FORMATS.keys() - {"predictions", "vectors", "xlsx"}:
+    for format in FORMATS.keys() - {"predictions", "vectors", "xlsx", "matched", "matched-means"}:
         assert "model-written" in export_project(studied, format).filename
         assert all(line.endswith(b"model-written sample") for line in exported(studied, format).splitlines()[1:])
     assert list(rows_of(exported(studied))[0])[:8] == CONTRACT

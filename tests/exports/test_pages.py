@@ -11,6 +11,7 @@ from annotation.tasks.verifying.verdicts import rule_on
 from norms.jobs import perform_now
 from norms.projects.actions import create_project
 from publishing.exports import FORMATS
+from publishing.exports.formats import Purpose
 from publishing.models import PredictionFile
 from tests.api.conftest import ApiClient
 from tests.browser import PHONE, assert_accessible, sign_in
@@ -49,7 +50,7 @@ def test_a_prepared_file_of_predictions_says_when_it_is_out_of_date(studied, cas
 def test_an_empty_project_exports_headers_and_its_page_says_what_to_do(cast, client_of):
     empty = create_project(name="Empty", by=cast.admin)
     assert b"Collect lists" in client_of(cast.admin).get(reverse("export", args=[empty.slug])).content
-    for format in FORMATS.keys() - {"xlsx", "predictions", "vectors"}:
+    for format in FORMATS.keys() - {"xlsx", "predictions", "vectors", "matched", "matched-means"}:
         assert len(exported(empty, format).splitlines()) == 1
 
 
@@ -89,9 +90,9 @@ def test_query_counts_do_not_grow_with_the_norms_or_the_releases(studied, get):
 
 
 def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied, cast, page):
-    def download(name):
+    def download(name, role="link"):
         with page.expect_download() as started:
-            page.get_by_role("link", name=name).click()
+            page.get_by_role(role, name=name).click()
         return started.value.path().read_bytes()
 
     trained(studied)
@@ -100,12 +101,15 @@ def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied
     sign_in(page, site, cast.researcher)
     page.set_viewport_size(PHONE)
     page.goto(site + reverse("export", args=[studied.slug]))
+    page.get_by_text("Predictions", exact=True).click()
     page.get_by_role("button", name="Prepare").click()
     assert {row["origin"] for row in by_pair(download("Download Predictions")).values()} == {"predicted"}
     assert_accessible(page)
-    page.get_by_label("Only what was collected here").check()
-    assert download("Download Long table") == exported(studied, collected_only=True)
-    expect(page.get_by_role("link", name="Download Concept cosines")).to_be_hidden()
+    form = page.get_by_role("form", name="Long table")
+    expect(form.get_by_role("cell", name="apple").first).to_be_visible()
+    form.get_by_label("Only what was collected here").check()
+    expect(form.get_by_role("cell", name="wolf").first).to_be_visible()
+    assert download("Download Long table", "button") == exported(studied, collected_only=True)
 
     page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Releases", exact=True).click()
@@ -141,3 +145,14 @@ def test_no_download_is_empty_in_silence(project, cast, get, cli, format, option
     assert cause in preview["notes"][0]
     flags = [f"--{name.replace('_', '-')}" + "=1" * (value is not True) for name, value in options.items()]
     assert cause in cli("export", "--project", project.name, "--format", format, "--output", "-", *flags).stderr
+
+
+def test_each_file_is_offered_once_with_its_own_options_and_previews_its_first_rows(studied, get):
+    trained(studied)
+    offered = [(name, form) for purpose in Purpose for name, _, form in get(purpose).context["files"]]
+    assert sorted(name for name, _ in offered) == sorted(FORMATS.keys() - {"matched-means"})
+    for name, form in offered:
+        assert form.fields.keys() <= {*FORMATS[name].options, "raw"}
+    rows = [line.split(",") for line in exported(studied, "measures", raw=True).decode().splitlines()[1:6]]
+    assert [list(row[:2]) for row in get("export-preview", "measures").context["rows"]] == [row[:2] for row in rows]
+    assert "Download" not in get("export-preview", "answers").text

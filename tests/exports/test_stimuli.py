@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 import normsmith
 from norms.errors import UserError
+from norms.formats import parse_words
 from norms.formats.word_pairs import parse_word_pairs
 from norms.models import SetConcept
 from norms.stimuli.concept_pairs import CosineRange
@@ -59,6 +60,8 @@ def test_a_given_list_keeps_its_order_repeats_and_columns_and_says_why_a_cosine_
     assert [row["cosine"] for row in rows[2:4]] == ["0", ""]
     assert rows[3]["note"].startswith("'wolf' has no production frequencies")
     assert rows[3]["note"].endswith("'yeti' is no concept")
+    studied.concepts.filter(label="wolf").update(withdrawn=True)
+    assert "can be restored" in rows_of(exported(studied, "pairs", pairs=parse_word_pairs(PRIMES)))[3]["note"]
 
 
 def test_the_numeric_matrix_holds_only_numbers_and_no_vote_becomes_a_frequency(studied):
@@ -124,7 +127,7 @@ def test_the_command_and_the_notebook_give_what_the_site_gives(studied, cli, tmp
         normsmith.pairs(norms, ["dog", "cat"])
 
 
-def test_a_researcher_picks_pairs_and_downloads_a_matrix_in_a_browser(site, studied, cast, page):
+def test_a_researcher_downloads_a_matrix_matched_sets_an_rdm_and_pairs_in_a_browser(site, studied, cast, page):
     def download(name):
         with page.expect_download() as started:
             page.get_by_role("button", name=name).click()
@@ -133,13 +136,33 @@ def test_a_researcher_picks_pairs_and_downloads_a_matrix_in_a_browser(site, stud
     sign_in(page, site, cast.researcher)
     page.set_viewport_size(PHONE)
     page.goto(site + reverse("export", args=[studied.slug]))
-    page.get_by_label("Cells").select_option("Shares")
-    page.get_by_label("people for each concept").fill("30")
-    page.get_by_label("Raw text").check()
+    page.get_by_text("Numeric matrix", exact=True).first.click()
+    form = page.get_by_role("form", name="Numeric matrix")
+    form.get_by_label("Values").select_option("share")
+    expect(form.get_by_role("alert")).to_contain_text("how many people listed")
+    form.get_by_label("Listers of each").fill("30")
+    form.get_by_label("Raw text").check()
+    expect(form.get_by_role("cell", name="0.666667").first).to_be_visible()
     assert download("Download Numeric matrix") == exported(
         studied, "numeric-matrix", values="share", listers=30, raw=True
     )
-    page.get_by_role("link", name="Word pairs", exact=True).click()
+
+    page.get_by_role("link", name="Choosing stimuli").click()
+    page.get_by_label("Words in each").fill("2")
+    page.get_by_label("The sets differ on").select_option("Mean distinctiveness")
+    expect(page.get_by_role("rowheader", name="Mean distinctiveness")).to_be_visible()
+    assert_accessible(page)
+    design = {"differ": "mean_distinctiveness", "match": ("feature_count", "length", "zipf"), "size": 2}
+    assert download("Download the table of means") == exported(studied, "matched-means", **design)
+
+    page.get_by_role("link", name="Similarity and RSA").click()
+    page.get_by_label("Your words").fill("fox\nyeti\ndog")
+    expect(page.get_by_text("'yeti' is no concept")).to_be_visible()
+    assert_accessible(page)
+    assert download("Download Dissimilarity") == exported(studied, "rdm", words=parse_words("fox, yeti, dog"))
+
+    page.get_by_text("Word pairs", exact=True).first.click()
+    page.get_by_role("link", name="your own primes").click()
     page.get_by_text("Only my own pairs").click()
     page.get_by_label("Or a file").set_input_files({"name": "primes.csv", "mimeType": "text/csv", "buffer": PRIMES})
     page.get_by_role("button", name="Show the pairs").click()

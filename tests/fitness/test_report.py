@@ -20,9 +20,11 @@ from norms.sources import Provenance
 from norms_site.overview.project_status import ProjectStatus
 from publishing.fitness import reports
 from publishing.fitness.reports import current_fitness
+from publishing.fitness.results import results
 from tests.api.conftest import ApiClient
-from tests.cast import give_verdict, make_concept, make_feature
+from tests.cast import give_verdict, make_concept, make_feature, make_project
 from tests.exports.exported import exported, imported, released, rows_of, trained
+from tests.fitness.drawn import draw
 from tests.offline.exported import table
 from tests.rating import rater_in
 from tests.reference import MCRAE
@@ -149,5 +151,52 @@ def test_listed_words_are_compared_by_their_listed_pairs_and_no_word_is_praised_
     assert fitness.compared_groups[0].findings["features"] == "lower"
     assert {word.features for word in fitness.thin.words} == {0, 1} and len(fitness.thin.words) == 11
     page = client_of(cast.admin).get(reverse("fitness", args=[project.slug])).text
-    assert "The 11 newly listed words had 0.9 features" in page
+    assert "The 11 newly listed words had 0.9 listed features" in page
     assert "set it apart" not in page
+
+
+def test_the_results_are_printed_with_a_table_and_a_figure_and_no_statistic_from_too_few_words(
+    project, cast, client_of
+):
+    project.features.filter(type="other").update(type="visual-form_and_surface")
+    draw(project, "dog", "cat", "fox", "bear")
+    lists = {word: [["has fur", "is red"]] * 4 for word in ("dog", "cat", "fox", "bear")}
+    coded(project, lists | {f"otter{letter}": [["has fur"]] * 4 for letter in "abc"})
+    publish(project)
+    few = released(project, "few").summary
+    assert "too few words for a statistical comparison" in few["methods"]
+    assert "For 4 concepts, listing recovered 26% of the imported features, but these are too few" in few["methods"]
+    assert (
+        not any(sign in few["methods"] for sign in ("[", "Table", "Split-half")) and "figure1.png" not in few["files"]
+    )
+
+    for place, letter in enumerate("abcdefghij"):
+        word = make_concept(project, f"mink{letter}", added=True)
+        for feature in project.features.filter(type__startswith="visual").order_by("pk")[place : place + 1 + place % 2]:
+            give_verdict(word, feature)
+    release, client = released(project, "many"), client_of(cast.admin)
+    text = release.summary["methods"]
+    assert "| Features | 4.4 (0.8) | 1.5 (0.5) | −4.08 [" in text
+    assert "“visual form and surface”" in text and "form_and" not in text
+    assert max(len(block["text"].split()) for block in release.summary["blocks"]) < 100
+    assert "Table 1. Verified-only words" in client.get(release.get_absolute_url()).text
+    for address in (
+        reverse("release-figure", args=[project.slug, release.pk]),
+        reverse("fitness-figure", args=[project.slug]),
+    ):
+        assert client.get(address).content.startswith(b"\x89PNG")
+
+
+def test_a_calibration_sample_of_ten_gets_its_table(db):
+    words = [f"word{letter}" for letter in "abcdefghijklmnopqrst"]
+    project = make_project(
+        norms={word: f"a_thing has_part_{at % 4} has_bit_{at % 7} is_{word}" for at, word in enumerate(words)}
+    )
+    draw(project, *words[:10])
+    coded(
+        project, {word: [[f"has part {at % 4}", "is a thing"][: 1 + at % 2]] * 2 for at, word in enumerate(words[:10])}
+    )
+    publish(project)
+    [table] = [block for block in results(current_fitness(project)) if block.kind == "table"]
+    cells = {title: cell.split()[0] for title, cell in table.rows[1:]}
+    assert [cells[title] for title in list(cells)[:4]] == ["38%", "50%", "50%", "0%"]

@@ -87,7 +87,7 @@ def test_a_withdrawn_word_leaves_the_votes_and_the_methods_say_so(studied):
     assert {row["concept"] for row in rows_of(exported(studied, "votes"))} == {"dog"}
     text = methods(studied)
     assert "3 raters gave 9 answers" in text
-    assert "Over the 3 pairs" in text and "We dropped 1 word (wolf) after collection, with 12 answers" in text
+    assert "Over the 3 pairs" in text and "We dropped 1 word (wolf) after collection, with 12 votes" in text
 
 
 def test_the_references_have_the_method_the_vectors_the_encoder_and_the_sources(studied):
@@ -124,7 +124,7 @@ def test_the_methods_say_what_was_dropped_what_came_to_nothing_and_who_was_flagg
         set_withdrawn(concept=studied.concepts.get(label=label), withdrawn=True, by=None)
     text = methods(studied)
     for sentence in (
-        "We dropped 2 words (elk, wolf) after collection, with 2 lists and 12 answers",
+        "We dropped 2 words (elk, wolf) after collection, with 2 lists and 12 votes",
         "No listed feature reached the threshold for 1 word (gnu).",
         "No feature was judged true of 1 word (yeti).",
         "We kept 2 participants whom a check flagged (repeated lists).",

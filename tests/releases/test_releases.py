@@ -2,6 +2,7 @@ import errno
 import hashlib
 import json
 import zipfile
+from unittest import mock
 
 import frictionless
 import pytest
@@ -67,10 +68,12 @@ def test_the_methods_paragraph_has_the_projects_own_figures(studied):
         "Of 6 decided pairs on 2 concepts, the verdict was true for 4 (66.7%) and false for 2.",
         "Another 1 pair was answered but left undecided.",
         "raw agreement was 66.7%",  # (4 x 1 + 2 x 1/3 + 0) / 7
-        "Krippendorff’s alpha was 0.31",  # 1 - 18 x 6 / (2 x 13 x 6)
+        "too few for a statistic that allows for chance",
         "53 listed pairs and 3 verified pairs over 13 concepts and 24 features",
     ):
         assert figure in methods
+    with mock.patch("publishing.releases.methods.verdicts.FEWEST_WORDS", 7):
+        assert "Krippendorff’s alpha was .31" in released(studied, "1b").summary["methods"]  # 1 - 18 x 6 / (2 x 13 x 6)
     studied.raters.filter(study=None).update(excluded=True, exclusion_reason="Answered too fast")
     studied.proposals.update(answers_needed=2, answers_at_most=2)
     recount(studied.proposals.all())

@@ -47,7 +47,7 @@ def test_a_release_leaves_a_restricted_set_out_and_keeps_the_new_words_measures_
             cosines[word, "fox"]
             == next(row for row in rows_of(exported(studied, square)) if row["concept"] == word)["fox"]
         )
-    assert "It leaves out the rows of norms.csv, which we may not pass on." in release.summary["methods"]
+    assert "The release leaves out the rows of norms.csv, which we may not pass on." in release.summary["methods"]
     assert "### norms.csv" in files["README.md"].decode()
 
 

@@ -7,6 +7,7 @@ from annotation.words.matches import decide_matches, plain_matches, waiting_matc
 from norms.errors import UserError
 from norms.formats import parse_words, read_words
 from norms.projects.actions import create_project
+from norms.typed_concepts import typed_concept_ids
 from tests.cast import give_verdict
 from tests.rating import propose
 from tests.reference import REFERENCE
@@ -118,3 +119,24 @@ def test_the_pages_ask_the_database_a_fixed_number_of_things(project, client, dj
     client.get(reverse(route, args=[project.slug]))  # the first visit starts the check of the words
     with django_assert_max_num_queries(25):
         assert client.get(reverse(route, args=[project.slug])).status_code == 200
+
+
+@pytest.mark.parametrize("query", ["animal", "Bat (animal)", "bat_(ani"])
+def test_the_search_finds_a_word_by_its_sense(project, client, query):
+    add(project, "bat (animal)\nwolf")
+    rows = client.get(reverse("words", args=[project.slug]), {"q": query}).context["rows"]
+    assert [row["concept"].label for row in rows] == ["bat_(animal)"]
+
+
+def test_a_withdrawn_word_is_offered_back_wherever_it_is_named(project, client):
+    squirrel, other = add(project, "squirrel, wolf").added
+    set_withdrawn(concept=squirrel, withdrawn=True, by=None)
+    offer, words = "Restore “squirrel”", reverse("words", args=[project.slug])
+    assert offer in client.post(words, {"words": "Squirrel"}, follow=True).text
+    assert offer in client.post(reverse("word", args=[project.slug, other.pk]), {"word": "squirrel"}).text
+    with pytest.raises(UserError, match="was withdrawn: restore it"):
+        typed_concept_ids(project, "squirrel")
+    [misspelt] = add(project, "squirel").added
+    assert offer in client.get(words).text
+    client.post(reverse("word-spelling", args=[project.slug, misspelt.pk]), {"spelling": "correct"})
+    assert sorted(labels(project.concepts.active().filter(added=True))) == ["squirrel", "wolf"]

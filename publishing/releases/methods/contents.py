@@ -72,7 +72,7 @@ def dropped_words(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[s
     lists = FeatureList.objects.filter(concept__in=withdrawn)
     votes = Vote.objects.in_force().filter(proposal__concept__in=withdrawn)
     words = withdrawn.filter(Q(pk__in=lists.values("concept")) | Q(pk__in=votes.values("proposal__concept")))
-    amounts = [counted(count, noun) for noun, count in (("list", lists.count()), ("answer", votes.count())) if count]
+    amounts = [counted(count, noun) for noun, count in (("list", lists.count()), ("vote", votes.count())) if count]
     if amounts:
         yield f"We dropped {_named(words)} after collection, with {joined(amounts)} that no other figure here includes."
 
