@@ -1,7 +1,7 @@
 from django import forms
 
 from annotation.studies.link_forms import PastedIdsForm
-from norms.forms import ActionForm, Id
+from norms.forms import ActionForm, EditForm, Id
 from norms.labels import MAX_LABEL_LENGTH
 
 MOST_LISTERS_OF_A_FILE = 100_000
@@ -17,7 +17,7 @@ class SourceForm(ActionForm):
     use_sample = forms.BooleanField(required=False)
 
 
-class FileForm(ActionForm):
+class FileForm(EditForm, ActionForm):
     listers = forms.IntegerField(required=False, min_value=1, max_value=MOST_LISTERS_OF_A_FILE)
     continues = Id(required=False)
 

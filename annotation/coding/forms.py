@@ -9,11 +9,11 @@ from annotation.coding.groups import UNCODED
 from annotation.models import CodingSettings
 from modelling.coder import get_language
 from norms.errors import UserError
-from norms.forms import ActionForm, Id, Many
+from norms.forms import ActionForm, EditForm, Id, Many
 from norms.labels import MAX_LABEL_LENGTH
 
 
-class FeatureForm(ActionForm):
+class FeatureForm(EditForm, ActionForm):
     wording = forms.CharField(max_length=2 * MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
 
@@ -35,12 +35,12 @@ class DecisionForm(ActionForm):
         return list(dict.fromkeys(map(Item, sent["group"], sent["text"])))
 
 
-class RenameForm(ActionForm):
+class RenameForm(EditForm, ActionForm):
     wording = forms.CharField(max_length=MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm, forms.ModelForm):
     class Meta:
         model = CodingSettings
         fields = ["listers_in_30", "least_listers", "language"]

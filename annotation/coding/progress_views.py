@@ -122,7 +122,12 @@ def feature(request: Request, project: Project, pk: int) -> HttpResponse:
     if request.method == "POST":
         if (first := concepts.first()) is None:
             raise UserError(f"No answer is coded as “{feature}” any more.")
-        decisions.rename(concept=first, feature=feature, by=request.user, **RenameForm(request.POST).checked())
+        decisions.rename(
+            concept=first,
+            feature=feature,
+            by=request.user,
+            **RenameForm(request.POST, initial={"wording": feature.wording, "type": feature.type}).checked(),
+        )
         messages.success(
             request, f"The feature is renamed for every word. Undo that on the coding screen of “{first}”."
         )

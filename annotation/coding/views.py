@@ -33,7 +33,8 @@ def decide_write_in(request: Request, project: Project, pk: int) -> HttpResponse
 def edit_feature(request: Request, project: Project, pk: int) -> HttpResponse:
     feature = get_object_or_404(project.features, pk=pk)
     if request.method == "POST":
-        codebook.reword_feature(feature=feature, by=request.user, **FeatureForm(request.POST).checked())
+        form = FeatureForm(request.POST, initial={"wording": feature.wording, "type": feature.type})
+        codebook.reword_feature(feature=feature, by=request.user, **form.checked())
         return redirect(feature)
     context = {
         "feature": feature,

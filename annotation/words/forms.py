@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 
 from annotation.wording import MAX_PHRASE_LENGTH
+from norms.forms import EditForm
 from norms.labels import MAX_LABEL_LENGTH
 
 
@@ -25,7 +26,7 @@ class AddWordsForm(forms.Form):
         return self.cleaned_data
 
 
-class WordForm(forms.Form):
+class WordForm(EditForm, forms.Form):
     word = forms.CharField(max_length=MAX_LABEL_LENGTH)
     sense = forms.CharField(
         max_length=MAX_LABEL_LENGTH,

@@ -6,6 +6,7 @@ from django import forms
 from modelling.models import Setup
 from modelling.predictors import ModelSettings
 from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
+from norms.forms import EditForm
 
 MODELS = {
     "ensemble": "Ensemble, the most accurate",
@@ -24,7 +25,7 @@ TEXT_ENCODERS = {
 DEVICES = {"cpu": "Processor", "cuda": "NVIDIA graphics card (CUDA)"}
 
 
-class SetupForm(forms.Form):
+class SetupForm(EditForm, forms.Form):
     model = forms.ChoiceField(choices=MODELS, widget=forms.RadioSelect)
     text_encoder = forms.ChoiceField(
         required=False,

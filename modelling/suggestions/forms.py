@@ -5,10 +5,10 @@ from django import forms
 
 from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES
 from modelling.suggestions.site_settings import KEY_VARIABLE
-from norms.forms import ActionForm, Id
+from norms.forms import ActionForm, EditForm, Id
 
 
-class LanguageModelForm(forms.Form):
+class LanguageModelForm(EditForm, forms.Form):
     address = forms.CharField(
         required=False,
         max_length=500,
@@ -62,5 +62,5 @@ class OtherProjectForm(ActionForm):
     project = Id()
 
 
-class NewShareForm(ActionForm):
+class NewShareForm(EditForm, ActionForm):
     percent = forms.IntegerField(label="Share of each word’s questions, in percent", min_value=0, max_value=100)

@@ -83,7 +83,8 @@ def from_project(request: Request, project: Project) -> HttpResponse:
 @require_POST
 @requires(Role.ADMIN)
 def new_share(request: Request, project: Project) -> HttpResponse:
-    actions.set_new_percent(project=project, by=request.user, **NewShareForm(request.POST).checked())
+    form = NewShareForm(request.POST, initial={"percent": Setup.of(project).new_percent})
+    actions.set_new_percent(project=project, by=request.user, **form.checked())
     messages.success(request, "Saved. It applies from the next round.")
     return redirect("suggestions", project.slug)
 

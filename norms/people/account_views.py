@@ -1,3 +1,5 @@
+"""Signing in, joining by invitation, and passwords."""
+
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth import views as auth_views

@@ -1,3 +1,5 @@
+"""The site's admin, and one-time password links."""
+
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
@@ -10,13 +12,13 @@ from norms.models import Role
 
 @transaction.atomic
 def ensure_site_admin() -> User:
-    """The first site admin, made without a password if there is none."""
+    """Return the first site admin, made without a password if there is none."""
     admin = User.objects.filter(is_superuser=True).order_by("pk").first()
     return admin or User.objects.create_superuser("admin", password=None)
 
 
 def may_reset_password(admin: User, user: User) -> bool:
-    """A password link opens the whole account, so it must give the admin nothing that they do not have already."""
+    """Say whether a password link, which opens the whole account, would give the admin nothing new."""
     if admin.is_superuser:
         return True
     administered = set(projects_of(admin).filter(role=Role.ADMIN).values_list("pk", flat=True))
@@ -50,6 +52,6 @@ password_tokens = PasswordTokens()
 
 
 def password_path(user: User, by: User | None = None) -> str:
-    """Where the user sets a password and is signed in. It works once, and for three days."""
+    """Return the address where the user sets a password and is signed in. It works once, and for three days."""
     token = password_tokens.make_token_by(by, user) if by else password_tokens.make_token(user)
     return reverse("set-password", args=[urlsafe_base64_encode(str(user.pk).encode()), token])

@@ -1,14 +1,20 @@
+"""The forms for roles, invitations and passwords."""
+
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from norms.forms import ActionForm
+from norms.forms import ActionForm, EditForm
 from norms.models import Role
 
 
 class RoleForm(ActionForm):
     role = forms.TypedChoiceField(choices=Role.choices, coerce=int, initial=Role.RESEARCHER)
+
+
+class ChangeRoleForm(EditForm, RoleForm):
+    pass
 
 
 class InvitationForm(RoleForm):

@@ -1,3 +1,5 @@
+"""Inviting people to a project, and changing their roles."""
+
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -27,7 +29,7 @@ def withdraw_invitation(*, invitation: Invitation, by: User) -> None:
 
 @transaction.atomic
 def accept_invitation(*, invitation: Invitation, user: User) -> None:
-    """Saves a new user too, so that no account is left over when the last place has just gone."""
+    """Add the member. Save a new user too, so that no account is left over when the last place has just gone."""
     if user.pk is None:
         try:
             user.save()
@@ -47,7 +49,7 @@ def accept_invitation(*, invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def change_role(*, membership: Membership, role: int, by: User) -> None:
-    _refuse_own(membership, by)
+    _check_changeable(membership, by)
     if role == membership.role:
         return
     if role < membership.role:
@@ -58,8 +60,8 @@ def change_role(*, membership: Membership, role: int, by: User) -> None:
 
 @transaction.atomic
 def remove_member(*, membership: Membership, by: User) -> None:
-    """Their answers stay, and still count."""
-    _refuse_own(membership, by)
+    """Remove the member. Their answers stay, and still count."""
+    _check_changeable(membership, by)
     _close_invitations(membership, by)
     membership.delete()
     record(membership.project, by, f"removed {membership.user} from the project")
@@ -75,13 +77,15 @@ def make_password_link(*, membership: Membership, by: User) -> str:
 
 
 def _close_invitations(membership: Membership, by: User) -> None:
-    """Withdraws the links that the member made, and closes the project's other links to them."""
+    """Withdraw the links that the member made, and close the project's other links to them."""
     invitations = membership.project.invitations.usable()
     for invitation in invitations.filter(created_by=membership.user):
         withdraw_invitation(invitation=invitation, by=by)
     membership.user.closed_invitations.add(*invitations)
 
 
-def _refuse_own(membership: Membership, by: User) -> None:
+def _check_changeable(membership: Membership, by: User) -> None:
     if membership.user == by:
         raise UserError("You cannot change your own role. Ask another admin, so that the project always has one.")
+    if membership.user.is_superuser:
+        raise UserError(f"{membership.user} is the site’s admin, and so an admin of every project.")

@@ -1,3 +1,5 @@
+"""The page of a project's members."""
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,7 +10,7 @@ from norms.access import Request, requires
 from norms.models import Project, Role
 from norms.pages import full_url
 from norms.people import members
-from norms.people.forms import InvitationForm, RoleForm
+from norms.people.forms import ChangeRoleForm, InvitationForm
 
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
@@ -41,7 +43,8 @@ def withdraw_invitation(request: Request, project: Project, pk: int) -> HttpResp
 @require_POST
 def change_member(request: Request, project: Project, pk: int) -> HttpResponse:
     membership = get_object_or_404(project.memberships, pk=pk)
-    role = None if "remove" in request.POST else RoleForm(request.POST).checked()["role"]
+    form = ChangeRoleForm(request.POST, initial={"role": membership.role})
+    role = None if "remove" in request.POST else form.checked()["role"]
     if role is None:
         members.remove_member(membership=membership, by=request.user)
         messages.success(request, f"{membership.user} is no longer in this project. Their answers still count.")

@@ -1,3 +1,5 @@
+"""Finding, creating, changing and deleting a project."""
+
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -19,7 +21,7 @@ MAX_NAME_LENGTH = 100
 
 
 def find_project(name: str) -> Project | None:
-    """By its name in any case, or by the short name in its address."""
+    """Find a project by its name in any case, or by the short name in its address."""
     name = " ".join(name.split())
     matches = Project.objects.filter(Q(name__iexact=name) | Q(slug=name))
     return min(matches, key=lambda project: project.name.lower() != name.lower(), default=None)
@@ -56,7 +58,7 @@ def update_project(*, project: Project, by: User | None, **details: str) -> None
 
 
 def delete_project(*, project: Project, typed_name: str) -> None:
-    """In short transactions, so that other projects' raters do not wait. If it stops halfway, it can be run again."""
+    """Delete in short transactions, so that other projects' raters do not wait. It can be run again if it stops."""
     if typed_name.split() != project.name.split():  # a page shows two spaces as one
         raise UserError(f"Nothing was deleted: type the project’s name, “{project}”, to confirm.")
     files = list(_stored_files(project))
@@ -70,7 +72,7 @@ def delete_project(*, project: Project, typed_name: str) -> None:
 
 @transaction.atomic
 def _close(project: Project) -> None:
-    """Only the site's admin can still see what is left, under a name that says so."""
+    """Shut everyone out but the site's admin, who sees what is left under a name that says so."""
     project.memberships.all().delete()
     project.invitations.all().delete()
     for rows in _owned_rows(project):
@@ -81,7 +83,7 @@ def _close(project: Project) -> None:
 
 
 def _empty(project: Project) -> None:
-    """The later apps' rows go first, since they point at the earlier ones'. What is still needed is tried again."""
+    """Delete the later apps' rows first, since they point at the earlier ones', and retry what was still needed."""
     remaining = _owned_rows(project)[::-1]
     while remaining:
         still_needed = [rows for rows in remaining if not bulk.delete_gradually(rows)]
@@ -110,5 +112,5 @@ def _free_slug(name: str) -> str:
 
 
 def lock_project(project: Project) -> None:
-    """One import at a time adds a project's labels. Votes, which only point at the project, do not wait."""
+    """Let one writer at a time change a project's labels. Votes, which only point at the project, do not wait."""
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)

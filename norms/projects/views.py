@@ -1,3 +1,5 @@
+"""The list of projects, and a project's settings."""
+
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
@@ -6,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from norms.access import Request, may_create_projects, projects_of, requires
+from norms.forms import EditForm
 from norms.models import Project, Role
 from norms.projects.actions import delete_project, update_project
 
@@ -17,11 +20,11 @@ def home(request: Request) -> HttpResponse:
 
 
 def landing(request: Request) -> HttpResponse:
-    """Where a sign-in link ends: the newest project, which is the one that `serve --norms` has just made."""
+    """End a sign-in link at the newest project, which is the one that `serve --norms` has just made."""
     return redirect(projects_of(request.user).order_by("-pk").first() or "home")
 
 
-class ProjectForm(forms.ModelForm):
+class ProjectForm(EditForm, forms.ModelForm):
     class Meta:
         model = Project
         fields = ["name", "description", "citation", "terms"]

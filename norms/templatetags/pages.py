@@ -9,6 +9,7 @@ from django.utils.html import format_html
 
 from norms import labels
 from norms.access import Request
+from norms.forms import as_shown_input
 from norms.menu import LABELS, MENU
 from norms.models import Job, Role, Worker
 
@@ -32,6 +33,12 @@ def tab(context: RequestContext, name: str, label: str) -> str:
     is_current = context["request"].resolver_match.url_name == name
     link = '<a href="{}" aria-current="page">{}</a>' if is_current else '<a href="{}">{}</a>'
     return format_html(link, here(context, name), label)
+
+
+@register.simple_tag
+def as_shown(**values: Any) -> str:
+    """Send back the stored values that a form's own markup shows: see `norms.forms.EditForm`."""
+    return as_shown_input(values)
 
 
 @register.inclusion_tag("parts/job.html")

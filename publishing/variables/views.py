@@ -9,7 +9,7 @@ from norms.access import Request, requires
 from norms.consistency import by_code_point
 from norms.formats.writers.delimited import write_delimited
 from norms.formats.writers.table import Column, Table
-from norms.forms import valid
+from norms.forms import EditForm, valid
 from norms.labels import label_key
 from norms.models import Project, Role
 from norms.pages import page_of
@@ -24,10 +24,11 @@ from publishing.exports.views import attachment
 _PER_PAGE = 20
 
 
-@requires(Role.RESEARCHER)
+@requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def variables(request: Request, project: Project) -> HttpResponse:
+    stored = {"language": project.frequency_language}
     if request.method == "POST":
-        set_frequency_language(project=project, by=request.user, **valid(LanguageForm(request.POST)))
+        set_frequency_language(project=project, by=request.user, **valid(LanguageForm(request.POST, initial=stored)))
         messages.success(request, "Saved the language of the word frequencies.")
         return redirect("variables", project.slug)
     concepts = list(project.concepts.active().order_by(by_code_point("key")))
@@ -42,7 +43,7 @@ def variables(request: Request, project: Project) -> HttpResponse:
         "rows": [(concept, [each.values.get(concept.label) for each in found]) for concept in page],
         "tables": variable_tables(project),
         "has_frequencies": language_of_words(project) is not None,
-        "language_form": LanguageForm(initial={"language": project.frequency_language}),
+        "language_form": LanguageForm(initial=stored),
         "wordfreq": f"{WORDFREQ_CITATION} {WORDFREQ_TERMS}",
     }
     return render(request, "variables/variables.html", context)
@@ -68,5 +69,5 @@ def _languages() -> list[tuple[str, str]]:
     return [("", "As the study design or the words show"), *sorted(names.items(), key=lambda choice: choice[1])]
 
 
-class LanguageForm(forms.Form):
+class LanguageForm(EditForm, forms.Form):
     language = forms.ChoiceField(label="Language of the words", choices=_languages, required=False)

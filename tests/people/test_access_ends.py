@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from norms.errors import UserError
 from norms.models import Invitation, Role
-from norms.people.accounts import password_path
+from norms.people.accounts import ensure_site_admin, password_path
 from norms.people.members import accept_invitation, change_role, invite, make_password_link, remove_member
 from norms_site.api.actions import make_token, use_token
 from tests.cast import make_project, make_user
@@ -103,3 +103,11 @@ def test_the_upgrade_closes_the_links_that_earlier_removals_left_open(project, c
     import_module("norms.migrations.0004_invitation_makers").close_old_links(apps, connection.schema_editor())
     assert list(Invitation.objects.usable()) == [kept]
     assert (list(kept.closed_to.all()), Invitation.objects.get(pk=ended.pk).created_by) == ([leaving], leaving)
+
+
+@pytest.mark.parametrize("change", [{"remove": ""}, {"role": Role.PARTICIPANT}])
+def test_the_site_s_admin_is_not_said_to_have_been_removed_or_demoted(project, cast, client_of, change):
+    membership = project.memberships.create(user=ensure_site_admin(), role=Role.ADMIN)
+    page = client_of(cast.admin).post(reverse("change-member", args=[project.slug, membership.pk]), change)
+    assert "an admin of every project" in page.text
+    assert role_of(membership.user) == Role.ADMIN

@@ -31,12 +31,12 @@ RULES = {
         coded-features coded-feature second-coder code-blind sample
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
-        variables word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
+        word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
         export download prediction-file prepare-predictions download-predictions
         releases make-release compare-releases download-differences release cancel-release download-release
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text
+        publish-sample free-text variables
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,

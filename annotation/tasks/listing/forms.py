@@ -7,13 +7,13 @@ from annotation.tasks.listing.examples import parse_examples
 from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS
 from annotation.work.designs import DesignForm
 from norms.errors import UserError
-from norms.forms import ActionForm
+from norms.forms import ActionForm, EditForm
 from norms.models import Concept, Entry, Origin, Project
 from norms.sets.calibration import collected_again
 from norms.typed_concepts import typed_concept_ids
 
 
-class ListersForm(ActionForm):
+class ListersForm(EditForm, ActionForm):
     listers = forms.IntegerField(min_value=0, max_value=MAX_LISTERS)
 
 

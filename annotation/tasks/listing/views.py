@@ -67,9 +67,10 @@ def word(request: Request, project: Project, pk: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def set_listers(request: Request, project: Project, pk: int) -> HttpResponse:
-    get_object_or_404(project.listing_words, concept=pk)
+    word = get_object_or_404(project.listing_words, concept=pk)
+    form = ListersForm(request.POST, initial={"listers": word.wanted})
     concepts = project.concepts.filter(pk=pk)
-    ask_for_lists(project=project, concepts=concepts, by=request.user, **ListersForm(request.POST).checked())
+    ask_for_lists(project=project, concepts=concepts, by=request.user, **form.checked())
     messages.success(request, "Saved.")
     return redirect("listing-word", project.slug, pk)
 
