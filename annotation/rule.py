@@ -61,7 +61,7 @@ class VoteFacts(NamedTuple):
 
 
 def vote_statuses(votes: Sequence[VoteFacts], *, most: int, is_check: bool) -> list[VoteStatus]:
-    """The status of each of one pair's votes, which are given oldest first.
+    """Return the status of each of one pair's votes, which are given oldest first.
 
     The first `most` people to answer count. Someone who changes their answer keeps their place.
     """
@@ -107,10 +107,15 @@ class Outcome(NamedTuple):
     wanted: int = 0  # answers still to be asked for
 
 
-def decide(tally: Tally, *, needed: int, most: int, ruling: bool | None = None) -> Outcome:
-    """A strict majority of `needed` answers decides, and unsure abstains.
+def agreeing_for(needed: int) -> int:
+    """Return how many answers must agree where a pair needs this many: one person never decides among several."""
+    return min(needed, 2)
 
-    While raters disagree, one more is asked at a time, up to `most`, as long as the rest could change the result.
+
+def decide(tally: Tally, *, needed: int, most: int, agreeing: int | None = None, ruling: bool | None = None) -> Outcome:
+    """Decide by a strict majority of `needed` answers, of which at least `agreeing` agree. Unsure abstains.
+
+    Until then one more person is asked at a time, up to `most`, as long as the rest could change the result.
     """
     if ruling is not None:
         return Outcome(State.ACCEPTED if ruling else State.REJECTED)
@@ -118,9 +123,10 @@ def decide(tally: Tally, *, needed: int, most: int, ruling: bool | None = None) 
     if answers < needed:
         return Outcome(State.OPEN, needed - answers)
     lead = tally.yes - tally.no
-    is_unanimous = bool(tally.yes) != bool(tally.no)
-    if not is_unanimous and answers < most and abs(lead) <= most - answers:
+    is_undecided = lead == 0 or max(tally.yes, tally.no) < (agreeing or agreeing_for(needed))
+    could_turn = tally.yes and tally.no and abs(lead) <= most - answers
+    if answers < most and (is_undecided or could_turn):
         return Outcome(State.OPEN, 1)
-    if lead == 0:
+    if is_undecided:
         return Outcome(State.DISPUTED)
     return Outcome(State.ACCEPTED if lead > 0 else State.REJECTED)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 from django.utils.text import capfirst
@@ -92,6 +93,15 @@ def statement(design: Design, concept: Concept | Subject, feature: str) -> str:
 def row_text(design: Design, concept: Concept | Subject, feature: str) -> str:
     """One question as it reads below the word's heading."""
     return feature if rows_continue_heading(design) else statement(design, concept, feature)
+
+
+def for_screen(design: Design, has_picture: bool) -> Design:
+    """Return the design that words a screen. Among pictures alone, a check that has none is asked by its word."""
+    if design.stimulus != Stimulus.PICTURE or has_picture:
+        return design
+    by_word = copy(design)
+    by_word.stimulus = Stimulus.WORD
+    return by_word
 
 
 def shows_definitions(design: Design) -> bool:

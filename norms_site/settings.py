@@ -141,7 +141,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
-CSRF_FAILURE_VIEW = "annotation.studies.error_views.csrf_failure"
+CSRF_FAILURE_VIEW = "annotation.studies.participant_views.csrf_failure"
 # By name and address together, so that one person's typing cannot lock out a classroom.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10

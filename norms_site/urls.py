@@ -41,4 +41,4 @@ urlpatterns = [
     path("vectors/", progress_notice, name="vector-download"),
     path("healthz", health, name="health"),
 ]
-handler500 = "annotation.studies.error_views.server_error"
+handler500 = "annotation.studies.participant_views.server_error"

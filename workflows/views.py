@@ -51,8 +51,11 @@ def _chosen(request: Request, rows: str, count: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def describe_file(request: Request, project: Project, pk: int) -> HttpResponse:
-    files, sent = NormSet.objects.filter(project=project, kind=Source.Kind.FILE), FileForm(request.POST).checked()
+    files = NormSet.objects.filter(project=project, kind=Source.Kind.FILE)
     norm_set = get_object_or_404(files, pk=pk)
+    listers = set(norm_set.listed_concepts.values_list("listers", flat=True))
+    stored = {"listers": listers.pop() if len(listers) == 1 else None, "continues": norm_set.continues_id}
+    sent = FileForm(request.POST, initial=stored).checked()
     if "continues" in request.POST:
         earlier = get_object_or_404(files, pk=sent["continues"]) if sent["continues"] else None
         sets.continue_set(norm_set=norm_set, earlier=earlier, by=request.user)
@@ -146,5 +149,6 @@ def withdraw(request: Request, rater: Rater) -> HttpResponse:
         participation = rater.participations.get(pk=participation.pk) if participation else None
         participants.withdraw_data(rater=rater, by=None, keep_id_for_pay="keep_id" in request.POST)
         return erased_page(request, design, participation)
-    is_owed = rater.participations.filter(state=Participation.State.FINISHED).exclude(participant_id="").exists()
-    return render(request, "studies/withdraw.html", {"is_owed": is_owed, "back": rater_url(rater, design.task)})
+    with_id = rater.participations.exclude(participant_id="")
+    context = {"is_owed": with_id.filter(state=Participation.State.FINISHED).exists(), "has_id": with_id.exists()}
+    return render(request, "studies/withdraw.html", context | {"back": rater_url(rater, design.task)})

@@ -16,29 +16,29 @@ PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]")
 
 
 def base_language(code: str) -> str:
-    """The language without its region: "de" for "de-CH"."""
+    """Return the language without its region: "de" for "de-CH"."""
     return code.partition("-")[0].lower()
 
 
 def language_name(code: str) -> str:
-    """In English, or the code itself for a language that Django has no name for."""
+    """Return its name in English, or the code itself for a language that Django has no name for."""
     names = (LANG_INFO.get(each, {}).get("name") for each in (code.lower(), base_language(code)))
     return str(next(filter(None, names), f"“{code}”"))
 
 
 def catalogue_for(code: str) -> dict[str, str]:
-    """Each English string and its translation. Empty for English, and for a language that is not shipped."""
+    """Return each English string's translation, or none for English and for a language that is not shipped."""
     language = base_language(code)
     return _read(language) if language in SHIPPED else {}
 
 
 def english_strings() -> list[str]:
-    """Every catalogue has the same ones."""
+    """Return the English strings, which are the same in every catalogue."""
     return list(_read(SHIPPED[0]))
 
 
 def with_braces(text: str) -> str:
-    """A string as a lab reads and writes it: "Word {place}" for "Word %(place)s"."""
+    """Return a string as a lab reads and writes it: "Word {place}" for "Word %(place)s"."""
     return PLACEHOLDER.sub(r"{\1}", text)
 
 

@@ -10,7 +10,7 @@ _WORDING_WITHOUT_ARTICLE = "{word} … {feature}"
 
 
 def default_texts(task: str, language: str, stimulus: str) -> dict[str, str]:
-    """By the design's field. In English where the language is not shipped."""
+    """Return the default texts by the design's field, in English where the language is not shipped."""
     english = Design(task=task, **task_named(task).default_design)
     if stimulus == Stimulus.PICTURE:
         english.instructions = task_named(task).picture_instructions or english.instructions
@@ -20,25 +20,25 @@ def default_texts(task: str, language: str, stimulus: str) -> dict[str, str]:
 
 
 def english_defaults() -> set[str]:
-    """The catalogues' strings that a lab changes in the design itself."""
+    """Return the catalogues' strings that a lab changes in the design itself."""
     versions = (default_texts(task.name, "en", stimulus) for task in all_tasks() for stimulus in Stimulus)
     return {texts[name] for texts in versions for name in TEXT_FIELDS if texts[name]}
 
 
 def following_texts(design: Design, *, language: str, stimulus: str) -> dict[str, str]:
-    """The design's untouched texts, as they read with this language and stimulus."""
+    """Return the design's untouched texts, as they read with this language and stimulus."""
     after = default_texts(design.task, language, stimulus)
     return {name: after[name] for name in _untouched(design, design.language)}
 
 
 def left_in_english(design: Design) -> list[str]:
-    """The fields of a design in another language that still hold the English default."""
+    """Return the fields of a design in another language that still hold the English default."""
     if base_language(design.language) == "en":
         return []
     return [name for name in _untouched(design, "en") if name != "wording" and getattr(design, name)]
 
 
 def _untouched(design: Design, language: str) -> list[str]:
-    """A browser sends other line ends than it was given."""
+    """Return the fields that hold their default, whatever line ends a browser has given it."""
     defaults = default_texts(design.task, language, design.stimulus)
     return [name for name, text in defaults.items() if getattr(design, name).splitlines() == text.splitlines()]

@@ -39,7 +39,7 @@ _NEVER_ARTICLE = frozenset(f"{_PLURAL} {_MASS}".split())
 
 
 def with_article(word: str, sense: str = "") -> str:
-    """As a sentence's subject: "a wolf", "boxer shorts", "anger", "to kick", "a bat (animal)"."""
+    """Return the word as a sentence's subject: "a wolf", "boxer shorts", "anger", "to kick", "a bat (animal)"."""
     kind = sense.lower()
     if kind in _VERB_SENSES:
         return word if word.lower().startswith("to ") else f"to {word}"
@@ -54,7 +54,7 @@ def indefinite_article(word: str) -> str:
 
 
 def _takes_article(word: str) -> bool:
-    """The head noun decides: "pair" in "pair of scissors", "juice" in "orange juice"."""
+    """Go by the head noun: "pair" in "pair of scissors", "juice" in "orange juice"."""
     head = word.lower().partition(" of ")[0].rpartition(" ")[2]
     if head in _ALWAYS_ARTICLE:
         return True

@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, cast
+from zlib import crc32
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils import translation
+from django.utils.translation import gettext as _
 from django.utils.translation import trans_real
 
 from annotation.languages.catalogue import PLACEHOLDER, base_language, catalogue_for
@@ -37,7 +39,7 @@ def language_of(design: Design) -> PageLanguage:
 
 
 def translate(design: Design, english: str) -> str:
-    """One participant-facing string in the design's language, with nothing to activate."""
+    """Return one participant-facing string in the design's language, with nothing to activate."""
     if own := design.texts.get(english):
         own = _OPENING_QUOTE.sub("“", own).translate(_AS_TEXT)
         for match in PLACEHOLDER.finditer(english):
@@ -61,7 +63,7 @@ class DesignTranslation(gettext.NullTranslations):
         return translated if is_ours else self.djangos.gettext(message)
 
     def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
-        """Only Django's own strings have plurals: ours are worded to need none, so that a lab can override each."""
+        """Leave plurals to Django. Our strings are worded to need none, so that a lab can override each."""
         return self.djangos.ngettext(msgid1, msgid2, n)
 
     def language(self) -> str:
@@ -73,7 +75,7 @@ class DesignTranslation(gettext.NullTranslations):
 
 @contextmanager
 def in_language_of(design: Design) -> Iterator[None]:
-    """For text that is made outside a participant's request, such as an exported study."""
+    """Speak for the design in text that is made outside a participant's request, such as an exported study."""
     before = getattr(_active, "value", None)
     _active.value = DesignTranslation(design)
     try:
@@ -83,14 +85,14 @@ def in_language_of(design: Design) -> Iterator[None]:
 
 
 def use_language(request: HttpRequest, design: Design) -> None:
-    """The rest of this request is in the design's language, unless it is a researcher's."""
+    """Put the rest of this request in the design's language, unless it is a researcher's."""
     if getattr(request, "role", Role.PARTICIPANT) < Role.RESEARCHER:
         _active.value = DesignTranslation(design)
         cast(Any, request).page_language = language_of(design)
 
 
 def language_middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Ends what `use_language` began, since the same thread goes on to serve other people."""
+    """End what `use_language` began, since the same thread goes on to serve other people."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         try:
@@ -100,3 +102,32 @@ def language_middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> 
                 translation.deactivate()
 
     return middleware
+
+
+def script_texts() -> dict[str, str]:
+    """Return the task pages' scripts' strings in the active language. The scripts fill the placeholders."""
+    return {
+        "place": _("Word %(place)s of %(total)s"),
+        "picturePlace": _("Picture %(place)s of %(total)s"),
+        "picture": _("Picture"),
+        "savingCount": _("Saving %(count)s…"),
+        "allSaved": _("All saved"),
+        "saved": _("saved"),
+        "saving": _("saving"),
+        "notSaved": _("not saved"),
+        "unanswered": _("unanswered"),
+        "answerRefused": _(
+            "An answer could not be saved, because its question is no longer yours. Please reload the page."
+        ),
+        "listRefused": _("A list could not be saved, because its word is no longer yours."),
+        "savingFeature": _("Saving “%(feature)s”…"),
+        "featureRefused": _("“%(feature)s” was not added."),
+        "featureAdded": _("Added “%(feature)s”."),
+        "featureSuggested": _("Thank you. A researcher will look at “%(feature)s”."),
+        "line": _("Feature %(number)s"),
+    }
+
+
+def texts_version(design: Design) -> int:
+    """Return a number that changes when a page that is open would read differently, and so has to be loaded again."""
+    return crc32(repr((design.language, design.direction, design.stimulus, design.texts)).encode())

@@ -1,3 +1,5 @@
+"""What each person has been handed, in any task."""
+
 from django.db import models
 
 from annotation.models.designs import Design

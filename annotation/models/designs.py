@@ -1,3 +1,5 @@
+"""How a task is run, in versions that never change."""
+
 from typing import TYPE_CHECKING, Any
 
 from django.contrib.auth.models import User
@@ -7,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from annotation.rule import Answer
+from annotation.rule import Answer, agreeing_for
 from annotation.task_table import DEFAULT_TASK, task_choices, task_named
 from norms.models import Project
 
@@ -140,7 +142,7 @@ class Design(models.Model):
 
     @classmethod
     def of(cls, project: Project | int, task: str = DEFAULT_TASK) -> "Design":
-        """The latest version."""
+        """Return the latest version."""
         project_id = project if isinstance(project, int) else project.pk
         latest = cls.objects.filter(project=project_id, task=task).order_by("-version").first()
         defaults = task_named(task).default_design
@@ -152,9 +154,13 @@ class Design(models.Model):
 
     @property
     def rule(self) -> dict[str, int]:
-        """The fields that a new proposal takes from the design."""
-        needed = self.answers_needed
-        return {"answers_needed": needed, "answers_at_most": self.answers_at_most, "wanted": needed}
+        """Return the fields that a new proposal takes from the design."""
+        return {
+            "answers_needed": self.answers_needed,
+            "answers_at_most": self.answers_at_most,
+            "answers_agreeing": agreeing_for(self.answers_needed),
+            "wanted": self.answers_needed,
+        }
 
     @property
     def answers(self) -> list[Answer]:

@@ -1,3 +1,5 @@
+"""Studies that were exported for another host, and how much of their results has been read."""
+
 import secrets
 
 from django.contrib.auth.models import User
@@ -15,7 +17,7 @@ from norms.models import Concept, Project
 
 
 def new_export_code() -> str:
-    """It starts with letters, so that no spreadsheet takes it for a number."""
+    """Make a code that starts with letters, so that no spreadsheet takes it for a number."""
     return f"ns{secrets.token_hex(6)}"
 
 
@@ -107,7 +109,6 @@ class OfflineResult(models.Model):
     tool = models.CharField(max_length=10, choices=Tool)
     # Empty where nothing of the session was stored, as for someone who did not consent.
     rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="offline_results")
-    list_number = models.PositiveIntegerField(null=True)
     screens = models.JSONField(default=list)
     is_finished = models.BooleanField(default=False)
     file_sha256 = models.CharField(max_length=64)

@@ -1,3 +1,5 @@
+"""A person’s part in a study link, and their replies to its attention checks."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -14,10 +16,15 @@ class Participation(models.Model):
     """
 
     class State(models.TextChoices):
+        """Only `annotation.work.standing` writes one."""
+
         STARTED = "started"
         AT_CHECK = "at check"  # an attention check comes before their next word
+        AT_LAST_CHECKS = "at last checks"  # they get no more words, and have attention checks left
         FINISHED = "finished"
         SCREENED_OUT = "screened out"
+        EXCLUDED = "excluded"  # before they had finished
+        WITHDRAWN = "withdrawn"  # likewise
 
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="participations", db_index=False)
     study = models.ForeignKey(Study, models.RESTRICT, related_name="participations")
@@ -27,7 +34,9 @@ class Participation(models.Model):
     participant_id = models.CharField(max_length=100, blank=True, db_index=True)
     submission_id = models.CharField(max_length=100, blank=True)
     recruiter_study_id = models.CharField(max_length=100, blank=True)
-    # The version that they consented under. Empty where that was not recorded, as in 0.1.0.
+    # A keyed hash of an ID that has been deleted, by which the person is known if they come again.
+    id_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    # The version that they consented under. Empty where that was not recorded.
     design = models.ForeignKey(Design, models.RESTRICT, null=True, related_name="+", db_index=False)
     consent_text = models.TextField(blank=True)
     # The background question whose screening rule they did not meet.
@@ -56,6 +65,10 @@ class Participation(models.Model):
         return self.state not in UNDER_WAY
 
     @property
+    def is_at_check(self) -> bool:
+        return self.state in (self.State.AT_CHECK, self.State.AT_LAST_CHECKS)
+
+    @property
     def minutes(self) -> float | None:
         return (self.finished_at - self.started_at).total_seconds() / 60 if self.finished_at else None
 
@@ -64,7 +77,7 @@ class Participation(models.Model):
         return position < self.study.attention_checks and words_taken >= self.study.words_before_check(position)
 
 
-UNDER_WAY = [Participation.State.STARTED, Participation.State.AT_CHECK]
+UNDER_WAY = [Participation.State.STARTED, Participation.State.AT_CHECK, Participation.State.AT_LAST_CHECKS]
 NO_IDS = {"participant_id": "", "submission_id": "", "recruiter_study_id": ""}
 
 

@@ -46,6 +46,7 @@ class Proposal(models.Model):
     # Copied from the design, so that a later change of the rule does not reopen what was decided under this one.
     answers_needed = models.PositiveSmallIntegerField(default=1)
     answers_at_most = models.PositiveSmallIntegerField(default=1)
+    answers_agreeing = models.PositiveSmallIntegerField(default=1, db_default=1)
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     paused = models.BooleanField(default=False)
     # Its run was abandoned after it had been handed out. The row stays, paused, so that a late answer has its place.

@@ -1,3 +1,5 @@
+"""Study links, and the people who answer."""
+
 import secrets
 from typing import TYPE_CHECKING
 
@@ -33,8 +35,9 @@ class Recruiter(models.TextChoices):
     PROLIFIC = "prolific", "Prolific"
     SONA = "sona", "SONA"
     CONNECT = "connect", "CloudResearch Connect"
-    MTURK = "mturk", "Mechanical Turk"
     OTHER = "other", "Another, or none"
+    # It has closed, and no link can be opened for it. Those whom it sent are still described by its name.
+    MTURK = "mturk", "Mechanical Turk"
 
 
 class Study(models.Model):
@@ -86,7 +89,7 @@ class Study(models.Model):
         return task_named(self.task)
 
     def words_before_check(self, position: int) -> int:
-        """Attention checks are spread evenly, and none comes before the first word."""
+        """Count the words before an attention check. Checks are spread evenly, and none comes first."""
         return max(1, (position + 1) * self.words_each // (self.attention_checks + 1))
 
 
@@ -136,7 +139,7 @@ class Rater(models.Model):
 
     @property
     def link(self) -> Study | None:
-        """The study link that this request came by."""
+        """Return the study link that this request came by."""
         return self.participation.study if self.participation else None
 
     @property

@@ -16,6 +16,7 @@ from django.utils import timezone
 from annotation.likeness import likeness
 from annotation.models import Design, OfflineExport, OfflineScreen, Study
 from annotation.pictures.showing import pictures_for
+from annotation.wording import for_screen
 from annotation.work.tasks import WaitingWord
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -29,7 +30,7 @@ _BATCH = 500
 
 @transaction.atomic
 def make_export(*, study: Study, words: int, people_each: int, by: User | None) -> OfflineExport:
-    """Deals the next `words` into lists, and holds them for `people_each` people."""
+    """Deal the next `words` into lists, and hold them for `people_each` people."""
     project, design = study.project, study.design
     lock_project(project)
     task, count = design.its_task, min(words, MAX_WORDS)
@@ -88,7 +89,7 @@ def still_held(export: OfflineExport) -> str:
 
 
 def lists_needed(study: Study, design: Design, words: int, check_words: int) -> int:
-    """As on a study link, words of check questions count towards a participant's share."""
+    """Count the lists. As on a study link, words of check questions count towards a participant's share."""
     return ceil(words / (study.words_each - min(len(_check_positions(design, study.words_each)), check_words)))
 
 
@@ -123,7 +124,7 @@ def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts
             number=number,
             list_number=list_number,
             concept=concepts[word.concept],
-            heading=design.its_task.heading(design, concepts[word.concept]),
+            heading=design.its_task.heading(for_screen(design, word.concept in pictures), concepts[word.concept]),
             definition=design.its_task.definition(design, concepts[word.concept]),
             picture=pictures.get(word.concept),
             held=0 if word.questions else min(word.places, export.people_each),
@@ -135,7 +136,7 @@ def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts
 
 
 def deal(sizes: Sequence[int], alike: np.ndarray, lists: int) -> list[list[int]]:
-    """The indexes of each list's words. `sizes` counts each word's questions, and `alike` is words × words.
+    """Return the indexes of each list's words. `sizes` counts each word's questions, and `alike` is words × words.
 
     Each pass gives every list one more word, the largest first, by the assignment of least cost. A word's cost in a
     list is the growth of the list's squared size, plus its likeness to the nearest word there.
@@ -167,12 +168,12 @@ class ListProgress(NamedTuple):
 
 
 def list_progress(export: OfflineExport) -> list[ListProgress]:
-    """Someone who was excluded or erased leaves a place to fill."""
-    finished = dict(export.results.filter(_COUNTING).values_list("list_number").annotate(Count("pk")))
+    """Count who has finished each list. Someone who was excluded or erased leaves a place to fill."""
+    list_of = dict(export.screens.values_list("number", "list_number"))
+    answered = export.results.filter(_COUNTING).values_list("screens", flat=True)
+    finished = Counter(number for screens in answered for number in {list_of.get(screen) for screen in screens})
     sizes = export.screens.values_list("list_number").annotate(Count("pk", distinct=True), Count("questions"))
     return [
-        ListProgress(
-            number, words, questions, finished.get(number, 0), max(0, export.people_each - finished.get(number, 0))
-        )
+        ListProgress(number, words, questions, finished[number], max(0, export.people_each - finished[number]))
         for number, words, questions in sorted(sizes)
     ]

@@ -17,6 +17,9 @@ _HOST_SCRIPTS = {
     "jatos": ["jatos.js"],
     "pavlovia": ["https://unpkg.com/jquery@2.2.4/dist/jquery.min.js", "lib/jspsych-7-pavlovia-2022.1.1.js"],
 }
+# JATOS lets no link start a batch unless the batch names its type.
+_JATOS_WORKER_TYPES = ["Jatos", "GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle"]
+# Its body stands until the scripts have come, so that a CDN that fails or hangs leaves no blank page.
 _PAGE = """<!doctype html>
 <html lang="{language}" dir="{direction}">
 <head>
@@ -24,9 +27,15 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
 <link rel="stylesheet" href="experiment.css">
-<script src="{jspsych}" integrity="{integrity}" crossorigin="anonymous"></script>
-{host_scripts}</head>
-<body><script src="experiment.js"></script></body>
+</head>
+<body>
+<div class="normsmith"><main>
+<h1>{wait}</h1>
+<p>{not_loaded}</p>
+<p><a class="button" href="">{try_again}</a></p></main></div>
+<script defer src="{jspsych}" integrity="{integrity}" crossorigin="anonymous"></script>
+{host_scripts}<script defer src="experiment.js"></script>
+</body>
 </html>
 """
 
@@ -46,7 +55,7 @@ def experiment_files(contents: dict[str, Any], host: str, datapipe_id: str = "")
 
 
 def jatos_study(code: str, title: str) -> str:
-    """What JATOS needs to import the folder `code` as a study. Importing it again updates the same study."""
+    """Return what JATOS needs to import the folder `code` as a study. Importing it again updates the same study."""
 
     def named(part: str) -> dict[str, Any]:
         return {"uuid": str(uuid5(NAMESPACE_OID, f"{code} {part}")), "title": part, "active": True}
@@ -58,7 +67,7 @@ def jatos_study(code: str, title: str) -> str:
         "groupStudy": False,
         "dirName": code,
         "componentList": [component],
-        "batchList": [named("Default")],
+        "batchList": [{**named("Default"), "allowedWorkerTypes": _JATOS_WORKER_TYPES}],
     }
     return json.dumps({"version": "3", "data": study}, indent=2)
 
@@ -68,9 +77,12 @@ def _page(contents: dict[str, Any], host: str) -> str:
         language=escape(contents["language"]),
         direction=contents["direction"],
         title=escape(contents["texts"]["title"]),
+        wait=escape(contents["texts"]["wait"]),
+        not_loaded=escape(contents["texts"]["notLoaded"]),
+        try_again=escape(contents["texts"]["tryAgain"]),
         jspsych=JSPSYCH_URL,
         integrity=_JSPSYCH_INTEGRITY,
-        host_scripts="".join(f'<script src="{address}"></script>\n' for address in _HOST_SCRIPTS.get(host, [])),
+        host_scripts="".join(f'<script defer src="{address}"></script>\n' for address in _HOST_SCRIPTS.get(host, [])),
     )
 
 

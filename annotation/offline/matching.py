@@ -2,6 +2,7 @@
 
 import hashlib
 import html
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,9 +11,8 @@ from typing import NamedTuple
 from annotation.languages.translation import in_language_of
 from annotation.models import OfflineExport, OfflineScreen
 from annotation.models.raters import MAX_ATTENTION_CHECKS
-from annotation.offline.contents import screens_of
+from annotation.offline.contents import interface_texts, screens_of
 from annotation.offline.sessions import Results, Session, Tool
-from annotation.offline.texts import interface_texts
 from annotation.studies.attention import item_at
 from annotation.studies.recruiters import is_id, usual_spelling
 from annotation.wording import answer_label
@@ -25,6 +25,11 @@ from norms.labels import MAX_LABEL_LENGTH, label_key
 from norms.models import Project
 
 _MAX_BACKGROUND_LENGTH = 500
+_UNNAMED_QUESTION = "a question that the results do not name"
+_SEVERAL_LISTS = (
+    "Were given more than one list, and all their answers are kept. Before anyone else starts, put the lists in a "
+    "randomizer that presents 1 of them, in Qualtrics’s survey flow"
+)
 
 
 @dataclass
@@ -37,9 +42,13 @@ class Visit:
     participant_id: str = ""
     background: dict[str, BackgroundReply] = field(default_factory=dict)
     screened_by: str = ""
-    # The option that was chosen, by the check's position. Both count from 0.
-    attention: dict[int, int] = field(default_factory=dict)
+    # The option that was chosen, or None, by the check's position. Both count from 0.
+    attention: dict[int, int | None] = field(default_factory=dict)
     screens: dict[OfflineScreen, Replies] = field(default_factory=dict)
+
+    @property
+    def is_screened_out(self) -> bool:
+        return self.outcome == "screened"
 
     @property
     def digest(self) -> str:
@@ -124,34 +133,51 @@ class _Matcher:
         elif session.participant_id:
             self.report.note("Read without the ID, which is damaged or a placeholder", session.place)
         self._add_background(visit)
-        if visit.outcome != "screened":
+        if visit.is_screened_out and not visit.screened_by:
+            visit.screened_by = _UNNAMED_QUESTION
+        if not visit.is_screened_out:
             self._add_answers(visit)
+            self._add_attention_checks(visit)
         return visit
 
     def _add_background(self, visit: Visit) -> None:
-        """Qualtrics may have let through someone whom the design screens out."""
+        """Screen the person. Qualtrics may have let through someone whose reply fails a rule, or who gave none."""
         session = visit.session
+        has_gone_on = bool(session.screens or session.outcome == "finished")
         for number, question in enumerate(self.questions, start=1):
+            if session.tool == Tool.QUALTRICS and number not in session.background:
+                if question.has_rule:
+                    self.report.note("The survey lacks a screening question, so nobody was screened by it")
+                continue
             reply = self._background_reply(session, question, session.background.get(number, "").strip())
-            if number == session.screened_by or (reply != "" and not question.admits(reply)):
+            if number == session.screened_by or ((reply != "" or has_gone_on) and not question.admits(reply)):
+                if session.screens:
+                    self.report.note("Answered, but gave no reply that passes the screening", session.place)
                 visit.outcome, visit.screened_by, visit.background = "screened", question.text, {}
                 return
             if reply != "":
                 visit.background[question.text] = reply
-            if not question.admits(reply) or (question.is_number and isinstance(reply, str) and reply):
-                self.report.note("Kept, though a background reply is missing or no number", session.place)
 
     def _background_reply(self, session: Session, question: BackgroundQuestion, text: str) -> BackgroundReply:
         if text and question.choices and session.tool == Tool.QUALTRICS:
             return question.choices[_position(session, text, question.choices)]
-        number = parse_number(text) if question.is_number else None
+        # Qualtrics takes any text for a number, such as "25 years".
+        numbers = re.findall(r"-?\d+(?:[.,]\d+)?", text) if question.is_number else []
+        number = parse_number(numbers[0]) if len(numbers) == 1 else None
         return text[:_MAX_BACKGROUND_LENGTH] if number is None else number
+
+    def _add_attention_checks(self, visit: Visit) -> None:
+        """Read the replies. A check that is blank was passed over if the person went on beyond it."""
+        session = visit.session
+        for position, words_before in enumerate(self.export.attention_checks):
+            text = session.attention.get(position + 1)
+            if text:
+                visit.attention[position] = _position(session, text, self.attention_labels[position])
+            elif text == "" and (visit.outcome == "finished" or len(visit.screens) > words_before):
+                visit.attention[position] = None
 
     def _add_answers(self, visit: Visit) -> None:
         session = visit.session
-        for number, text in sorted(session.attention.items()):
-            if 0 < number <= len(self.export.attention_checks):
-                visit.attention[number - 1] = _position(session, text, self.attention_labels[number - 1])
         for number, given in session.screens.items():
             if number not in self.screens:
                 raise _UnknownReplyError(f"there are answers to a question w{number}, which the export lacks")
@@ -159,6 +185,8 @@ class _Matcher:
             visit.screens[self.screens[number]] = Replies(
                 rows, given.word_unknown or None, given.write_in[:MAX_LABEL_LENGTH]
             )
+        if len({screen.list_number for screen in visit.screens}) > 1:
+            self.report.note(_SEVERAL_LISTS, session.place)
 
     def _typed_rows(self, session: Session, given: Replies) -> dict[int, Reply]:
         rows = sorted(given.rows.items())
@@ -169,6 +197,8 @@ class _Matcher:
 
     def _votes(self, session: Session, given: Replies) -> dict[int, Reply]:
         answers = self.choices
+        if session.tool == Tool.JSPSYCH and any(reply.text not in answers for reply in given.rows.values()):
+            raise _UnknownReplyError
         labels = answers if session.tool == Tool.JSPSYCH else self.answer_labels
         return {
             row: reply._replace(text=answers[_position(session, reply.text, labels)])
@@ -177,7 +207,7 @@ class _Matcher:
 
 
 def _position(session: Session, text: str, labels: Sequence[str]) -> int:
-    """Which choice a cell names, from 0. A label can be a number, so the consent cell says which the file holds."""
+    """Return which choice a cell names, from 0. The consent cell says whether the file holds labels or numbers."""
     key = label_key(html.unescape(text))
     by_label = {label_key(label): position for position, label in enumerate(labels)}
     by_number = {str(position + 1): position for position in range(len(labels))}

@@ -10,7 +10,9 @@ from django.template.loader import render_to_string
 from annotation.models import OfflineExport
 from annotation.offline import jspsych, qualtrics
 from annotation.offline.contents import picture_name, pictures_of, study_contents
-from annotation.studies.recruiters import conventions_of
+from annotation.studies.recruiters import conventions_of, missing_setting
+from annotation.work.background import screens_anyone
+from norms.errors import UserError
 
 
 class Host(models.TextChoices):
@@ -28,6 +30,8 @@ def package_name(export: OfflineExport, host: str) -> str:
 
 
 def write_package(export: OfflineExport, host: str, datapipe_id: str = "", picture_address: str = "") -> IO[bytes]:
+    if host != Host.COMPUTER and (missing := missing_setting(export.study)):
+        raise UserError(missing)
     # cognition.run has no folders.
     picture_folder = "" if host == Host.COGNITION else "pictures/"
     if host == Host.QUALTRICS:
@@ -51,14 +55,14 @@ def write_package(export: OfflineExport, host: str, datapipe_id: str = "", pictu
 
 
 def host_steps(export: OfflineExport, host: str) -> str:
-    """For the export's page. They are in no package, since a host would show them to anyone."""
+    """Render the steps for the export's page. They are in no package, since a host would show them to anyone."""
     contents = study_contents(export, "")
     context: dict[str, Any] = {
         "export": export,
         "study": contents,
         "query": conventions_of(export.study).query,
         "has_pictures": export.screens.exclude(picture=None).exists(),
-        "screens_out": any(each.keys() & {"lowest", "highest"} or each["admitted"] for each in contents["background"]),
+        "screens_out": screens_anyone(export.design.background_questions),
         "addresses": {outcome: qualtrics.piped_address(contents, outcome) for outcome in contents["endings"]},
         "version": jspsych.JSPSYCH_VERSION,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
-from annotation.offline.qualtrics_results import ID_FIELD_COLUMN, TYPED_ID_COLUMN
+from annotation.offline.sessions import ID_FIELD_COLUMN, TYPED_ID_COLUMN, WITHDRAWAL_COLUMN
 from annotation.studies.recruiters import ID_PLACEHOLDER
 from norms.formats.surveys import EXPORT_COLUMN
 
@@ -20,7 +20,7 @@ def survey_text(contents: dict[str, Any]) -> str:
 
 
 def _html(text: str) -> str:
-    """A lab's text on one line, since a line is a choice, and with nothing that Qualtrics would obey."""
+    """Put a lab's text on one line, since a line is a choice, and with nothing that Qualtrics would obey."""
     return "<br>".join(escape(text, quote=False).translate(_AS_TEXT).strip().splitlines())
 
 
@@ -29,7 +29,7 @@ def _attribute(text: str) -> str:
 
 
 def _numbered(tag: str, labels: Iterable[str]) -> list[str]:
-    """With recode values, so that an export of numbers reads as well as one of labels."""
+    """Write choices with recode values, so that an export of numbers reads as well as one of labels."""
     items = [line for number, label in enumerate(labels, start=1) for line in (f"[[{tag}:{number}]]", _html(label))]
     return [f"[[Advanced{tag}s]]", *items]
 
@@ -45,15 +45,18 @@ class _Survey:
         yield f"[[ED:{ID_FIELD_COLUMN}:{study['idParameter']}]]"
         yield f"[[ED:{study['idParameter']}]]"
         yield "[[Block:Consent]]"
-        yield self._choice("consent", _html(study["consent"]), [self.texts["agree"], self.texts["decline"]])
+        consent = f"{study['consent']}\n\n{self.texts['howToWithdraw']}"
+        yield self._choice("consent", _html(consent), [self.texts["agree"], self.texts["decline"]])
         if background := list(self._background()):
             yield from ("[[Block:Background]]", *background)
         yield from ("[[Block:Instructions]]", *self._instructions())
         for number, screens in enumerate(study["lists"], start=1):
             yield f"[[Block:List {number}]]"
             yield f"\n\n{PAGE_BREAK}\n\n".join(self._pages(number, screens))
+        yield "[[Block:End]]"
         if debriefing := study["endings"]["finished"]["debriefing"]:
-            yield from ("[[Block:Debriefing]]", self._question("DB", "debriefing", _html(debriefing)))
+            yield self._question("DB", "debriefing", _html(debriefing))
+        yield self._tick(WITHDRAWAL_COLUMN, _html(self.texts["withdrawAtEnd"]), self.texts["withdrawTick"])
 
     def _question(self, kind: str, name: str, html: str, *lines: str) -> str:
         language = f'lang="{_attribute(self.study["language"])}" dir="{self.study["direction"]}"'
@@ -61,6 +64,9 @@ class _Survey:
 
     def _choice(self, name: str, html: str, labels: Iterable[str]) -> str:
         return self._question("MC:SingleAnswer:Vertical", name, html, *_numbered("Choice", labels))
+
+    def _tick(self, name: str, html: str, label: str) -> str:
+        return self._question("MC:MultipleAnswer:Vertical", name, html, "[[Choices]]", _html(label))
 
     def _matrix(self, name: str, html: str, rows: Iterable[str]) -> str:
         answers = _numbered("Answer", (answer["label"] for answer in self.study["answers"]))
@@ -77,7 +83,7 @@ class _Survey:
         return _html(re.sub(r"%\((\w+)\)s", lambda match: values[match[1]], self.texts[name]))
 
     def _background(self) -> Iterator[str]:
-        if self.study["asksForId"]:
+        if self.study["typedId"]:
             yield self._question("TE:SingleLine", TYPED_ID_COLUMN, _html(self.texts["yourId"]))
         for number, question in enumerate(self.study["background"], start=1):
             notes = [
@@ -129,10 +135,9 @@ class _Survey:
             question = self._lines(name, html)
         else:
             question = self._matrix(name, html, rows) if rows else self._question("DB", name, html)
-        tick = ["[[Choices]]", _html(self.texts["unknown"])]
-        return f"{question}\n\n{self._question('MC:MultipleAnswer:Vertical', f'{name}unknown', '&nbsp;', *tick)}"
+        return question + "\n\n" + self._tick(f"{name}unknown", "&nbsp;", self.texts["unknown"])
 
 
 def piped_address(contents: dict[str, Any], outcome: str) -> str:
-    """Where Qualtrics is to send people at this ending, with its own placeholder for their ID."""
+    """Return where Qualtrics is to send people at this ending, with its own placeholder for their ID."""
     return contents["endings"][outcome]["address"].replace(ID_PLACEHOLDER, f"${{e://Field/{contents['idParameter']}}}")

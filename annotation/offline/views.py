@@ -1,5 +1,8 @@
 """Exporting a study link's work, and reading the results."""
 
+from typing import Any
+
+from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import FileResponse, HttpResponse
@@ -8,9 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.offline import exporting, packaging
-from annotation.offline.exporting import list_progress
-from annotation.offline.forms import DownloadForm, ExportForm
+from annotation.offline.exporting import MAX_WORDS, list_progress
 from annotation.offline.packaging import Host
+from annotation.tasks.listing.words import MAX_LISTERS
 from norms.access import Request, requires
 from norms.models import Project, Role
 
@@ -77,3 +80,41 @@ def free_export(request: Request, project: Project, number: int) -> HttpResponse
     exporting.free_export(export=export, by=request.user)
     messages.success(request, "This export holds nothing now. Results that still come can be read as before.")
     return redirect(export)
+
+
+class ExportForm(forms.Form):
+    words = forms.IntegerField(
+        label="Words to export", min_value=1, max_value=MAX_WORDS, help_text="The rest wait for a later export."
+    )
+    people_each = forms.IntegerField(
+        label="People for each list",
+        min_value=1,
+        max_value=MAX_LISTERS,
+        help_text="It starts at the number that most of these words still need.",
+    )
+
+
+class DownloadForm(forms.Form):
+    """It has only the fields that its host needs."""
+
+    datapipe_id = forms.RegexField(
+        r"\A[A-Za-z0-9]{6,40}\Z",
+        strip=True,
+        label="DataPipe’s experiment ID",
+        error_messages={
+            "invalid": "This is a dozen letters and digits: copy it from the experiment’s page on DataPipe."
+        },
+    )
+    picture_address = forms.URLField(
+        label="Address of the pictures’ folder",
+        max_length=500,
+        assume_scheme="https",
+        help_text="Qualtrics shows pictures from your web space, such as https://lab.example.edu/study/pictures/.",
+    )
+
+    def __init__(self, data: Any, host: str, has_pictures: bool) -> None:
+        super().__init__(data)
+        if host != Host.DATAPIPE:
+            del self.fields["datapipe_id"]
+        if host != Host.QUALTRICS or not has_pictures:
+            del self.fields["picture_address"]

@@ -27,7 +27,7 @@ class Credit(NamedTuple):
 
 @contextmanager
 def removing_unless_done() -> Iterator[list[Picture]]:
-    """Collects pictures whose files are written before their rows are, and removes those that get no row."""
+    """Collect pictures whose files are written before their rows are, and remove those that get no row."""
     written: list[Picture] = []
     try:
         yield written
@@ -43,7 +43,7 @@ def _delete_files(pictures: list[Picture]) -> None:
 
 
 def write_picture(concept: Concept, name: str, data: bytes, credit: Credit, by: User | None) -> Picture:
-    """Its file is stored, and its row is not yet."""
+    """Store a picture's file, and return its row unsaved."""
     jpeg = as_jpeg(data)
     return Picture(
         project_id=concept.project_id,
@@ -57,7 +57,7 @@ def write_picture(concept: Concept, name: str, data: bytes, credit: Credit, by: 
 
 
 def make_current(project: Project, pictures: Sequence[Picture]) -> None:
-    """In the caller's transaction. A picture that its word has had before comes back, and gets no second row."""
+    """Make it its word's picture, in the caller's transaction. One that the word had before gets no second row."""
     lock_project(project)
     earlier = {(each.concept_id, each.sha256): each for each in project.pictures.all()}
     new_of = {picture.concept_id: picture for picture in pictures}

@@ -1,10 +1,13 @@
 """Adding a zip of pictures that are named by word."""
 
+import re
 import secrets
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
@@ -15,7 +18,6 @@ from annotation.models import PictureUpload
 from annotation.models.pictures import MAX_CREDIT_LENGTH, MAX_LICENCE_LENGTH
 from annotation.pictures.actions import Credit, make_current, removing_unless_done, write_picture
 from annotation.pictures.encoding import MAX_BYTES, PictureError, check_size
-from annotation.pictures.names import FileNames
 from norms import jobs
 from norms.errors import UserError
 from norms.formats.files import ZIP_ERRORS
@@ -52,7 +54,7 @@ def cancel_upload(*, upload: PictureUpload) -> None:
 
 
 def add_pictures(attempt: jobs.Attempt[PictureUpload]) -> None:
-    """A file that cannot be used is reported, and the others are added."""
+    """Add the zip's pictures, and report each file that cannot be used."""
     try:
         _add_pictures(attempt)
     except UserError:
@@ -118,7 +120,7 @@ def _opened(file: IO[bytes] | UploadedFile) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    """By path, without the files that an operating system adds."""
+    """Return the zip's files by path, without the files that an operating system adds."""
     paths = {_path(member): member for member in archive.infolist() if not member.is_dir()}
     members = {path: member for path, member in paths.items() if not _is_system_file(path)}
     if not members:
@@ -167,7 +169,7 @@ _VALUES = {
 
 
 def read_credits(data: bytes) -> dict[str, Credit]:
-    """By the file or, where a row names none, by the word."""
+    """Read the credits by file or, where a row names none, by the word."""
     credits: dict[str, Credit] = {}
     for line, row in parse_keyed_table(data, _KEYS, _VALUES, "credits"):
         key = label_key(row["file"].replace("\\", "/") or row["word"])
@@ -181,8 +183,50 @@ def read_credits(data: bytes) -> dict[str, Credit]:
 
 
 def credit_for(credits: dict[str, Credit], path: str, concept: Concept) -> Credit | None:
-    """The table may give a file's path from any folder above it, or its name with or without the ending."""
+    """Find a file's credit by its path from any folder above it, or by its name with or without the ending."""
     file = PurePosixPath(path)
     paths = ("/".join(file.parts[start:]) for start in range(len(file.parts)))
     keys = map(label_key, (*paths, file.stem, concept.label, concept.word))
     return next((credits[key] for key in keys if key in credits), None)
+
+
+_SEPARATORS = re.compile(r"[\s_()-]+")
+# As in "wolf_01b.jpg", "wolf (2).jpg" and "wolf3.jpg".
+_NUMBERING = re.compile(r"\s?\d+[a-z]?$")
+
+
+class Match(NamedTuple):
+    concepts: list[Concept]
+    # 0 where the file has just the word's name. Of several files for one word, the closest is taken.
+    distance: int = 0
+
+
+class FileNames:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self._by_key: dict[str, list[Concept]] = {}
+        self._by_label: dict[str, list[Concept]] = defaultdict(list)
+        self._by_word: dict[str, list[Concept]] = defaultdict(list)
+        for concept in concepts:
+            self._by_key[concept.key] = [concept]
+            self._by_label[_letters(concept.label)].append(concept)
+            self._by_word[_letters(concept.word)].append(concept)
+
+    def match(self, path: str) -> Match:
+        """Find the concepts that a file is named after: several if its name does not tell homonyms apart."""
+        found = enumerate(self._readings(PurePosixPath(path)))
+        return next((Match(concepts, distance) for distance, concepts in found if concepts), Match([]))
+
+    def _readings(self, path: PurePosixPath) -> Iterator[list[Concept] | None]:
+        yield self._by_key.get(label_key(path.stem))
+        for name in (path.stem, _NUMBERING.sub("", _words(path.stem)), path.parent.name):
+            yield self._by_label.get(_letters(name))
+            yield self._by_word.get(_letters(name))
+
+
+def _words(name: str) -> str:
+    return _SEPARATORS.sub(" ", label_key(name)).strip()
+
+
+def _letters(name: str) -> str:
+    """Return what "ice-cream", "Ice Cream" and "icecream" share, and "bat_(animal)" and "bat animal"."""
+    return _words(name).replace(" ", "")

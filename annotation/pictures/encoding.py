@@ -43,7 +43,7 @@ def as_jpeg(data: bytes) -> bytes:
 
 
 def _as_shown(image: Image.Image) -> Image.Image:
-    """Upright, no larger than a page shows it, in sRGB, and on white where it was transparent."""
+    """Return it upright, no larger than a page shows it, in sRGB, and on white where it was transparent."""
     profile = image.info.get("icc_profile")
     image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
     ImageOps.exif_transpose(image, in_place=True)

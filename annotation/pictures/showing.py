@@ -9,7 +9,7 @@ from norms.models import Role
 
 
 def pictures_for(design: Design, concept_ids: Iterable[int]) -> dict[int, Picture]:
-    """The pictures that this design shows now, by concept. A design of words alone costs no query."""
+    """Return the pictures that this design shows now, by concept. A design of words alone costs no query."""
     return {} if design.stimulus == Stimulus.WORD else current_pictures(concept_ids)
 
 
@@ -22,7 +22,7 @@ def has_picture(concept_field: str = "pk") -> Exists:
 
 
 def visible_to(rater: Rater, role: Role) -> QuerySet[Picture]:
-    """A researcher sees all of the project's. Anyone else sees those that they have been handed."""
+    """Return the pictures that someone has been handed or, for a researcher, all of the project's."""
     pictures = Picture.objects.filter(project=rater.project_id)
     if role >= Role.RESEARCHER:
         return pictures

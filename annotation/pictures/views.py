@@ -1,5 +1,8 @@
+"""The lab's pages for pictures, and the route that serves one to a rater."""
+
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import FileResponse, Http404, HttpResponse
@@ -8,13 +11,15 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.models import Design, PictureUpload, Rater, Stimulus
+from annotation.models.pictures import MAX_CREDIT_LENGTH, MAX_LICENCE_LENGTH
 from annotation.pictures import actions, archives
+from annotation.pictures.actions import Credit
 from annotation.pictures.encoding import MAX_BYTES
-from annotation.pictures.forms import PictureForm, ZipForm
 from annotation.pictures.showing import current_pictures, has_picture, visible_to
 from annotation.work.access import for_rater
 from norms.access import Request, requires
 from norms.errors import UserError
+from norms.forms import EditForm
 from norms.models import Project, Role
 from norms.pages import page_of
 
@@ -97,3 +102,47 @@ def remove_picture(request: Request, project: Project, pk: int) -> HttpResponse:
     actions.remove_picture(concept=concept, by=request.user)
     messages.success(request, f"“{concept}” has no picture now.")
     return redirect("word-picture", project.slug, pk)
+
+
+class _CreditForm(forms.Form):
+    credit = forms.CharField(
+        max_length=MAX_CREDIT_LENGTH, required=False, help_text="Who made it, as they ask to be named."
+    )
+    licence = forms.CharField(max_length=MAX_LICENCE_LENGTH, required=False, help_text="Such as “CC BY 4.0”.")
+    field_order = ["file"]
+
+    @property
+    def given_credit(self) -> Credit:
+        return Credit(self.cleaned_data["credit"], self.cleaned_data["licence"])
+
+
+class PictureForm(EditForm, _CreditForm):
+    file = forms.FileField(
+        label="Picture",
+        required=False,
+        widget=forms.FileInput({"accept": "image/jpeg,image/png,image/webp,image/gif,image/bmp,image/tiff"}),
+        help_text=f"JPEG, PNG, WebP, GIF, BMP or TIFF, up to {MAX_BYTES // 2**20} MB.",
+    )
+
+    def __init__(self, *args: Any, has_picture: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["file"].required = not has_picture
+        if has_picture:
+            self.fields["file"].label = "Another picture"
+
+
+class ZipForm(_CreditForm):
+    file = forms.FileField(
+        label="A zip of pictures",
+        widget=forms.FileInput({"accept": ".zip"}),
+        help_text="Name each after its word: wolf.jpg, boxer_shorts.png, bat (animal).jpg.",
+    )
+    replace = forms.BooleanField(label="Replace the pictures that words already have", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields[
+            "credit"
+        ].help_text = (
+            "For all of them. Where they differ, add a credits.csv to the zip, with columns file, credit and licence."
+        )

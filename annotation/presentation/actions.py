@@ -1,4 +1,4 @@
-"""A project's tasks are about the same words and features, so a language and its strings are set for all."""
+"""Setting a lab's own strings, which hold for every task, and what a task shows of a word."""
 
 from collections.abc import Mapping
 
@@ -14,19 +14,8 @@ from norms.projects.actions import lock_project
 
 
 @transaction.atomic
-def set_language(*, project: Project, language: str, direction: str, by: User | None) -> None:
-    lock_project(project)
-    for task in settings.TASKS:
-        design = Design.of(project, task)
-        texts = (
-            {} if language == design.language else following_texts(design, language=language, stimulus=design.stimulus)
-        )
-        change_design(project=project, by=by, task=task, language=language, direction=direction, **texts)
-
-
-@transaction.atomic
 def set_strings(*, project: Project, strings: Mapping[str, str], by: User | None) -> None:
-    """By their English. An empty one goes back to the shipped string, and those that are not named stay."""
+    """Set strings by their English. An empty one goes back to the shipped string, and the others stay."""
     lock_project(project)
     for task in settings.TASKS:
         texts = {english: own for english, own in {**Design.of(project, task).texts, **strings}.items() if own}

@@ -1,3 +1,5 @@
+"""The forms for a study's language, strings and headings."""
+
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -10,6 +12,7 @@ from annotation.models import Design
 from annotation.presentation.strings import checked_string, field_name, overridable_strings, shipped_string
 from annotation.wording import MAX_PHRASE_LENGTH, check_wording, phrase_of
 from norms.errors import UserError
+from norms.forms import EditForm
 from norms.models import Concept
 
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
@@ -18,12 +21,12 @@ _CODE_OF = {str(info[name]).lower(): code for code, info in _NAMED.items() for n
 
 
 def language_choices() -> list[tuple[str, str]]:
-    """Those that are ready to use come first."""
+    """Return the languages, with those that are ready to use first."""
     codes = dict.fromkeys(["en", *SHIPPED, *sorted(_NAMED)])
     return [(code, str(_NAMED[code]["name"])) for code in codes]
 
 
-class LanguageForm(forms.ModelForm):
+class LanguageForm(EditForm, forms.ModelForm):
     class Meta:
         model = Design
         fields = ["language", "direction"]
@@ -40,7 +43,7 @@ class LanguageForm(forms.ModelForm):
         return "-".join([language, *(part.upper() if len(part) == 2 else part.title() for part in rest)])
 
 
-class StringsForm(forms.Form):
+class StringsForm(EditForm, forms.Form):
     def __init__(self, design: Design, data: Any = None) -> None:
         super().__init__(data)
         self.english_of = {field_name(english): english for english in overridable_strings()}
@@ -49,7 +52,7 @@ class StringsForm(forms.Form):
             self.fields[name] = forms.CharField(required=False, initial=design.texts.get(english, ""))
 
     def clean(self) -> dict[str, str]:
-        """The strings that were sent, by their English."""
+        """Return the strings that were sent, by their English."""
         strings = {}
         for name, own in list(self.cleaned_data.items()):
             try:
@@ -70,7 +73,7 @@ class StringsFileForm(forms.Form):
     file = forms.FileField(label="The table, with the column “own” filled in")
 
 
-class DisplayForm(forms.ModelForm):
+class DisplayForm(EditForm, forms.ModelForm):
     class Meta:
         model = Design
         fields = ["stimulus", "wording", "show_definitions"]
@@ -99,7 +102,7 @@ class DisplayForm(forms.ModelForm):
         return self.cleaned_data["wording"]
 
 
-class PhrasesForm(forms.Form):
+class PhrasesForm(EditForm, forms.Form):
     def __init__(self, concepts: Iterable[Concept], data: Any) -> None:
         super().__init__(data)
         self.concept_of = {f"phrase-{concept.pk}": concept for concept in concepts}

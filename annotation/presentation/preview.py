@@ -18,7 +18,7 @@ class Preview(NamedTuple):
 
 
 def without_picture(design: Design) -> int:
-    """How many of the waiting words lack a picture that the design would show."""
+    """Count the waiting words that lack a picture that the design would show."""
     if design.stimulus == Stimulus.WORD:
         return 0
     return design.its_task.open_words(design).filter(~has_picture()).count()

@@ -55,7 +55,7 @@ def string_table(design: Design) -> Table:
 
 
 def read_strings(data: bytes) -> tuple[dict[str, str], list[str]]:
-    """From a filled-in `string_table`. Also gives the rows whose English is no string of ours."""
+    """Read a filled-in `string_table`, and name the rows whose English is no string of ours."""
     known = {with_braces(english): english for english in overridable_strings()}
     strings, unknown = {}, []
     for line, row in parse_keyed_table(data, {"english": ["english"]}, {"own": ["own", "translation"]}, "strings"):

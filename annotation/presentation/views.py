@@ -24,6 +24,7 @@ from annotation.presentation.strings import overridable_strings, read_strings, s
 from annotation.task_table import DEFAULT_TASK, all_tasks
 from annotation.wording import MAX_PHRASE_LENGTH
 from annotation.words.columns import set_phrases
+from annotation.work.designs import set_language
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.formats.report import Report, counted
@@ -39,7 +40,7 @@ def language(request: Request, project: Project) -> HttpResponse:
     designs = [Design.of(project, task.name) for task in all_tasks()]
     form = LanguageForm(request.POST or None, instance=Design.of(project))
     if form.is_valid():
-        actions.set_language(project=project, by=request.user, **form.cleaned_data)
+        set_language(project=project, by=request.user, **form.cleaned_data)
         messages.success(request, f"The study’s language is {language_name(form.cleaned_data['language'])}.")
         if designs[0].texts and base_language(designs[0].language) != base_language(form.cleaned_data["language"]):
             messages.warning(request, "Your own strings were kept, and may be in the earlier language: look at them.")
@@ -113,6 +114,7 @@ def headings(request: Request, project: Project) -> HttpResponse:
         "shows_all": shows_all,
         "page": page,
         "rows": preview.previews(design, list(page)),
+        "phrases_form": PhrasesForm(page, None),
         "without_picture": preview.without_picture(design),
         "max_phrase_length": MAX_PHRASE_LENGTH,
     }
@@ -125,7 +127,8 @@ def save_phrases(request: Request, project: Project) -> HttpResponse:
     sent = [match[1] for name in request.POST if (match := re.fullmatch(r"phrase-([0-9]{1,18})", name))]
     form = PhrasesForm(project.concepts.filter(pk__in=sent[:_HEADINGS_A_PAGE]), request.POST)
     if not form.is_valid():
-        raise UserError(f"Nothing was saved: a phrase is text of up to {MAX_PHRASE_LENGTH} characters.")
+        name, errors = next(iter(form.errors.items()))
+        raise UserError(f"Nothing was saved. The phrase of “{form.concept_of[name]}”: {errors[0]}")
     changed = set_phrases(project=project, phrases=form.changed_phrases(), by=request.user)
     messages.success(request, f"Changed {counted(changed, 'phrase')}.")
     return redirect(f"{reverse('headings', args=[project.slug])}?{request.GET.urlencode()}")

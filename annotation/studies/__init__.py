@@ -1,1 +1,1 @@
-"""Designs, study links, consent, participants, check questions and quality."""
+"""Study links: recruiters, consent, attention checks, participants and paying them."""

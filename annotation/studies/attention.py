@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotation.models import AttentionCheck, Participation
+from annotation.work import standing
 from annotation.work.access import lock_rater
 
 Kind = AttentionCheck.Kind
@@ -24,7 +25,7 @@ class Item(NamedTuple):
 
 
 def item_at(position: int) -> Item:
-    """In the active language. There are `MAX_ATTENTION_CHECKS`."""
+    """Return one of the `MAX_ATTENTION_CHECKS` items, in the active language."""
     scale = [_("Strongly disagree"), _("Disagree"), _("Agree"), _("Strongly agree")]
     instruction = _("To show that you are paying attention, choose “%(answer)s” for this question.")
     return [
@@ -37,15 +38,16 @@ def item_at(position: int) -> Item:
 
 @transaction.atomic
 def answer_check(*, participation: Participation, position: int, option: int) -> None:
-    """The first reply stands."""
+    """Store the reply to the check that the person is at. The first reply stands."""
     lock_rater(participation.rater_id)
-    waiting = Participation.objects.filter(pk=participation.pk, state=Participation.State.AT_CHECK)
-    if waiting.filter(checks_answered=position).update(state=Participation.State.STARTED):
+    participation.refresh_from_db()
+    if participation.is_at_check and participation.checks_answered == position:
         store_reply(participation, position, option)
 
 
-def store_reply(participation: Participation, position: int, option: int) -> None:
+def store_reply(participation: Participation, position: int, option: int | None) -> None:
+    """Store a reply, live or exported. A check that was passed over has no option, and is failed."""
     item = item_at(position)
-    reply = {"reply": item.options[option], "passed": option in item.passing}
+    reply = {"reply": "" if option is None else item.options[option], "passed": option in item.passing}
     participation.attention_checks.create(position=position, kind=item.kind, wording=item.wording, **reply)
-    Participation.objects.filter(pk=participation.pk).update(checks_answered=position + 1)
+    standing.check_answered(participation, position)

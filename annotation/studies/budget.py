@@ -30,7 +30,7 @@ class Budget:
 
     @property
     def pay_each(self) -> float | None:
-        """Rounded up to a hundredth, so that it is never under the rate."""
+        """Return the pay, rounded up to a hundredth, so that it is never under the rate."""
         return None if self.hourly_rate is None else ceil(round(self.hourly_rate * self.minutes_each / 0.6, 6)) / 100
 
     @property
@@ -65,5 +65,5 @@ def _people(needs: list[int], words_each: int) -> int:
 
 
 def _check_words(words: int, check_every: int) -> int:
-    """The second word is a check, and every so many after it."""
+    """Count the words of checks: the second, and every so many after it."""
     return len(range(1, words, check_every)) if check_every else 0

@@ -1,40 +1,68 @@
 """Starting on a study link. One recruiter's ID is one person in a project, whichever links they follow."""
 
+from collections.abc import Sequence
+
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from annotation.models import Design, Participation, Rater, Study
-from annotation.studies.places import why_closed
+from annotation.models.participations import NO_IDS
+from annotation.studies.links import why_closed
 from annotation.studies.recruiters import RecruiterIds
 from annotation.task_table import DEFAULT_TASK, all_tasks
+from annotation.work import standing
 from annotation.work.access import lock_rater
-from annotation.work.background import Reply
+from annotation.work.background import Reply, screens_anyone
 from norms.errors import UserError
 
-
-def find_participation(study: Study, participant_id: str) -> Participation | None:
-    """It may be of someone who has withdrawn, if they kept their ID to be paid."""
-    if not participant_id:
-        return None
-    return study.participations.filter(participant_id=participant_id).select_related("rater").order_by("pk").first()
+# Withdrawing, or the deletion of a link's IDs, must not give these people a clean start.
+BARRED = Q(state=Participation.State.SCREENED_OUT) | Q(rater__excluded=True)
 
 
-def find_person(study: Study, participant_id: str) -> Rater | None:
-    """Someone whom the same recruiter has sent to another of the project's links."""
-    if not participant_id:
-        return None
-    same = Q(participations__recruiter=study.recruiter, participations__participant_id=participant_id)
-    return study.project.raters.filter(same, withdrawn=False, study__isnull=False).order_by("pk").first()
+class Person:
+    """All of one person's participations in a project, as they stand towards one link."""
+
+    def __init__(self, study: Study, participations: Sequence[Participation]) -> None:
+        self.participations = participations
+        self.on_link = next((each for each in participations if each.study_id == study.pk), None)
+
+    @classmethod
+    def of(cls, study: Study, participant_id: str) -> "Person":
+        if not participant_id:
+            return cls(study, [])
+        digest = _digest(study.project_id, participant_id)
+        same_id = Participation.objects.filter(Q(participant_id=participant_id) | Q(id_digest=digest))
+        theirs = same_id.filter(Q(recruiter=study.recruiter) | Q(study=study), study__project=study.project_id)
+        return cls(study, list(theirs.select_related("rater").order_by("pk")))
+
+    @property
+    def rater(self) -> Rater | None:
+        """Return the rater whom their answers go to. Someone who has withdrawn gets a new one on another link."""
+        return next((each.rater for each in self.participations if not each.rater.withdrawn), None)
+
+    @property
+    def is_excluded(self) -> bool:
+        return any(each.rater.excluded for each in self.participations)
+
+    def is_screened_out(self, design: Design) -> bool:
+        """Say whether they have failed screening before, and so may not try this design's."""
+        has_failed = any(each.state == Participation.State.SCREENED_OUT for each in self.participations)
+        return has_failed and screens_anyone(design.background_questions)
+
+    def why_refused(self, design: Design) -> str:
+        return _("You cannot take part in this study.") if self.is_excluded or self.is_screened_out(design) else ""
 
 
 @transaction.atomic
 def enrol(
     *, study: Study, design: Design, ids: RecruiterIds, background: dict[str, Reply], screened_by: str = ""
 ) -> Participation:
-    """Admits someone if the link has a place and work for them."""
+    """Admit someone who may take part, if the link has a place and work for them."""
     study = _locked(study)
-    is_new = find_participation(study, ids.participant_id) is None
-    if is_new and (reason := why_closed(study, find_person(study, ids.participant_id))):
+    person = Person.of(study, ids.participant_id)
+    if not person.on_link and (reason := person.why_refused(design) or why_closed(study, person.rater)):
         raise UserError(reason)
     return admit(study=study, design=design, ids=ids, background=background, screened_by=screened_by)
 
@@ -43,18 +71,20 @@ def enrol(
 def admit(
     *, study: Study, design: Design, ids: RecruiterIds, background: dict[str, Reply], screened_by: str = ""
 ) -> Participation:
-    """Someone who is screened out is recorded, so that they cannot try other replies. Their replies are not."""
+    """Record someone's consent. Someone who is screened out is recorded too, but their replies are not."""
     study = _locked(study)
-    if returning := find_participation(study, ids.participant_id):
-        return returning
-    known = find_person(study, ids.participant_id)
-    rater = lock_rater(known.pk) if known else study.project.raters.create(study=study)
-    if not screened_by:
+    person = Person.of(study, ids.participant_id)
+    if person.on_link:
+        return person.on_link
+    rater = lock_rater(person.rater.pk) if person.rater else study.project.raters.create(study=study)
+    is_screened_out = bool(screened_by) or person.is_screened_out(design)
+    if not is_screened_out:
         rater.consent_text, rater.background = design.consent, rater.background | background
         rater.save(update_fields=["consent_text", "background"])
-    return study.participations.create(
+    return standing.begin(
+        study=study,
         rater=rater,
-        state=Participation.State.SCREENED_OUT if screened_by else Participation.State.STARTED,
+        is_screened_out=is_screened_out,
         recruiter=study.recruiter,
         design=design,
         consent_text=design.consent,
@@ -63,13 +93,25 @@ def admit(
     )
 
 
+def forget_ids(participations: QuerySet[Participation], recognising: Q) -> int:
+    """Delete the recruiter's IDs. Those who match `recognising` leave a digest, and are known if they come again."""
+    known = participations.filter(recognising).exclude(participant_id="")
+    for pk, project_id, participant_id in known.values_list("pk", "study__project", "participant_id"):
+        Participation.objects.filter(pk=pk).update(id_digest=_digest(project_id, participant_id))
+    return participations.update(**NO_IDS)
+
+
+def _digest(project_id: int, participant_id: str) -> str:
+    return salted_hmac(f"participant of project {project_id}", participant_id, algorithm="sha256").hexdigest()
+
+
 def count_declined(*, study: Study) -> None:
-    """Nothing is kept of someone who does not consent, except that there was one more."""
+    """Count someone who does not consent. Nothing else of them is kept."""
     Study.objects.filter(pk=study.pk).update(declined=F("declined") + 1)
 
 
 def _locked(study: Study) -> Study:
-    """Every link of the project is locked, since one person may be starting on two."""
+    """Lock every link of the project, since one person may be starting on two."""
     links = study.project.studies.select_for_update(no_key=True).order_by("pk")
     return {link.pk: link for link in links}[study.pk]
 

@@ -10,7 +10,7 @@ from annotation.models.raters import MAX_ATTENTION_CHECKS
 from annotation.studies.budget import Budget, budget_of
 from annotation.studies.recruiters import checked_address
 from norms.errors import UserError
-from norms.forms import ActionForm
+from norms.forms import ActionForm, EditForm
 from norms.models import Project
 
 BUDGET_FIELDS = ["task", "words_each", "stop_at_coverage", "attention_checks", "hourly_rate"]
@@ -44,7 +44,7 @@ def budget_for(project: Project, values: Any) -> Budget | None:
     return budget_of(form.instance) if form.is_valid() else None
 
 
-class StudyForm(BudgetForm):
+class StudyForm(EditForm, BudgetForm):
     class Meta:
         model = Study
         fields = ["name", *BUDGET_FIELDS, *RECRUITER_FIELDS, "max_participants"]
@@ -71,8 +71,9 @@ class StudyForm(BudgetForm):
             "id_parameter": "“pid” for a link that ends in ?pid=123. Leave it empty if people bring no ID.",
             "completion_code": "For Prolific or Connect, paste the code that it gives your study.",
             "return_url": "SONA’s client-side completion URL, Connect’s redirect URL, or any address, with {id} where "
-            "the person’s ID goes. You can add it later. Prolific and Mechanical Turk need none.",
-            "screened_out_url": "Optional, such as the address of one of Prolific’s other completion codes.",
+            "the person’s ID goes. You can add it later. Prolific needs none.",
+            "screened_out_url": "On Prolific, the address of your screen-out completion code, which pays them. Only "
+            "if you repeat Prolific’s own prescreeners, word for word, may it be a code that asks for a return.",
             "declined_url": "Optional. Without one, they are asked to return the study.",
         }
 
@@ -80,6 +81,9 @@ class StudyForm(BudgetForm):
         super().__init__(*args, **kwargs)
         for name in ("max_participants", "completion_code"):
             self.fields[name].required = False
+        field = self.fields["recruiter"]
+        assert isinstance(field, forms.ChoiceField)
+        field.choices = [(each.value, each.label) for each in Recruiter if each != Recruiter.MTURK]
         if not self.instance.pk:
             self.initial.update(max_participants=None, attention_checks=SUGGESTED_ATTENTION_CHECKS)
             return

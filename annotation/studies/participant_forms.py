@@ -1,5 +1,6 @@
 """What participants fill in before the task and between its words."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -7,12 +8,12 @@ from django.utils.translation import gettext as _
 
 from annotation.models import Design, Recruiter, Study
 from annotation.studies.attention import item_at
-from annotation.studies.recruiters import is_id, usual_spelling
+from annotation.studies.recruiters import conventions_of, usual_spelling
 from annotation.work.background import BackgroundQuestion, Reply, background_questions, parse_number, screened_by
 
 
 class ConsentForm(forms.Form):
-    """With `ask_id_for`, it also asks for the ID that this link's recruiter did not send."""
+    """Asks for consent and background and, with `ask_id_for`, the ID that this link's recruiter did not send."""
 
     def __init__(self, design: Design, data: Any, ask_id_for: Study | None = None) -> None:
         super().__init__(data)
@@ -29,7 +30,8 @@ class ConsentForm(forms.Form):
 
     def clean_participant_id(self) -> str:
         assert self.study
-        if not is_id(typed := self.cleaned_data["participant_id"]):
+        typed = self.cleaned_data["participant_id"]
+        if not re.fullmatch(conventions_of(self.study).typed_id, typed):
             raise forms.ValidationError(_("This does not look like an ID. Copy it from the site that sent you."))
         return usual_spelling(typed, self.study)
 

@@ -1,20 +1,26 @@
-"""A participant's pages around the task: consent, attention checks and the endings."""
+"""A participant's pages around the task: consent, attention checks, the endings, and errors."""
 
+from contextlib import suppress
 from typing import Any
 
+from django import db
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from annotation.languages.translation import use_language
-from annotation.models import Design, Participation, Rater, Recruiter, Study
+from annotation.models import Design, Participation, Rater, Study
 from annotation.studies import enrolment, recruiters
 from annotation.studies.attention import answer_check
+from annotation.studies.enrolment import Person
+from annotation.studies.links import why_closed
 from annotation.studies.participant_forms import AttentionForm, ConsentForm
-from annotation.studies.places import why_closed
-from annotation.work.access import for_rater, next_step, rater_url, remember, remembered
+from annotation.work.access import for_rater, in_this_browser, next_step, rater_url, remember
 from annotation.work.leases import NoWork, finish, next_assignment
+from norms import pages
 from norms.access import Request
 from norms.errors import UserError
 
@@ -32,31 +38,48 @@ def entry(request: Request, token: str) -> HttpResponse:
     if "decline" in request.POST:
         return _declined(request, study, ids.participant_id)
     # An ID in the link wins over the cookie: two people may share a computer.
-    if not ids.participant_id and (rater := remembered(request, token)):
-        return redirect(rater_url(rater, study.task))
-    if participation := enrolment.find_participation(study, ids.participant_id):
-        return _go_on(request, participation)
-    return _ask_consent(request, study, design, ids)
+    person = Person.of(study, ids.participant_id) if ids.participant_id else _person_without_id(request, study)
+    if person.on_link:
+        return _go_on(request, person.on_link)
+    if reason := person.why_refused(design):
+        return _refused(request, reason)
+    return _ask_consent(request, study, design, ids, person)
 
 
-def _ask_consent(request: Request, study: Study, design: Design, ids: recruiters.RecruiterIds) -> HttpResponse:
-    lacks_id = not ids.participant_id
-    asks_for_id = lacks_id and recruiters.conventions_of(study).asks_for_id
-    form = ConsentForm(design, request.POST or None, study if asks_for_id else None)
+def _person_without_id(request: Request, study: Study) -> Person:
+    """Go by the browser: on this link and, where nobody has an ID, on the project's other links too."""
+    own = in_this_browser(request, study=study)
+    if own or recruiters.conventions_of(study).parameters:
+        return Person(study, own)
+    return Person(study, in_this_browser(request, study__project=study.project_id, participant_id="", id_digest=""))
+
+
+def _ask_consent(
+    request: Request, study: Study, design: Design, ids: recruiters.RecruiterIds, person: Person
+) -> HttpResponse:
+    conventions = recruiters.conventions_of(study)
+    lacks_id = bool(conventions.parameters) and not ids.participant_id
+    if lacks_id and not conventions.typed_id:
+        reason = _("This link did not bring your ID. Open the study again from the site that sent you.")
+        return render(request, "studies/closed.html", {"reason": reason}, status=400)
+    form = ConsentForm(design, request.POST or None, study if lacks_id else None)
     if form.is_valid():
         ids = ids._replace(participant_id=form.cleaned_data.get("participant_id", ids.participant_id))
         replies: dict[str, Any] = {"background": form.background, "screened_by": form.screened_by}
         try:
             return _go_on(request, enrolment.enrol(study=study, design=design, ids=ids, **replies))
         except UserError as error:
-            return render(request, "studies/closed.html", {"reason": error, "is_refused": True})
-    reason = why_closed(study, enrolment.find_person(study, ids.participant_id))
+            return _refused(request, str(error))
+    reason = why_closed(study, person.rater if ids.participant_id else None)
     # Until they have typed their ID, we cannot tell that they already have a place.
-    if reason and not (asks_for_id and study.participations.exists()):
-        return render(request, "studies/closed.html", {"reason": reason, "is_refused": True})
-    lacks_credit = lacks_id and study.recruiter == Recruiter.SONA
-    context = {"design": design, "form": form, "reason": reason, "lacks_credit": lacks_credit}
-    return render(request, "studies/consent.html", context)
+    may_have_place = lacks_id and study.participations.exists()
+    if reason and not may_have_place:
+        return _refused(request, reason)
+    return render(request, "studies/consent.html", {"design": design, "form": form, "reason": reason})
+
+
+def _refused(request: Request, reason: str) -> HttpResponse:
+    return render(request, "studies/closed.html", {"reason": reason, "is_refused": True})
 
 
 def _go_on(request: Request, participation: Participation) -> HttpResponse:
@@ -76,7 +99,7 @@ def _declined(request: Request, study: Study, participant_id: str) -> HttpRespon
 
 @for_rater
 def consent(request: Request, rater: Rater) -> HttpResponse:
-    """For a member, who was invited and so is not screened."""
+    """Ask for the consent of a member, who was invited and so is not screened."""
     design = design_in_use(request, rater)
     if "decline" in request.POST:
         return render(request, "studies/declined.html")
@@ -90,7 +113,7 @@ def consent(request: Request, rater: Rater) -> HttpResponse:
 @for_rater
 def attention(request: Request, rater: Rater) -> HttpResponse:
     design, participation = design_in_use(request, rater), rater.participation
-    if participation and participation.state == Participation.State.AT_CHECK:
+    if participation and participation.is_at_check:
         position = participation.checks_answered
         form = AttentionForm(position, request.POST or None)
         if not form.is_valid():
@@ -109,21 +132,24 @@ def done(request: Request, rater: Rater) -> HttpResponse:
     study = participation.study
     if participation.state == Participation.State.SCREENED_OUT:
         ending = recruiters.way_back(study, study.screened_out_url, participation.participant_id)
-        return render(request, "studies/screened_out.html", {"ending": ending})
+        context = {"ending": ending, "advice": recruiters.screened_out_advice(study)}
+        return render(request, "studies/screened_out.html", context)
+    if participation.state != Participation.State.FINISHED:
+        return render(request, "studies/stopped.html", {"design": design})
     if design.debriefing.strip() and "debriefed" not in request.GET:
         return render(request, "studies/debriefing.html", {"design": design})
-    context = {"rater": rater, "design": design, "ending": recruiters.completion(participation)}
-    return render(request, "studies/done.html", context)
+    ending = recruiters.completion(participation)
+    return render(request, "studies/done.html", {"rater": rater, "design": design, "ending": ending})
 
 
 def _finish_if_idle(rater: Rater, design: Design) -> None:
-    """A paid participant need not sit out a pause, or other people's leases, even before their first word."""
+    """Let a paid participant finish, who need not sit out a pause or other people's leases."""
     if next_assignment(rater=rater, design=design) in (NoWork.WAITING, NoWork.PAUSED, NoWork.FINISHED):
         finish(rater=rater)
 
 
 def erased_page(request: Request, design: Design, participation: Participation | None) -> HttpResponse:
-    """Someone who had finished can still claim their pay or credit."""
+    """Say that the data is erased. Someone who had finished can still claim their pay or credit."""
     has_finished = participation and participation.state == Participation.State.FINISHED
     ending = recruiters.completion(participation) if participation and has_finished else None
     return render(request, "studies/erased.html", {"design": design, "ending": ending, "is_on_link": participation})
@@ -133,3 +159,22 @@ def design_in_use(request: Request, rater: Rater) -> Design:
     design = Design.of(rater.project_id, enrolment.first_task(rater))
     use_language(request, design)
     return design
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    _use_language_of_link(request)
+    return pages.csrf_failure(request, reason)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Render the page without the user or the messages, which may be what failed."""
+    with suppress(db.Error):
+        _use_language_of_link(request)
+    language = {"page_language": getattr(request, "page_language", None)}
+    return HttpResponse(render_to_string("500.html", {"request": language}), status=500)
+
+
+def _use_language_of_link(request: HttpRequest) -> None:
+    token = request.resolver_match.kwargs.get("token") if request.resolver_match else None
+    if token and (study := Study.objects.filter(token=token).first()):
+        use_language(request, study.design)

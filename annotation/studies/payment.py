@@ -10,7 +10,8 @@ from django.db.models import Count, Q, QuerySet
 from annotation.models import Participation, Rater, Study
 from annotation.models.participations import NO_IDS
 from annotation.studies.attention import FAILS_TO_REJECT
-from annotation.studies.places import at_work
+from annotation.studies.enrolment import BARRED, forget_ids
+from annotation.studies.links import at_work
 from norms.formats.report import counted
 from norms.history import record
 
@@ -25,6 +26,7 @@ class Owed(NamedTuple):
     failed_checks: list[str]
     screened_out: list[str]
     without_id: int
+    stopped: list[str]  # excluded before they had finished
 
 
 class Matches(NamedTuple):
@@ -33,7 +35,7 @@ class Matches(NamedTuple):
 
 
 def listed_for_payment(study: Study) -> QuerySet[Participation]:
-    """Everyone but those who withdrew before they finished."""
+    """Return everyone but those who withdrew before they finished."""
     return study.participations.filter(Q(rater__withdrawn=False) | Q(state=State.FINISHED)).order_by("pk")
 
 
@@ -46,11 +48,12 @@ def owed_by(study: Study) -> Owed:
         failed_checks=[id for id, fails in finished if id and fails >= FAILS_TO_REJECT],
         screened_out=[id for id, state, _ in rows if id and state == State.SCREENED_OUT],
         without_id=sum(not id for id, _ in finished),
+        stopped=[id for id, state, _ in rows if id and state == State.EXCLUDED],
     )
 
 
 def match_ids(study: Study, ids: Collection[str]) -> Matches:
-    """Each is a participant's or a submission's ID. Letter case counts only where two IDs differ by it."""
+    """Find people by their own or their submission's ID. Letter case counts only where two IDs differ by it."""
     exact: dict[str, Rater] = {}
     for participation in study.participations.select_related("rater").defer("consent_text", "rater__consent_text"):
         exact |= dict.fromkeys(
@@ -62,12 +65,14 @@ def match_ids(study: Study, ids: Collection[str]) -> Matches:
 
 
 def with_deletable_ids(study: Study) -> QuerySet[Participation]:
-    """Those who are still at work need theirs, to resume and to be sent back."""
+    """Return those with an ID, apart from people at work, who need theirs to resume and to be sent back."""
     return study.participations.exclude(**NO_IDS).exclude(pk__in=at_work(study))
 
 
 @transaction.atomic
 def delete_ids(*, study: Study, by: User | None) -> int:
-    if count := with_deletable_ids(study).update(**NO_IDS):
+    """Delete the IDs. While the link still admits people, everyone leaves a digest, so that nobody starts again."""
+    recognising = BARRED if study.state == Study.State.CLOSED else Q()
+    if count := forget_ids(with_deletable_ids(study), recognising):
         record(study.project, by, f"deleted the recruiter’s IDs of {counted(count, 'participant')} of “{study}”")
     return count

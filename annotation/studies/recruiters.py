@@ -15,8 +15,8 @@ from norms.errors import UserError
 ID_PLACEHOLDER = "{id}"
 PROLIFIC_COMPLETION_URL = "https://app.prolific.com/submissions/complete"
 _ID = re.compile(r"[\w.@+=:~-]{1,100}")
-# What stands in a link that was opened outside the recruiter's site, or in Mechanical Turk's preview.
-_UNFILLED = re.compile(r"\{|\$\{|\[|%|ASSIGNMENT_ID_NOT_AVAILABLE$")
+# What stands in a link that was opened outside the recruiter's site.
+_UNFILLED = re.compile(r"\{|\$\{|\[|%")
 _SURVEY_CODE = re.compile(r"([?&]survey_code=)[^&#]*", re.IGNORECASE)
 
 
@@ -25,18 +25,18 @@ class Conventions(NamedTuple):
     parameters: tuple[str, ...]
     # What the lab adds to the link when it gives it to the recruiter.
     query: str = ""
-    # People know their own ID, which is upper-case, and are asked for it if the link brings none.
-    asks_for_id: bool = False
+    # Where people know their own ID, they are asked for it if the link brings none, and it must match this pattern.
+    typed_id: str = ""
 
 
 CONVENTIONS: dict[str, Conventions] = {
     Recruiter.PROLIFIC: Conventions(
         ("PROLIFIC_PID", "SESSION_ID", "STUDY_ID"),
         "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}",
+        typed_id="[0-9A-Za-z]{24}",
     ),
     Recruiter.SONA: Conventions(("id",), "?id=%SURVEY_CODE%"),
-    Recruiter.CONNECT: Conventions(("participantId", "assignmentId", "projectId"), asks_for_id=True),
-    Recruiter.MTURK: Conventions(("workerId", "assignmentId", "hitId"), asks_for_id=True),
+    Recruiter.CONNECT: Conventions(("participantId", "assignmentId", "projectId"), typed_id=r"[0-9A-Za-z\-]{1,100}"),
 }
 
 
@@ -75,19 +75,33 @@ def is_id(text: str) -> bool:
 
 
 def usual_spelling(participant_id: str, study: Study) -> str:
-    return participant_id.upper() if conventions_of(study).asks_for_id else participant_id
+    """Return an ID in its recruiter's letter case, since people may type it in either."""
+    if study.recruiter == Recruiter.PROLIFIC and re.fullmatch(conventions_of(study).typed_id, participant_id):
+        return participant_id.lower()
+    return participant_id.upper() if study.recruiter in (Recruiter.CONNECT, Recruiter.MTURK) else participant_id
 
 
-def completion_code(participation: Participation) -> str:
-    """Mechanical Turk checks no code itself, so each worker gets their own, which is of no use passed on."""
-    code = participation.study.completion_code
-    if participation.recruiter == Recruiter.MTURK:
-        return f"{code}-{participation.rater.pseudonym.rpartition('-')[2].upper()}"
-    return code
+def missing_setting(study: Study) -> str:
+    """Say what an admin must set before people can be paid or credited, or nothing. Until then nobody starts."""
+    if study.recruiter == Recruiter.MTURK:
+        return "Mechanical Turk has closed: choose another recruiter in the link’s settings."
+    if study.recruiter == Recruiter.SONA and ID_PLACEHOLDER not in study.return_url:
+        return "SONA could grant no credit: give its client-side completion URL as the link’s return address."
+    return ""
+
+
+def screened_out_advice(study: Study) -> str:
+    """Tell someone who is screened out what to do, where the link has no address for them.
+
+    Prolific lets a study send people back unpaid only when it validates Prolific's own prescreeners.
+    """
+    if study.recruiter == Recruiter.PROLIFIC:
+        return _("Please message the researcher on Prolific about payment for your time.")
+    return _("If a recruitment site sent you, please return or cancel the study there.")
 
 
 def return_address(study: Study) -> str:
-    """For those who finish. It may hold `ID_PLACEHOLDER`, or be empty."""
+    """Return the address for those who finish. It may hold `ID_PLACEHOLDER`, or be empty."""
     if study.recruiter == Recruiter.PROLIFIC and not study.return_url:
         return f"{PROLIFIC_COMPLETION_URL}?{urlencode({'cc': study.completion_code})}"
     return study.return_url
@@ -95,12 +109,10 @@ def return_address(study: Study) -> str:
 
 def completion(participation: Participation) -> Ending:
     study, participant_id = participation.study, participation.participant_id
-    # Someone with no ID was not sent by Prolific, the default recruiter.
-    address = return_address(study) if participant_id else study.return_url
-    back = way_back(study, address, participant_id)
+    back = way_back(study, return_address(study), participant_id)
     if study.recruiter == Recruiter.SONA and back.url:
         return back._replace(label=_("Get my credit"))  # SONA has nowhere to enter a code
-    return back._replace(code=completion_code(participation))
+    return back._replace(code=study.completion_code)
 
 
 def way_back(study: Study, address: str, participant_id: str) -> Ending:
@@ -112,7 +124,7 @@ def way_back(study: Study, address: str, participant_id: str) -> Ending:
 
 
 def checked_address(address: str, recruiter: str) -> str:
-    """A return address as the lab pasted it, with `ID_PLACEHOLDER` where the ID goes."""
+    """Check a return address as the lab pasted it, and return it with `ID_PLACEHOLDER` where the ID goes."""
     if not address:
         return ""
     address = re.sub(r"\{id\}|%7Bid%7D", ID_PLACEHOLDER, address, flags=re.IGNORECASE)
@@ -128,7 +140,7 @@ def checked_address(address: str, recruiter: str) -> str:
 
 
 def _sona_address(address: str) -> str:
-    """SONA shows it with XXXX, or with a survey tool's own placeholder, for the survey code."""
+    """Put our placeholder for the survey code where SONA shows XXXX, or a survey tool's own."""
     if "sonaapi.svc" in address.lower():
         raise UserError("This is SONA’s server-side completion URL: paste the client-side one, which stands above it.")
     if "credit_token=" in address.lower() and not _SURVEY_CODE.search(address):

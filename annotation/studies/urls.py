@@ -1,10 +1,10 @@
 from django.urls import include, path
 
-from annotation.studies import link_views, participant_views, rater_views
+from annotation.studies import link_views, participant_views
 
 in_project = [
     path("consent/", participant_views.consent, name="consent"),
-    path("raters/<int:pk>/", rater_views.rater, name="rater"),
+    path("raters/<int:pk>/", link_views.rater, name="rater"),
     path("study/links/", link_views.study_list, name="studies"),
     path("study/links/budget/", link_views.budget, name="study-budget"),
     path("study/links/<int:pk>/", link_views.study, name="study"),

@@ -23,15 +23,11 @@ def remember(request: Request, participation: Participation) -> None:
     request.session[f"rater-{participation.study_id}"] = participation.rater_id
 
 
-def remembered(request: Request, study_token: str) -> Rater | None:
-    """Return the rater, with their `participation`, who has come by this link in this browser."""
+def in_this_browser(request: Request, **filters: Any) -> list[Participation]:
+    """Return the participations that began in this browser, with their raters, who may since have withdrawn."""
     rater_of = {int(key.removeprefix("rater-")): pk for key, pk in request.session.items() if key.startswith("rater-")}
-    theirs = Participation.objects.filter(study__token=study_token, rater__in=rater_of.values(), rater__withdrawn=False)
-    for participation in theirs.select_related("rater"):
-        if rater_of.get(participation.study_id) == participation.rater_id:
-            participation.rater.participation = participation
-            return participation.rater
-    return None
+    theirs = Participation.objects.filter(rater__in=rater_of.values(), **filters).select_related("rater")
+    return [each for each in theirs if rater_of.get(each.study_id) == each.rater_id]
 
 
 def lock_rater(rater_id: int) -> Rater:
@@ -52,7 +48,7 @@ def rater_url(rater: Rater, page: str) -> str:
 
 
 def for_rater(view: Callable[..., HttpResponseBase]) -> View:
-    """Gives the view its rater. A script whose sign-in has run out gets 401, so that it keeps its answers."""
+    """Give the view its rater. A script whose sign-in has run out gets 401, so that it keeps its answers."""
 
     @login_not_required
     @never_cache
@@ -70,9 +66,11 @@ def for_rater(view: Callable[..., HttpResponseBase]) -> View:
 
 def _participant(request: Request, token: str) -> Rater | None:
     request.role = Role.PARTICIPANT
-    if (rater := remembered(request, token)) is None:
-        get_object_or_404(Study, token=token)  # a wrong link is not a sign-in that has run out
-    return rater
+    for participation in in_this_browser(request, study__token=token, rater__withdrawn=False):
+        participation.rater.participation = participation
+        return participation.rater
+    get_object_or_404(Study, token=token)  # a wrong link is not a sign-in that has run out
+    return None
 
 
 def _member(request: Request, slug: str) -> Rater | None:
@@ -86,7 +84,7 @@ def next_step(request: Request, rater: Rater, design: Design) -> str:
     """Return the name of the rater's next page: "consent", a practice, a task, "attention" or "done"."""
     if rater.has_ended:
         return "done"
-    if rater.participation and rater.participation.state == Participation.State.AT_CHECK:
+    if rater.participation and rater.participation.is_at_check:
         return "attention"
     if rater.link and rater.link.task != design.task:  # a lister must never see proposals
         return rater.link.task

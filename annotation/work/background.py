@@ -25,14 +25,19 @@ class BackgroundQuestion(NamedTuple):
     lowest: float = -math.inf
     highest: float = math.inf
 
+    @property
+    def has_rule(self) -> bool:
+        return bool(self.admitted) or math.isfinite(self.lowest) or math.isfinite(self.highest)
+
     def admits(self, reply: Reply | None) -> bool:
+        """Say whether the reply meets the rule. No reply meets none."""
         if isinstance(reply, int | float):
             return self.lowest <= reply <= self.highest
-        return not self.admitted or reply in self.admitted
+        return not self.has_rule or reply in self.admitted
 
 
 def background_questions(text: str) -> list[BackgroundQuestion]:
-    """A stored line that does not parse was written when each line was a plain question, and still is one."""
+    """Read a design's questions. A stored line that does not parse is asked as it stands."""
     questions = []
     for line in filter(None, map(str.strip, text.splitlines())):
         try:
@@ -40,6 +45,10 @@ def background_questions(text: str) -> list[BackgroundQuestion]:
         except UserError:
             questions.append(BackgroundQuestion(line))
     return questions
+
+
+def screens_anyone(text: str) -> bool:
+    return any(question.has_rule for question in background_questions(text))
 
 
 def check_background_questions(text: str) -> None:
@@ -57,12 +66,12 @@ def check_background_questions(text: str) -> None:
 
 
 def screened_by(questions: Iterable[BackgroundQuestion], replies: Mapping[str, Reply]) -> str:
-    """The first question whose rule these replies do not meet, or nothing."""
+    """Return the first question whose rule these replies do not meet, or nothing."""
     return next((question.text for question in questions if not question.admits(replies.get(question.text))), "")
 
 
 def parse_number(text: str) -> int | float | None:
-    """With a decimal point or comma, in the digits of any script."""
+    """Read a number with a decimal point or comma, in the digits of any script."""
     if not re.fullmatch(_NUMBER, text):
         return None
     value = float(text.replace(",", "."))

@@ -4,14 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.languages.defaults import following_texts
 from annotation.models import Design
 from annotation.task_table import DEFAULT_TASK
 from annotation.work.background import check_background_questions
 from norms.errors import UserError
+from norms.forms import EditForm
 from norms.history import record
 from norms.models import Project
 from norms.projects.actions import lock_project
@@ -33,7 +36,19 @@ def change_design(*, project: Project, by: User | None, task: str = DEFAULT_TASK
     record(project, by, f"changed the settings for {design.its_task.label.lower()} ({names})")
 
 
-class DesignForm(forms.ModelForm):
+@transaction.atomic
+def set_language(*, project: Project, language: str, direction: str, by: User | None) -> None:
+    """Set every task's language, since all are about the same words and features."""
+    lock_project(project)
+    for task in settings.TASKS:
+        design = Design.of(project, task)
+        texts = (
+            {} if language == design.language else following_texts(design, language=language, stimulus=design.stimulus)
+        )
+        change_design(project=project, by=by, task=task, language=language, direction=direction, **texts)
+
+
+class DesignForm(EditForm, forms.ModelForm):
     """What every task's design asks for. A task adds its own fields."""
 
     class Meta:

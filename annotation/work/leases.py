@@ -15,9 +15,10 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotation.models import Assignment, Design, Participation, Rater, Study
-from annotation.models.participations import UNDER_WAY
 from annotation.task_table import all_tasks
+from annotation.work import standing
 from annotation.work.access import lock_rater
+from annotation.work.standing import Event
 from annotation.work.tasks import ANY_WORK, LostRaceError, Submission, Task, Wish
 from norms import bulk
 
@@ -115,15 +116,18 @@ def leaves_task(rater: Rater, result: object) -> bool:
         same = Participation.objects.filter(
             pk=rater.participation.pk, checks_answered=rater.participation.checks_answered
         )
-        same.filter(state=Participation.State.STARTED).update(state=Participation.State.AT_CHECK)
+        standing.apply(Event.CHECK_FALLS_DUE, same)
     return True
 
 
 @transaction.atomic
 def finish(*, rater: Rater) -> None:
-    """End a participant's work on their link. The caller has made sure that there is nothing more for them to do."""
-    under_way = rater.participations.filter(study=rater.link, state__in=UNDER_WAY)
-    under_way.update(state=Participation.State.FINISHED, finished_at=timezone.now())
+    """End a participant's words on their link. Someone who has had one first answers any attention checks left."""
+    assert rater.link
+    own = rater.participations.filter(study=rater.link)
+    if rater.assignments.filter(study=rater.link, answered_at__isnull=False).exists():
+        standing.apply(Event.RUNS_OUT_OF_WORDS, own.filter(checks_answered__lt=rater.link.attention_checks))
+    standing.apply(Event.FINISHES, own.filter(state=Participation.State.STARTED))
     release(rater.assignments.filter(study=rater.link, expires_at__isnull=False))
 
 

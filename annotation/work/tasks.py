@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 from uuid import UUID
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
@@ -134,7 +135,7 @@ class Task(ABC):
         return wording.title(design, concept)
 
     def definition(self, design: Design, concept: Concept) -> str:
-        """A definition gives features away, so by default it shows only for a homonym whose sense has no name."""
+        """Return a definition only for a homonym whose sense has no name, since it gives features away."""
         is_needed = concept.sense and not named_sense(concept.sense)
         return concept.definition if is_needed and wording.shows_definitions(design) else ""
 
@@ -150,6 +151,13 @@ class Task(ABC):
     def notices(self, design: Design) -> list[tuple[str, str, str]]:
         """Return what an admin should mend before people come: a sentence, a route's name, and its link's text."""
         return []
+
+    def changes_for_link(self, design: Design) -> dict[str, Any]:
+        """Return the fields that must change before strangers answer under this design."""
+        return {}
+
+    def prepare_link(self, design: Design, by: User) -> None:
+        """Set up whatever else a link that is being opened needs."""
 
     # Handing out work.
 

@@ -8,8 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
-from annotation.languages.scripts import script_texts
-from annotation.languages.translation import use_language
+from annotation.languages.translation import script_texts, use_language
 from annotation.models import Assignment, Design, Rater
 from annotation.rule import Answer
 from annotation.work import leases

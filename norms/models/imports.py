@@ -20,9 +20,12 @@ def upload_path(upload: "Upload", filename: str) -> str:
 
 
 def _waiting_with_answers(person: Any) -> Q:
-    """A file that still waits may hold the person's answers. One that is being stored is deleted at its end."""
-    with_answers = Q(project=person.project_id, kind__in=["answers", "results"])
-    return with_answers & ~Q(file="") & ~Q(state=JobState.RUNNING)
+    """Select the files that may hold the person's answers, and the reports on results, which may name their file.
+
+    A file that is being stored is deleted at its end.
+    """
+    with_answers = Q(kind="results") | (Q(kind="answers") & ~Q(file=""))
+    return with_answers & Q(project=person.project_id) & ~Q(state=JobState.RUNNING)
 
 
 class Upload(Job):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from annotation.models import Participation
-from annotation.studies import tables
+from annotation.studies import records
 from annotation.studies.summary import FEWEST_TO_NAME, NumberSummary, participant_summary
 from norms.formats.writers.table import Column, Row, Table, rounded
 from norms.models import Project
@@ -20,7 +20,7 @@ _COUNTS = "started finished excluded screened_out declined given_attention_check
 
 
 def participant_table(project: Project, options: ExportOptions) -> Table:
-    return tables.participant_table(project)
+    return records.participant_table(project)
 
 
 def participations(project: Project, options: ExportOptions) -> QuerySet[Participation]:

@@ -47,6 +47,7 @@ _COLUMNS = [
     Column("suggested_by", "string", "The sources that suggested the pair, with semicolons between."),
     PICTURE,
     PICTURE_SHA256,
+    Column("answers_agreeing", "integer", "The fewest answers that must agree for a verdict."),
 ]
 _FIELDS = [
     *("picture__uploaded_name", "picture__sha256"),
@@ -55,7 +56,7 @@ _FIELDS = [
     *("proposal__concept__label", "proposal__feature__label", "proposal__feature__merged_into__label"),
     *("proposal__reason", "proposal__expected", "proposal__ruling", "proposal__score"),
     *("proposal__round__number", "proposal__round__run__number"),
-    *("proposal__answers_needed", "proposal__answers_at_most", "proposal__suggested_by"),
+    *("proposal__answers_needed", "proposal__answers_at_most", "proposal__answers_agreeing", "proposal__suggested_by"),
 ]
 
 
@@ -94,4 +95,5 @@ def _rows(project: Project, options: ExportOptions) -> Iterator[Row]:
             "; ".join(names[key] for key in vote.proposal__suggested_by.split()),
             vote.picture__uploaded_name,
             vote.picture__sha256,
+            vote.proposal__answers_agreeing,
         ]

@@ -100,10 +100,12 @@ class ReleaseFacts:
         return dict.fromkeys(VoteStatus, 0) | dict(found)
 
     @cached_property
-    def rules(self) -> list[tuple[int, int, int]]:
-        """The answers needed, the most allowed, and how many pairs the raters decided by that rule."""
+    def rules(self) -> list[tuple[int, int, int, int]]:
+        """The answers needed, the most allowed, the fewest that agree, and the pairs decided by that rule."""
         by_votes = self._decided.filter(ruling=None)
-        return sorted(by_votes.values_list("answers_needed", "answers_at_most").annotate(Count("pk")))
+        return sorted(
+            by_votes.values_list("answers_needed", "answers_at_most", "answers_agreeing").annotate(Count("pk"))
+        )
 
     @cached_property
     def outcomes(self) -> dict[str, int]:

@@ -9,7 +9,7 @@ import openpyxl
 from django.db import connection
 from django.urls import reverse
 
-from annotation.models import OfflineQuestion, Question
+from annotation.models import OfflineQuestion, Question, Vote
 from norms.jobs import job_models
 from norms.models import Entry
 from norms.sets.entries import derive_entries
@@ -256,6 +256,12 @@ def entries_follow_from_the_sets(seen):
     ]
 
 
+def nobody_who_was_stopped_is_under_way(seen):
+    everyone = seen.lab.study.participations.select_related("rater")
+    assert all(each.has_ended for each in everyone if each.rater.excluded or each.rater.withdrawn)
+    assert not Vote.objects.counted().filter(rater__participations__state="screened out").exists()
+
+
 def fitness_agrees(seen):
     new_words = {row["concept"] for row in seen.table("concepts") if row["added"] == "true"}
     thin = [row for row in seen.table("fitness") if (row["section"], row["measure"]) == ("thin words", "features")]
@@ -295,6 +301,7 @@ INVARIANTS = [
     frequencies_follow_from_the_published_answers,
     holds_add_up,
     entries_follow_from_the_sets,
+    nobody_who_was_stopped_is_under_way,
     fitness_agrees,
     nothing_is_left_of_the_erased,
 ]

@@ -16,6 +16,8 @@ from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
 from annotation.models import Reason, WriteIn
 from annotation.offline.exporting import free_export, make_export
+from annotation.studies.links import create_study
+from annotation.studies.payment import delete_ids
 from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from annotation.tasks.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
 from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
@@ -242,6 +244,20 @@ class ProjectMachine:
         with suppress(UserError):  # the study may have no questions left
             self.lab.enrol()
 
+    @action()
+    def open_a_link(self):
+        create_study(project=self.project, by=self.admin, name="Paid")
+
+    @action(export=numbers, person=range(0, 3))
+    def read_a_failed_screening(self, export, person):
+        """The person may have passed in a session that has been read already."""
+        export = pick(self.project.offline_exports.order_by("pk"), export)
+        read(self.project, as_csv(trials(export, participant=f"offline-{person}", outcome="screened", words=0)))
+
+    @action()
+    def delete_the_ids(self):
+        delete_ids(study=self.lab.study, by=self.admin)
+
     @action(rule=RULES, blind=booleans, scale=["yes-no", "quantifiers"])
     def change_design(self, rule, blind, scale):
         preset = "Blind study" if blind else "Lab review"
@@ -317,7 +333,8 @@ class ProjectMachine:
     @action(export=numbers, answer=[0, -2], person=range(0, 3))
     def read_results(self, export, answer, person):
         export = pick(self.project.offline_exports.order_by("pk"), export)
-        read(self.project, as_csv(trials(export, export.design.answers[answer], session=f"offline-{person}")))
+        name = f"offline-{person}"
+        read(self.project, as_csv(trials(export, export.design.answers[answer], session=name, participant=name)))
 
     @action(export=numbers)
     def free_an_export(self, export):

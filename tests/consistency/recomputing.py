@@ -26,6 +26,8 @@ def verdict_of(votes):
     points = [POINTS[vote["answer"]] for vote in counting_votes(votes)]
     margin, still_allowed = sum(points), int(votes[0]["answers_at_most"]) - len(points)
     is_split = 1 in points and -1 in points
+    if max(points.count(1), points.count(-1)) < int(votes[0]["answers_agreeing"]):
+        return ""
     if len(points) < int(votes[0]["answers_needed"]) or margin == 0 or (is_split and abs(margin) <= still_allowed):
         return ""
     return "true" if margin > 0 else "false"

@@ -39,6 +39,8 @@ TOUR = [
     ("export_the_study", {"people": 1}),
     ("read_results", {"export": 0, "answer": 0, "person": 0}),
     ("free_an_export", {"export": 0}),
+    ("read_a_failed_screening", {"export": 0, "person": 0}),
+    ("delete_the_ids", {}),
     ("answer", {"person": 3, "given": ["most", "some"], "screens": 3}),
     ("write_in", {"screen": 3, "feature": None}),
     ("decide_write_in", {"write_in": 0, "decision": "as typed"}),
@@ -65,6 +67,7 @@ TOUR = [
     ("release", {"options": {"collected_only": True}}),
     ("exclude_or_restore_rater", {"person": 1}),
     ("erase_participant", {"person": 0}),
+    ("open_a_link", {}),
 ]
 
 

@@ -1,7 +1,7 @@
 from django.test import Client
 
-from annotation.presentation.actions import set_language
 from annotation.studies import participant_views
+from annotation.work.designs import set_language
 from tests.studies.links import make_link
 
 

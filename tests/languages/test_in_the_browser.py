@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from annotation.languages.catalogue import PLACEHOLDER, catalogue_for
 from annotation.models import RawAnswer, Vote, WriteIn
-from annotation.presentation.actions import set_display, set_language, set_strings
+from annotation.presentation.actions import set_display, set_strings
 from annotation.studies.recruiters import checked_address
-from annotation.work.designs import change_design
+from annotation.work.designs import change_design, set_language
 from annotation.work.tasks import Task
 from tests.browser import PHONE, assert_accessible
 from tests.listers import ask

@@ -8,14 +8,15 @@ from annotation import wording
 from annotation.languages.catalogue import SHIPPED, catalogue_for
 from annotation.languages.defaults import default_texts
 from annotation.models import Design
-from annotation.presentation.actions import set_display, set_language, set_strings
+from annotation.presentation.actions import set_display, set_strings
 from annotation.presentation.strings import field_name
 from annotation.tasks.listing.examples import usable_examples
 from annotation.words.actions import add_words
+from annotation.work.designs import set_language
 from annotation.work.tasks import Task
 from norms.formats import parse_words
 from tests.exports.exported import exported, released, rows_of
-from tests.studies.links import Visitor, make_link
+from tests.studies.links import from_prolific, make_link
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_the_feature_may_stand_anywhere_and_a_definition_can_be_hidden(project):
     project.concepts.update(definition="Gives it away.")
     template = "Is “{feature}” true of {a} {word}?"
     set_display(project=project, task="verify", stimulus="word", show_definitions=False, wording=template, by=None)
-    screen = Visitor(study).consent().task.answer_screen("yes")
+    screen = from_prolific(study, "p1").consent().task.answer_screen("yes")
     assert (screen["definition"], screen["questions"][1]["text"]) == ("", "Is “has fur” true of a wolf?")
     assert "Is “has fur” true of a wolf?" in [row["wording"] for row in rows_of(exported(project, "votes"))]
 
@@ -73,7 +74,7 @@ def test_a_language_brings_its_texts_unless_the_lab_wrote_its_own_and_stays_with
     admin.post(reverse("language", args=[project.slug]), {"language": "deutsch"})
     design = Design.of(project)
     assert (design.language, design.instructions, design.wording) == ("de", "Ours.", "{word} … {feature}")
-    visitor = Visitor(study)
+    visitor = from_prolific(study, "p1")
     assert 'lang="de"' in visitor.page and "Die Teilnahme ist freiwillig" in visitor.page
     assert catalogue_for("de")["This field is required."] in visitor.send("", nothing="1").page
     assert "Vielen Dank" in visitor.finish().page
@@ -87,7 +88,7 @@ def test_a_lab_s_own_string_stays_text_and_keeps_its_placeholders(project, cast,
     address, place = reverse("strings", args=[project.slug]), field_name("Word %(place)s of %(total)s")
     assert "Keep {total} in it" in admin.post(address, {place: "Nr. {place}"}).text
     admin.post(address, {place: "{place}/{total}", field_name("Before you start"): '<b onclick="x">100% ready</b>'})
-    visitor = Visitor(study)
+    visitor = from_prolific(study, "p1")
     assert "<h1>‹b onclick=”x”›100％ ready‹/b›</h1>" in visitor.page
     assert '"place": "%(place)s/%(total)s"' in visitor.consent().page
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from annotation.offline.jspsych import JSPSYCH_FILE, JSPSYCH_VERSION
+from annotation.offline.jspsych import JSPSYCH_FILE, JSPSYCH_URL, JSPSYCH_VERSION
 from annotation.work.designs import change_design
 from modelling.spaces.cache import cache_folder
 from tests.listers import ask
@@ -32,6 +32,18 @@ def jspsych():
             (Path(folder) / archive.name).replace(archive)
     with tarfile.open(archive) as package:
         return package.extractfile(f"package/{JSPSYCH_FILE}").read()
+
+
+@pytest.fixture
+def page(page, jspsych):
+    """jsPsych comes from npm's package, and nothing from the network. The page checks its digest as it would there."""
+    headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript"}
+    page.context.route("https://**", lambda route: route.abort())
+    page.context.route(JSPSYCH_URL, lambda route: route.fulfill(body=jspsych, headers=headers))
+    errors = []
+    page.context.on("weberror", lambda each: errors.append(each.error))
+    yield page
+    assert errors == []
 
 
 @pytest.fixture

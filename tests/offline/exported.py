@@ -3,14 +3,20 @@
 import csv
 import io
 import json
+import subprocess
 import zipfile
+from contextlib import contextmanager
 from uuid import uuid4
+
+import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from annotation.offline.contents import screens_of
 from annotation.offline.exporting import make_export
 from annotation.offline.matching import match_results
 from annotation.offline.packaging import write_package
 from annotation.offline.result_files import parse_results
+from tests.servers import free_port
 from workflows.importing.results import import_results
 
 
@@ -54,3 +60,22 @@ def read(project, data):
     return import_results(
         project=project, results=match_results(project, parse_results(data)), sha256="0" * 64, by=None
     )
+
+
+def unpack(export, host, folder, **details):
+    for name, data in files_of(export, host, **details).items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+@contextmanager
+def php_host(php, folder):
+    address = f"127.0.0.1:{free_port()}"
+    with subprocess.Popen([php, "-S", address, "-t", folder], stderr=subprocess.DEVNULL) as server:
+        try:
+            session = requests.Session()
+            session.mount("http://", HTTPAdapter(max_retries=Retry(8, backoff_factor=0.05)))
+            session.get(f"http://{address}/", timeout=10)
+            yield f"http://{address}/"
+        finally:
+            server.terminate()

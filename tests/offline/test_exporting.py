@@ -88,6 +88,12 @@ def test_a_lab_review_shows_the_scores_as_its_methods_text_says(verifying):
     assert b"score 0.88" in files_of(exported(verifying), Host.QUALTRICS)["survey.txt"]
 
 
+def test_the_package_for_jatos_lets_a_general_link_start(verifying):
+    export = exported(verifying)
+    [batch] = json.loads(files_of(export, Host.JATOS)[f"{export.code}.jas"])["data"]["batchList"]
+    assert {"Jatos", "GeneralMultiple", "GeneralSingle"} <= set(batch["allowedWorkerTypes"])
+
+
 def test_retraining_keeps_held_pairs_and_replaces_freed_ones(lab, play):
     set_design(lab)
     play(model="frequency", per_word=4)

@@ -1,60 +1,24 @@
 """The exported experiment under the pinned release of jsPsych, from export to verdicts."""
 
-import subprocess
-from contextlib import contextmanager
-
-import pytest
 import requests
 from playwright.sync_api import expect
-from requests.adapters import HTTPAdapter, Retry
 
 from annotation.models import FeatureList
 from annotation.models.designs import DEFAULT_PRACTICE
-from annotation.offline.jspsych import JSPSYCH_URL
-from annotation.presentation.actions import set_display, set_language
+from annotation.presentation.actions import set_display
 from annotation.studies.recruiters import checked_address
 from annotation.tasks.verifying.checks import approve_checks, draw_checks
+from annotation.work.designs import set_language
 from tests.browser import PHONE, assert_accessible
 from tests.exports.exported import by_pair, released, rows_of
 from tests.exports.exported import exported as export_file
 from tests.local_servers import file_server
-from tests.offline.exported import exported, files_of, read
+from tests.offline.exported import exported, php_host, read, unpack
 from tests.pictures.drawn import give_pictures
 from tests.rating import set_design
-from tests.servers import free_port
 from tests.studies.recruiter_sites import recruiter_site
 
 TRUE = {"wolf": ("is an animal", "has fur"), "mango": ("is a fruit",)}
-
-
-@pytest.fixture
-def page(page, jspsych):
-    """The script comes from npm's package and not from the network. The page checks its digest as it would there."""
-    headers = {"Access-Control-Allow-Origin": "*"}
-    page.route(JSPSYCH_URL, lambda route: route.fulfill(body=jspsych, content_type="text/javascript", headers=headers))
-    errors = []
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    assert errors == []
-
-
-def unpack(export, host, folder):
-    for name, data in files_of(export, host).items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(data)
-
-
-@contextmanager
-def php_host(php, folder):
-    address = f"127.0.0.1:{free_port()}"
-    with subprocess.Popen([php, "-S", address, "-t", folder], stderr=subprocess.DEVNULL) as server:
-        try:
-            session = requests.Session()
-            session.mount("http://", HTTPAdapter(max_retries=Retry(8, backoff_factor=0.05)))
-            session.get(f"http://{address}/", timeout=10)
-            yield f"http://{address}/"
-        finally:
-            server.terminate()
 
 
 def verify(page, link, look):
@@ -102,7 +66,7 @@ def test_a_blind_round_runs_on_a_lab_s_own_web_space_and_comes_back_as_verdicts(
         for number, look in enumerate([assert_accessible, id, id]):
             verify(page, f"{address}?PROLIFIC_PID=simulated{number}", look)
         expect(page.get_by_text(verifying.completion_code, exact=True)).to_be_visible()
-        odd = requests.post(f"{address}save.php", json={"name": "../index.html", "data": ""}, timeout=10)
+        odd = requests.post(f"{address}save.php", json={"session": "../index", "step": 1, "data": ""}, timeout=10)
         assert odd.status_code == 400
 
     command = ("import-results", tmp_path / "results", "--project", project.name)
@@ -147,4 +111,4 @@ def test_a_german_listing_study_with_pictures_runs_on_a_lab_computer_and_grants_
     assert read(project, download.value.path().read_bytes())["answers"] == 4
     for each in FeatureList.objects.all():
         assert [answer.text for answer in each.answers.order_by("position")] == ['ist "groß", sehr', "=süß"]
-        assert (each.picture.concept, each.design.language) == (each.concept, "de")
+        assert (each.assignment.picture.concept, each.assignment.design.language) == (each.concept, "de")

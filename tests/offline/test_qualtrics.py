@@ -13,7 +13,9 @@ import openpyxl
 import pytest
 
 from annotation.models import Assignment, AttentionCheck, FeatureList, RawAnswer, Study, Vote
+from annotation.offline.exporting import list_progress
 from annotation.rule import State
+from annotation.studies.payment import owed_by
 from norms.errors import UserError
 from tests.cast import make_feature
 from tests.offline.exported import exported, files_of, read, table
@@ -86,6 +88,7 @@ def responses(export, people, numeric=False):
         "Status": "Response Type",
         "Duration (in seconds)": "Duration",
         "Finished": "Finished",
+        "Progress": "Progress",
         "ResponseId": "Response ID",
     }
     ids = [*own, *(column[2] for column in columns), *fields]
@@ -99,7 +102,7 @@ def responses(export, people, numeric=False):
         for name, text, _, labels in columns:
             reply = person(name, text)
             cells.append(reply or "" if not isinstance(reply, int) else reply + 1 if numeric else labels[reply])
-        start = [0, 200, 1] if numeric else ["IP Address", 200, "True"]
+        start = [0, 200, 1, 100] if numeric else ["IP Address", 200, "True", 100]
         rows.append([*start, f"R_{number}", *cells, *(value or f"ID{number}" for value in fields.values())])
     return rows
 
@@ -112,9 +115,9 @@ def workbook(rows):
     return file.getvalue()
 
 
-def rater(consent=0, age="30", pets=1):
+def rater(consent=0, age="30", pets=1, **more):
     def reply(name, text):
-        fixed = {"consent": consent, "background1": age, "background2": pets, "list1attention1": 0}
+        fixed = {"consent": consent, "background1": age, "background2": pets, "list1attention1": 0, **more}
         return fixed.get(name, (0 if "fur" in text else 1) if re.fullmatch(r"w\d+_\d+", name) else None)
 
     return reply
@@ -149,8 +152,15 @@ def test_a_labs_text_stays_text_in_the_survey(verifying):
     set_design(project, consent=f"One\n\n[[PageBreak]]\n{odd}", debriefing=odd, language="he")
     text = files_of(exported(verifying), "qualtrics")["survey.txt"].decode()
     _, questions = parse_survey(text)
-    assert [each.block for each in questions] == ["Consent", "Instructions", *["List 1"] * 4, "Debriefing"]
-    assert (odd in questions[2].choices, questions[-1].text, 'lang="he" dir="rtl"' in text) == (True, [odd], True)
+    assert [each.block for each in questions] == [
+        "Consent",
+        "Background",
+        "Instructions",
+        *["List 1"] * 4,
+        "End",
+        "End",
+    ]
+    assert (odd in questions[3].choices, questions[-2].text, 'lang="he" dir="rtl"' in text) == (True, [odd], True)
 
 
 def test_a_reworded_choice_is_refused_with_the_way_out(verifying):
@@ -174,3 +184,51 @@ def test_lists_are_read_with_the_pages_that_were_left_blank(listing):
     assert sorted(FeatureList.objects.values_list("state", flat=True)) == ["empty", "listed"]
     assert Assignment.objects.filter(word_unknown=True).count() == 2
     assert set(listing.project.listing_words.values_list("held", flat=True)) == {1}
+
+
+@pytest.mark.parametrize("save", [table, workbook])
+@pytest.mark.parametrize(("true", "false"), [("Wahr", "Falsch"), ("VRAI", "FAUX"), ("Prawda", "Fałsz")])
+def test_an_account_in_another_language_gives_the_same_people_to_pay(verifying, save, true, false):
+    rows = responses(exported(verifying), [rater()] * 2)
+    rows[1][:5] = ["Antworttyp", "Dauer (in Sekunden)", "Abgeschlossen", "Fortschritt", "Antwort-ID"]
+    rows[3][2], rows[4][2:4] = true, [false, 80]
+    report = read(verifying.project, save(rows))
+    assert (report["participants"], report["warnings"], owed_by(verifying).finished) == (2, [], ["ID0"])
+
+
+def test_a_table_that_does_not_say_who_finished_is_refused(verifying):
+    rows = responses(exported(verifying), [rater()])
+    rows[3][2:4] = ["Prawda", ""]
+    with pytest.raises(UserError, match=r"Finished holds 'prawda'.*numeric values"):
+        read(verifying.project, table(rows))
+
+
+def test_a_blank_fails_screening_and_a_check_that_was_passed_over_is_failed(verifying):
+    set_design(verifying.project, background_questions="Age | number | 18+\nPets? | 0; 1 | 1")
+    Study.objects.update(attention_checks=2)
+    people = [rater(age=None), rater(pets=None), rater(age="old"), rater(age="25 years", list1attention1=None)]
+    leaver = rater(list1attention1=None, **{f"w2_{row}": None for row in range(1, 5)})
+    rows = responses(exported(Study.objects.get()), [*people, leaver])
+    rows[-1][2:4] = ["False", 40]
+    read(verifying.project, table(rows))
+    owed = owed_by(verifying)
+    assert (owed.screened_out, owed.finished, owed.failed_checks) == (["ID0", "ID1", "ID2"], ["ID3"], ["ID3"])
+    assert list(AttentionCheck.objects.values_list("participation__participant_id", "reply")) == [("ID3", "")] * 2
+
+
+def test_a_survey_without_its_randomizer_is_noticed(verifying):
+    Study.objects.update(words_each=1)
+    export = exported(Study.objects.get())
+    report = read(verifying.project, table(responses(export, [rater()])))
+    assert ["randomizer" in warning for warning in report["warnings"]] == [True]
+    assert (report["answers"], [each.finished for each in list_progress(export)]) == (8, [1, 1])
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+def test_someone_can_withdraw_on_the_last_page_and_is_still_owed(verifying, numeric):
+    export = exported(verifying)
+    assert "To withdraw, tick the box" in files_of(export, "qualtrics")["survey.txt"].decode()
+    data = table(responses(export, [rater(withdrawal=0), rater()], numeric))
+    assert (read(verifying.project, data)["withdrawn"], Vote.objects.count()) == (1, 8)
+    assert owed_by(verifying).finished == ["ID0", "ID1"]
+    assert not read(verifying.project, data)["is_new"]

@@ -34,10 +34,15 @@ def session(name, text='is "grün", and; tall'):
 
 A, B = session("1"), session("2")
 PAVLOVIA_START = {**A[0], "screen": "", "response": "", "trial_type": "pavlovia"}
+GUARD = b"<?php http_response_code(404); exit; __halt_compiler(); 1000000\n"
 SAVED = {
     "one table": as_csv(A, B),
     "joined by cat": as_csv(A, quoting=csv.QUOTE_ALL) + as_csv([dict(reversed(trial.items())) for trial in B]),
     "saved by a German Excel": as_csv(A, B, separator=";", encoding="cp1252"),
+    "save.php's files": zipped([("a.php", GUARD + as_csv(A)), ("b.php", GUARD + as_csv(B))]),
+    "save.php's files, joined": GUARD + as_csv(A) + GUARD + as_csv(B),
+    "parts, as reloads leave them": zipped([("a.csv", as_csv(A[1:], B[:2])), ("b.csv", as_csv(A[:1], B))]),
+    "rows as decimals": as_csv(A, B).replace(b'""row"": 1', b'""row"": 1.0'),
     "UTF-16": as_csv(A, B, separator="\t", encoding="utf-16"),
     "JATOS's plain text": f"{json.dumps(A)}\n{json.dumps(B)}\n".encode(),
     "JATOS's archive": zipped(
@@ -65,7 +70,7 @@ def test_every_host_gives_the_same_sessions(name):
     [
         (b"concept,feature\nwolf,howls\n", "holds no results"),
         (json.dumps(A).encode()[:-30], "damaged or cut short"),
-        (zipped([("a.csv", as_csv(A).replace(b'""seconds"": 60}', b""))]), "'1/a.csv'.*line 4.*damaged"),
+        (zipped([("a.csv", as_csv(A).replace(b'""seconds"": 60}', b""))]), "line 4 of 'a.csv' is damaged"),
         (b'[{"normsmith_export": 1}, ' + b"[" * 100_000, "damaged or cut short"),
         (
             zipped([("a.zip", zipped([("b.zip", zipped([("c.zip", zipped([("d.csv", as_csv(A))]))]))]))]),
@@ -76,6 +81,22 @@ def test_every_host_gives_the_same_sessions(name):
 def test_a_file_that_cannot_be_read_says_why(data, message):
     with pytest.raises(ReadError, match=message):
         parse_results(data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zipped([("a.csv", as_csv(A).replace(b'""seconds"": 60}', b"")), ("b.csv", as_csv(B))]),
+        zipped([("a.csv", as_csv(A)[:-60]), ("b.csv", as_csv(B))]),
+        zipped([("a.zip", zipped([("a.csv", as_csv(A))])[:-30]), ("b.csv", as_csv(B))]),
+        f"{json.dumps(A)[:-30]}\n{json.dumps(B)}".encode(),
+        as_csv(A, B).replace(b'""row"": 1', b'""row"": 1.5', 1),
+    ],
+)
+def test_a_damaged_result_is_named_and_holds_up_no_other(data):
+    results = parse_results(data)
+    assert [each.key for each in results.sessions if each.outcome] == ["2"]
+    assert any(warning.startswith("Left out") for warning in results.warnings)
 
 
 @pytest.mark.parametrize("change", [{"screen": "wort 1"}, {"screen": ""}, {"normsmith_session": ""}])

@@ -1,17 +1,20 @@
 """Results as participants, votes and lists, whatever has happened to the project since the export."""
 
+import json
+
 import pytest
 
 from annotation.models import Assignment, FeatureList, RawAnswer, Vote
 from annotation.offline.exporting import free_export, list_progress, still_held
 from annotation.rule import State
+from annotation.studies.payment import owed_by
 from annotation.words.actions import set_withdrawn
 from norms.errors import UserError
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods import write_methods
 from tests.cast import make_project
 from tests.exports.exported import imported
-from tests.offline.exported import as_csv, exported, read, trials
+from tests.offline.exported import as_csv, exported, files_of, read, trials
 from tests.rating import rater_in, set_design
 from workflows.merging import merge_features
 from workflows.participants import set_excluded, withdraw_data
@@ -132,6 +135,61 @@ def test_results_of_another_project_are_refused_and_odd_ones_left_out(verifying)
         read(make_project("Other"), three_people(export))
     report = read(project, as_csv(trials(export, "undo"), trials(export), trials(export, outcome="", words=0)))
     assert (report["participants"], len(report["warnings"])) == (1, 2)
+
+
+@pytest.mark.parametrize("answer", ["most", "1", "YES?"])
+def test_an_answer_off_the_scale_is_not_stored(verifying, answer):
+    report = read(verifying.project, as_csv(trials(exported(verifying), answer)))
+    assert (Vote.objects.count(), "cannot have written" in report["warnings"][0]) == (0, True)
+
+
+def screened(session, reply):
+    """Add a reply to the one background question, and end there if it is None."""
+    consent, *rest = session
+    if reply is None:
+        return [consent, rest[-1] | {"response": json.dumps({"outcome": "screened", "screenedBy": 1})}]
+    return [consent, consent | {"screen": "background", "response": json.dumps({"background": [reply]})}, *rest]
+
+
+@pytest.mark.parametrize("on_another_link", [False, True])
+@pytest.mark.parametrize("uploads", [[[0, 1]], [[1, 0]], [[0], [1]], [[1], [0]]])
+def test_a_second_try_at_the_screening_does_not_count_in_any_order_of_the_files(verifying, uploads, on_another_link):
+    project = verifying.project
+    set_design(project, background_questions="Age | number | 18+")
+    first = exported(verifying, words=1)
+    second = exported(project.studies.create(name="Second") if on_another_link else verifying)
+    tries = [screened(trials(first, participant="P"), None), screened(trials(second, participant="P"), "30")]
+    for upload in uploads:
+        read(project, as_csv(*(tries[number] for number in upload)))
+    assert not Vote.objects.counted().exists()
+    assert (owed_by(second.study).finished, owed_by(second.study).screened_out) == ([], ["P"])
+    assert not read(project, as_csv(*tries))["is_new"]
+
+
+def test_someone_excluded_midway_is_not_listed_as_finished_until_they_are_restored(verifying):
+    project, export = verifying.project, exported(verifying)
+    read(project, as_csv(trials(export, participant="P", session="s", outcome="", words=1)))
+    set_excluded(rater=project.raters.get(), excluded=True, reason="Too fast", by=None)
+    whole = as_csv(trials(export, participant="P", session="s"))
+    assert "not listed as finished" in read(project, whole)["warnings"][0]
+    assert (owed_by(verifying).stopped, read(project, whole)["is_new"]) == (["P"], False)
+    set_excluded(rater=project.raters.get(), excluded=False, reason="", by=None)
+    read(project, whole)
+    assert (owed_by(verifying).finished, Vote.objects.counted().count()) == (["P"], 8)
+
+
+def test_another_session_of_someone_who_was_erased_does_not_bring_their_id_back(verifying):
+    project, export = verifying.project, exported(verifying)
+    read(project, as_csv(trials(export, participant="P")))
+    withdraw_data(rater=project.raters.get(), by=None)
+    assert not read(project, as_csv(trials(export, participant="P")))["is_new"]
+    assert (Vote.objects.count(), verifying.participations.get().participant_id) == (0, "")
+
+
+def test_no_package_is_written_for_people_who_could_get_no_credit(verifying):
+    verifying.recruiter = "sona"
+    with pytest.raises(UserError, match="SONA could grant no credit"):
+        files_of(exported(verifying), "jatos")
 
 
 def test_the_pages_preview_several_files_and_then_store_them(verifying, cast, client_of, tmp_path):

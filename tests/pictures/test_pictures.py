@@ -2,22 +2,24 @@ import io
 import zipfile
 
 import pytest
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from PIL import Image
 
-from annotation.models import Picture
+from annotation.models import OfflineQuestion, Picture
 from annotation.pictures import encoding
 from annotation.pictures.actions import remove_picture
 from annotation.presentation.actions import set_display
-from annotation.work.tasks import Task
+from annotation.tasks.verifying.checks import draw_checks
 from norms.errors import UserError
 from norms_site.backups import write_backup
 from tests.cast import make_concept
 from tests.exports.exported import exported, released, rows_of
+from tests.offline.exported import exported as export_of
 from tests.pictures.drawn import give_pictures, picture, upload_zip
-from tests.studies.links import Visitor, make_link
+from tests.studies.links import Visitor, from_prolific, make_link
 
 
 def show(project, stimulus, task="verify"):
@@ -86,12 +88,12 @@ def test_what_is_no_zip_is_refused_on_the_page(project, cast, client_of):
 
 
 @pytest.mark.postgresql
-@pytest.mark.parametrize("task", Task.values)
+@pytest.mark.parametrize("task", settings.TASKS)
 def test_a_participant_gets_only_the_pictures_handed_to_them_and_never_the_word(project, task):
     study = make_link(project, task)
     give_pictures(project, "wolf", "mango")
     show(project, "picture", task)
-    visitor, stranger = Visitor(study).consent(), Visitor(study)
+    visitor, stranger = from_prolific(study, "p1").consent(), Visitor(study)
     screen = visitor.task.screen()
     other = project.pictures.exclude(pk=screen["picture"]).get()
     assert not {"wolf", "mango"} & set(str(screen).lower().replace("'", " ").split())
@@ -108,7 +110,7 @@ def test_an_answer_names_the_picture_that_was_shown_after_it_is_replaced_and_bac
     give_pictures(project, "wolf")
     show(project, "both")
     first = current(project)["wolf"]
-    Visitor(study).finish()
+    from_prolific(study, "p1").finish()
     give_pictures(project, "wolf", colour="red")
     remove_picture(concept=first.concept, by=None)
     assert {(row["picture"], row["picture_sha256"]) for row in rows_of(exported(project, "votes"))} == {
@@ -119,3 +121,30 @@ def test_an_answer_names_the_picture_that_was_shown_after_it_is_replaced_and_bac
     write_backup(tmp_path / "backup.zip")
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup, default_storage.open(first.file.name) as file:
         assert backup.read(f"files/{first.file.name}") == file.read()
+
+
+@pytest.mark.parametrize("task", settings.TASKS)
+def test_a_link_of_pictures_alone_admits_nobody_while_no_waiting_word_has_one(project, task):
+    study = make_link(project, task)
+    show(project, "picture", task)
+    visitor = from_prolific(study, "p1").consent()
+    assert ("no words left" in visitor.page, visitor.code, study.participations.count()) == (True, None, 0)
+    give_pictures(project, "wolf")
+    assert len(from_prolific(study, "p1").consent().work()) == 1
+
+
+@pytest.mark.parametrize("has_picture", [False, True])
+def test_a_study_of_pictures_alone_asks_checks_by_picture_or_else_by_word(project, cast, has_picture):
+    study = make_link(project, design={"check_every": 2}, words_each=2)
+    give_pictures(project, "wolf", "mango", *["dog"] * has_picture)
+    show(project, "picture")
+    draw_checks(project=project, by=cast.admin)
+    rater = from_prolific(study, "p1").consent().task
+    rater.answer_screen("yes")
+    check = rater.answer_screen("yes")
+    assert project.proposals.filter(reason="check", votes__isnull=False).exists()
+    assert (bool(check["picture"]), "picture" in check["heading"]) == (has_picture, has_picture)
+    export_of(study)
+    asked = OfflineQuestion.objects.filter(proposal__reason="check")
+    texts = {text for each in asked for text in (each.wording, each.screen.heading)}
+    assert {"picture" in text for text in texts} == {has_picture}

@@ -61,6 +61,7 @@ def send(client, action, values, cookies):
 def test_every_form_on_every_page_can_be_sent_twice(project, cast, client_of, monkeypatch):
     monkeypatch.setenv("NORMSMITH_MCRAE_URL", f"http://127.0.0.1:{free_port()}/")
     furnish(project)
+    project.studies.update(recruiter="other")  # so that consent needs no ID
     propose(project, ["kayak"], ["is_narrow"])  # a study with no open question shows no form
     cast.admin.set_password(PASSWORD)
     cast.admin.save()

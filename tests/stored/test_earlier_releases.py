@@ -11,6 +11,9 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
+from annotation.models import Participation, Proposal, RawAnswer, Study
+from annotation.studies.payment import owed_by
+from annotation.tasks.verifying.verdicts import recount
 from norms.version import VERSION
 from norms_site.backups import restore_backup
 from norms_site.preparing import needs_migrating, prepare_home
@@ -129,6 +132,23 @@ def test_a_server_s_database_is_upgraded_with_every_row_and_export(release, asse
     assert needs_migrating() or release != RELEASES[0]
     prepare_home()
     assert_is_whole()
+
+
+@pytest.mark.postgresql
+def test_a_study_that_0_2_0_exported_is_still_read_and_its_verdicts_stand(transactional_db, cli):
+    """The participants are simulated: in that release's own experiment, and in the layout of Qualtrics's exports."""
+    folder = HERE / "0.2.0" / "exported-study"
+    cli("restore", folder / "backup.zip")
+    report = json.loads(cli("import-results", folder / "results", "--project", PROJECT, "--json").stdout)
+    names = ("participants", "already_read", "screened_out", "decided", "warnings")
+    assert [report[name] for name in names] == [3, 1, 1, 8, []]
+    owed = owed_by(Study.objects.get(name="Pool"))
+    assert (sorted(owed.finished), owed.stopped) == (["ID0", "simulated-0", "simulated-1"], ["simulated-stopped"])
+    assert Participation.objects.get(recruiter="mturk").participant_id == "A1SIMULATED"
+    assert set(RawAnswer.objects.values_list("text", flat=True)) == {"is a flower", "has a bulb"}
+    recount(Proposal.objects.all())
+    accepted = Proposal.objects.filter(state="accepted").values_list("concept__label", "yes", "unsure")
+    assert set(accepted) == {("wolf", 3, 0), ("mango", 3, 0), ("kayak", 1, 2)}
 
 
 @each_release

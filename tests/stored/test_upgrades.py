@@ -79,7 +79,7 @@ def test_tallies_history_and_a_person_s_two_records_from_0_1_0():
     def answered(word, answers, rule, at=None, raters=None, **first_rater):
         """Every answer is in the tally, as 0.1.0 had it. Returns the word and its first rater."""
         tally, pair = Tally.of(answers), {"concept": old.word(word, added=True), "feature": feature}
-        state, wanted = decide(tally, needed=rule[0], most=rule[1])
+        state, wanted = decide(tally, needed=rule[0], most=rule[1], agreeing=1)
         details = {"answers_needed": rule[0], "answers_at_most": rule[1], "state": state, "wanted": wanted}
         proposal = old.own("Proposal", **pair, **details, **tally._asdict())
         if state in ("accepted", "rejected"):

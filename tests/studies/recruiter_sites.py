@@ -18,7 +18,7 @@ def link_as_sent(recruiter, pasted_link, id):
         return pasted_link.replace("%SURVEY_CODE%", id)
     if recruiter == "connect":
         return f"{pasted_link}?participantId={id}&assignmentId=session1&projectId=study1"
-    return pasted_link if recruiter == "mturk" else pasted_link + id  # a Survey Link task adds nothing
+    return pasted_link + id
 
 
 class _Completions(BaseHTTPRequestHandler):

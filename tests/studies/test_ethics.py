@@ -1,9 +1,9 @@
 import pytest
+from django.conf import settings
 from django.urls import reverse
 
 from annotation.models import Rater
 from annotation.work.background import BackgroundQuestion, background_questions, check_background_questions
-from annotation.work.tasks import Task
 from norms.errors import UserError
 from tests.studies.links import from_prolific, make_link
 
@@ -26,7 +26,7 @@ def test_a_member_can_decline_too(project, cast, client_of):
     assert Rater.objects.get().consent_text == ""
 
 
-@pytest.mark.parametrize("task", Task.values)
+@pytest.mark.parametrize("task", settings.TASKS)
 def test_screening_is_final_keeps_no_reply_and_takes_no_place(project, task):
     study = make_link(project, task, design={"background_questions": QUESTIONS}, max_participants=1)
     assert "Please write a number" in from_prolific(study, "p1").consent(background_0="nan", background_1="yes").page

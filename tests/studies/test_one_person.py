@@ -3,17 +3,17 @@
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from annotation.models import Assignment, Rater, Vote
-from annotation.work.tasks import Task
 from tests.studies.links import Visitor, from_prolific, make_link
 from workflows.participants import set_excluded
 
 pytestmark = pytest.mark.postgresql
-each_task = pytest.mark.parametrize("task", Task.values)
+each_task = pytest.mark.parametrize("task", settings.TASKS)
 
 
 @each_task
@@ -28,7 +28,7 @@ def test_on_two_links_at_once_they_do_each_share_and_no_word_twice(project, task
 
 
 def test_the_same_id_from_another_recruiter_is_another_person_and_a_shared_browser_keeps_them_apart(project):
-    links = [make_link(project), make_link(project), make_link(project, recruiter="sona")]
+    links = [make_link(project), make_link(project), make_link(project, recruiter="other", id_parameter="id")]
     for link in links[:2]:
         shared = from_prolific(link, "77").consent().client
     Visitor(links[2], "?id=77").consent()

@@ -1,17 +1,17 @@
 from uuid import uuid4
 
 import pytest
+from django.conf import settings
 from django.urls import reverse
 
 from annotation.models import AttentionCheck, Rater, Study, Vote
 from annotation.studies.budget import budget_of
 from annotation.tasks.verifying.checks import approve_checks, draw_checks
-from annotation.work.tasks import Task
 from tests.exports.exported import rows_of
 from tests.rating import propose, set_design
 from tests.studies.links import from_prolific, make_link
 
-each_task = pytest.mark.parametrize("task", Task.values)
+each_task = pytest.mark.parametrize("task", settings.TASKS)
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_someone_who_finishes_and_withdraws_stays_on_the_list_with_their_id_if_t
     assert "Your data is erased" in from_prolific(study, "keeps").page
     rows = [(row["participant_id"], row["state"]) for row in private_rows(admin, study)]
     assert rows == [("keeps", "finished, then withdrew"), ("", "finished, then withdrew")]
-    assert admin.get(study.get_absolute_url()).context["owed"] == (["keeps"], [], [], 1)
+    assert admin.get(study.get_absolute_url()).context["owed"] == (["keeps"], [], [], 1, [])
     assert list(study.participations.exclude(participant_id="").values_list("participant_id", flat=True)) == ["keeps"]
 
 
@@ -107,7 +107,7 @@ def test_ids_are_deleted_for_one_link_while_the_answers_stay(project, admin):
 
 @each_task
 def test_the_budget_s_people_are_the_default_cap_and_finish_the_work(project, admin, task):
-    make_link(project, task, people_a_word=2)
+    make_link(project, task, people_a_word=2, design={"show_scores": False})
     fields = {"name": "Main", "task": task, "words_each": 2, "hourly_rate": 10, "max_participants": ""}
     budget = admin.get(reverse("study-budget", args=[project.slug]), fields).context["budget"]
     # Two words of four questions at 4 s, or two lists at 90 s, and 150 s around them.

@@ -1,19 +1,19 @@
 import pytest
 import requests
+from django.conf import settings
 from django.urls import reverse
 
 from annotation.models import Rater, Study
 from annotation.studies import recruiters
-from annotation.work.tasks import Task
 from norms.errors import UserError
-from tests.studies.links import Visitor, make_link
+from tests.studies.links import Visitor, from_prolific, make_link
 from tests.studies.recruiter_sites import link_as_sent, recruiter_site
 
 
 def test_each_recruiter_s_round_trip_from_the_admin_s_form(project, cast, client_of, monkeypatch):
     admin = client_of(cast.admin)
-    for task in Task:
-        make_link(project, task, people_a_word=5)
+    for task in settings.TASKS:
+        make_link(project, task, people_a_word=5, design={"show_scores": False})
     with recruiter_site() as site:
         monkeypatch.setattr(recruiters, "PROLIFIC_COMPLETION_URL", f"{site.url}/submissions/complete")
         trips = [
@@ -22,7 +22,7 @@ def test_each_recruiter_s_round_trip_from_the_admin_s_form(project, cast, client
             ("connect", "verify", "0F3B", {"return_url": f"{site.url}/participant/project/ABC123/complete"}),
             ("other", "list", "a.b@lab", {"id_parameter": "pid", "return_url": f"{site.url}/panel/done?who={{ID}}"}),
         ]
-        for recruiter, task, id, settings in trips:
+        for recruiter, task, id, addresses in trips:
             fields = {
                 "name": recruiter,
                 "task": task,
@@ -30,7 +30,7 @@ def test_each_recruiter_s_round_trip_from_the_admin_s_form(project, cast, client
                 "words_each": 1,
                 "completion_code": "C0DE",
             }
-            page = admin.post(reverse("studies", args=[project.slug]), fields | settings, follow=True)
+            page = admin.post(reverse("studies", args=[project.slug]), fields | addresses, follow=True)
             study = page.context["study"]
             query = link_as_sent(recruiter, page.context["recruiter_link"], id).partition(f"{study.token}/")[2]
             visitor = Visitor(study, query).consent()
@@ -42,26 +42,43 @@ def test_each_recruiter_s_round_trip_from_the_admin_s_form(project, cast, client
         assert site.completed == ["C0DE", "30039", "ABC123", "a.b@lab"]
 
 
-def test_a_worker_types_their_id_and_takes_back_a_code_of_their_own(project, cast, client_of):
-    study = make_link(project, recruiter="mturk", words_each=1, max_participants=2)
-    assert "does not look like an ID" in Visitor(study).consent(participant_id="my name").page
-    first, second = (Visitor(study).finish(participant_id=id) for id in (" a1worker", "A2WORKER"))
-    assert first.code != second.code
-    assert first.way_back is None
-    assert Visitor(study).consent(participant_id="A1WORKER").code == first.code, "they get back in when it is full"
-    assert Visitor(study, "?workerId=A2WORKER&assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE").code == second.code
-    assert "This study is full" in Visitor(study).consent(participant_id="A3WORKER").page
-    rows = client_of(cast.admin).get(study.get_absolute_url()).context["rows"]
-    assert [(row.participant_id, row.own_code) for row in rows] == [("A1WORKER", first.code), ("A2WORKER", second.code)]
+@pytest.mark.parametrize("query", ["", "?PROLIFIC_PID=", "?PROLIFIC_PID={{%PROLIFIC_PID%}}"])
+def test_a_prolific_link_without_its_id_asks_for_it_and_admits_nobody_twice(project, query):
+    study, id = make_link(project, words_each=1, max_participants=1), "5f1a" * 6
+    assert "This field is required" in Visitor(study, query).consent().page
+    assert "does not look like an ID" in Visitor(study, query).consent(participant_id="me").page
+    assert not Rater.objects.exists()
+    code = Visitor(study, query).finish(participant_id=f" {id.upper()}").code
+    assert Visitor(study, query).consent(participant_id=id).code == from_prolific(study, id).code == code
+    assert "This study is full" in Visitor(study, query).consent(participant_id="0" * 24).page
+    assert list(study.participations.values_list("participant_id", flat=True)) == [id]
 
 
-def test_a_sona_link_with_no_id_warns_first_and_ends_with_a_code(project):
-    study = make_link(project, recruiter="sona", return_url="https://lab.example/credit?survey_code={id}", words_each=1)
-    visitor = Visitor(study, "?id=%SURVEY_CODE%")
-    assert "cannot be given credit automatically" in visitor.page
-    assert (visitor.finish().way_back, visitor.code) == (None, study.completion_code)
+def test_a_sona_link_admits_nobody_whom_it_could_not_credit(project, cast, client_of):
+    study, admin = make_link(project, recruiter="sona"), client_of(cast.admin)
+    assert "not open yet" in Visitor(study, "?id=1").consent().page
+    assert "Nobody can start yet" in admin.get(study.get_absolute_url()).text
+    Study.objects.update(return_url="https://lab.example/credit?survey_code={id}")
+    assert "did not bring your ID" in Visitor(study, "?id=%SURVEY_CODE%").consent().page
     assert "The ID in this link is damaged" in Visitor(study, "?id=1<b>2").page
-    assert Rater.objects.count() == 1
+    assert not Rater.objects.exists()
+    trial = admin.get(study.get_absolute_url()).context["trial_link"].partition(f"{study.token}/")[2]
+    assert "survey_code=trial-" in Visitor(study, trial).finish().way_back
+
+
+def test_no_link_can_be_made_or_followed_for_mechanical_turk(project, cast, client_of):
+    stored, admin = make_link(project, recruiter="mturk"), client_of(cast.admin)
+    page = admin.post(reverse("studies", args=[project.slug]), {"name": "New", "words_each": 1, "recruiter": "mturk"})
+    assert (list(page.context["form"].errors), Study.objects.count()) == (["recruiter"], 1)
+    assert "not open" in Visitor(stored, "?workerId=A1").consent().page
+    assert "Mechanical Turk has closed" in admin.get(stored.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(("recruiter", "is_sent_back"), [("prolific", False), ("connect", True)])
+def test_nobody_from_prolific_is_screened_out_and_sent_back_unpaid(project, recruiter, is_sent_back):
+    study = make_link(project, recruiter=recruiter, design={"background_questions": "Age | number | 18+"})
+    page = Visitor(study, "?PROLIFIC_PID=1&participantId=1").consent(background_0="17").page
+    assert ("return or cancel" in page, "payment for your time" in page) == (is_sent_back, not is_sent_back)
 
 
 @pytest.mark.parametrize("ending", ["&survey_code=XXXX", "&survey_code=${e://Field/id}", "&survey_code=", ""])
@@ -84,7 +101,9 @@ def test_an_address_that_would_not_work_is_refused(address, message):
         recruiters.checked_address(address, "sona")
 
 
-def test_the_form_of_0_1_0_still_makes_a_prolific_link_and_a_refused_change_is_not_shown(project, cast, client_of):
+def test_a_form_that_names_no_recruiter_makes_a_prolific_link_and_a_refused_change_is_not_shown(
+    project, cast, client_of
+):
     admin, fields = (
         client_of(cast.admin),
         {"name": "Old", "words_each": 5, "max_participants": 7, "completion_code": "C"},

@@ -50,10 +50,10 @@ def test_someone_who_comes_back_resumes_and_two_people_on_one_computer_stay_apar
     assert Rater.objects.count() == 2
 
 
-@pytest.mark.parametrize("pid", ["", "{{%PROLIFIC_PID%}}"])
-def test_without_an_id_the_browser_is_the_person(study, pid):
-    arrive(study, pid, arrive(study, pid).client)
-    arrive(study, pid)
+def test_where_people_bring_no_id_the_browser_is_the_person(study):
+    Study.objects.update(recruiter="other")
+    arrive(study, "", arrive(study).client)
+    arrive(study)
     assert list(study.participations.values_list("participant_id", flat=True)) == ["", ""]
 
 

@@ -2,20 +2,24 @@
 
 from pathlib import Path
 
+import pytest
 from django.apps import apps
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, models
 
+from annotation.coding import decisions
+from annotation.coding.codebook import reword_feature, set_retired
 from annotation.coding.write_ins import accept_write_in
 from annotation.models import Rater, RawAnswer, Vote, WriteIn
 from norms.erasure import Deleted
 from norms.models import Upload
-from tests.listers import code_by_text
+from tests.listers import code_by_text, collect
 from tests.offline.exported import as_csv, read, trials
 from tests.offline.exported import exported as export_of
 from tests.studies.links import from_prolific, make_link
 from workflows.importing.uploads import start_upload
+from workflows.merging import merge_features
 from workflows.participants import set_excluded, withdraw_data
 
 
@@ -67,8 +71,8 @@ def test_nothing_that_a_person_gave_is_left_in_any_table_or_file(project, cast, 
         rater.call("write-in/", assignment=screen["assignment"], text=text)
     accept_write_in(suggestion=WriteIn.objects.earliest("pk"), wording="bit my canary", by=cast.admin)
     results = as_csv(trials(export_of(listing), ["a canary saw it"], participant="canary-id"))
-    read(project, results)
     start_upload(project=project, file=SimpleUploadedFile("canary-id.csv", results), by=cast.admin, kind="results")
+    read(project, results)
     person = project.raters.get()
     set_excluded(rater=person, excluded=True, reason="Keeps a canary", by=cast.admin)
     assert len(places_that_hold("canary")) > 8
@@ -76,3 +80,32 @@ def test_nothing_that_a_person_gave_is_left_in_any_table_or_file(project, cast, 
     with django_capture_on_commit_callbacks(execute=True):
         withdraw_data(rater=person, by=None)
     assert places_that_hold("canary") == []
+    again = start_upload(project=project, file=SimpleUploadedFile("canary.csv", results), by=None, kind="results")
+    assert (again.is_stored, places_that_hold("canary")) == (True, [])
+
+
+@pytest.mark.parametrize("change", ["renamed", "renamed in place", "renamed twice", "reworded", "merged", "retired"])
+def test_a_feature_from_an_erased_answer_goes_whatever_has_been_done_to_it(project, cast, change):
+    person, _ = collect(project, {"wolf": [["bit canary", "howls"], ["howls"]]})
+    wolf = project.concepts.get(label="wolf")
+    code_by_text(wolf, by=cast.admin)
+
+    def feature():
+        return wolf.codes.get(text="bit canary").feature
+
+    renamings = {
+        "renamed": ["bit aunt canary"],
+        "renamed in place": ["Bit canary"],
+        "renamed twice": ["bit aunt canary", "howls"],
+    }
+    for wording in renamings.get(change, []):
+        decisions.rename(concept=wolf, feature=feature(), wording=wording, type="", by=cast.admin)
+    for wording in ["nipped canary", "chased canary", "bites"] if change == "reworded" else []:
+        reword_feature(feature=feature(), wording=wording, type="", by=cast.admin)
+    if change == "merged":
+        merge_features(duplicate=feature(), kept=project.features.get(label="has_fur"), by=cast.admin)
+    if change == "retired":
+        set_retired(feature=feature(), retired=True, by=cast.admin)
+    withdraw_data(rater=person.record, by=None)
+    assert places_that_hold("canary") == []
+    assert [code.feature.wording for code in wolf.codes.all()] == ["howls"]

@@ -42,6 +42,14 @@ def test_keys_work_on_any_layout_and_never_while_typing(verifying):
     expect(page.get_by_text("Added “yawns lazily 12”")).to_be_visible()
 
 
+def test_a_feature_that_is_typed_but_not_added_is_saved_on_next(verifying):
+    verifying.keyboard.type("yynnfhowls")
+    verifying.locator("#next").click()
+    expect(verifying.get_by_role("heading", name="A mango …")).to_be_visible()
+    assert saved_answers(verifying) == ["yes", "yes", "no", "no", "yes"]
+    assert Proposal.objects.latest("pk").feature.wording == "howls"
+
+
 def test_a_double_click_or_a_held_key_answers_one_question(verifying):
     verifying.get_by_role("button", name="Yes").first.dblclick()
     for _ in range(3):

@@ -30,6 +30,10 @@ ANSWERS = st.sampled_from(["yes", "no", "unsure", "all", "most", "some", "none"]
         ("yes yes no no no", 3, 5, ("rejected", 0)),
         ("yes yes no no unsure", 3, 5, ("disputed", 0)),
         ("unsure unsure unsure", 3, 5, ("open", 1)),
+        ("yes unsure unsure", 3, 5, ("open", 1)),
+        ("yes unsure unsure", 3, 3, ("disputed", 0)),
+        ("no unsure unsure no", 3, 5, ("rejected", 0)),
+        ("unsure yes", 1, 2, ("accepted", 0)),
         ("all most some", 3, 3, ("accepted", 0)),
         ("most some none", 3, 3, ("rejected", 0)),
     ],
@@ -49,7 +53,7 @@ def test_asking_stops_within_the_limits_and_stopping_early_in_a_dispute_changes_
         taken += outcome.wanted
     assert needed <= taken <= most
     tally, full = Tally.of(stream[:taken]), Tally.of(stream[:most])
-    assert (outcome.state in VERDICTS) == (tally.yes != tally.no)
+    assert (outcome.state in VERDICTS) == (tally.yes != tally.no and max(tally.yes, tally.no) >= min(needed, 2))
     if tally.yes and tally.no:
         assert np.sign(tally.yes - tally.no) == np.sign(full.yes - full.no)
 

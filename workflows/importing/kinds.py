@@ -43,6 +43,8 @@ class UploadKind(Generic[Table]):
     # Both return a report for the templates, with the table's `warnings` in it.
     preview: Callable[[Upload, Table], dict[str, Any]]
     store: Callable[[Upload, Table, Provenance], dict[str, Any]]
+    # Whether a preview shows that there is nothing to confirm, so that the file need not be kept.
+    is_spent: Callable[[dict[str, Any]], bool] = lambda report: False
     # With a heading, the kind gets a card on the Import page.
     heading: str = ""
     introduction: str = ""
@@ -207,6 +209,7 @@ KINDS: dict[str, UploadKind] = {
         read=_read_results,
         preview=_preview_results,
         store=_store_results,
+        is_spent=lambda report: not report["is_new"],
         preview_template="offline/results/preview.html",
         button_template="offline/results/import_button.html",
         stored_template="offline/results/stored.html",

@@ -1,12 +1,10 @@
 """Results become a study link's participants, with their votes or lists."""
 
 from collections import Counter, defaultdict
-from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.utils import timezone
 
 from annotation.languages.translation import in_language_of
 from annotation.models import Assessment, OfflineExport, OfflineResult, OfflineScreen, Participation, Proposal, Rater
@@ -14,26 +12,31 @@ from annotation.offline.exporting import end_holds
 from annotation.offline.matching import Visit, Visits
 from annotation.rule import VERDICTS
 from annotation.studies.attention import store_reply
-from annotation.studies.enrolment import admit, count_declined, find_participation
+from annotation.studies.enrolment import Person, admit, count_declined
 from annotation.studies.recruiters import RecruiterIds
+from annotation.work import standing
+from annotation.work.background import screens_anyone
 from annotation.work.leases import submit
+from annotation.work.standing import Event
 from annotation.work.tasks import Replies, Submission
 from norms.formats.report import Report, counted
 from norms.history import record
 from norms.models import JobState, Project
 from norms.projects.actions import lock_project
-from workflows.participants import withdraw_data
+from workflows.participants import set_excluded, withdraw_data
 
 COUNTS = ("participants", "unfinished", "answers", "decided", "screened_out", "declined", "withdrawn", "already_read")
+SECOND_TRY_REASON = "Screened out in another session"
 
 
 @transaction.atomic
 def import_results(*, project: Project, results: Visits, sha256: str, by: User | None) -> dict[str, Any]:
-    """Stores what has not been read before, all or none, and reports `COUNTS` and warnings."""
+    """Store what has not been read before, all or none, and report `COUNTS` and warnings."""
     lock_project(project)
     counts, notes = Counter[str](), Report()
     by_export = defaultdict(list)
-    for visit in results.visits:
+    # Someone who fails the screening once is screened out, whichever of their sessions came first.
+    for visit in sorted(results.visits, key=lambda visit: not visit.is_screened_out):
         by_export[visit.export].append(visit)
     for export, visits in by_export.items():
         own = _ExportResults(export, sha256, notes).store(visits)
@@ -74,7 +77,7 @@ class _ExportResults:
         return self.counts
 
     def _admit(self, visit: Visit) -> tuple[OfflineResult, Participation] | None:
-        """Records who came. Gives nothing for someone who has no new answers to store."""
+        """Record who came. Return nothing for someone who has no new answers to store."""
         study, place = self.export.study, visit.session.place
         result = self.earlier.get(visit.digest)
         if visit.outcome in ("declined", "withdrawn"):
@@ -83,37 +86,62 @@ class _ExportResults:
         if result and not self._has_news(visit, result):
             self.counts["already_read"] += 1
             return None
-        if not (visit.screens or visit.screened_by):
+        if not (visit.screens or visit.is_screened_out):
             self.notes.note("Left out people who answered no word", place)
             return None
-        known = study.participations.filter(rater=result.rater_id).first() if result else None
-        known = known or find_participation(study, visit.participant_id)
-        if known and (known.rater.withdrawn or known.screened_by):
-            self.notes.note("Left out people who had withdrawn or been screened out before", place)
-            if result is None:  # so that they stay out once their ID has been deleted
-                self._new_result(visit, None)
+        person = Person.of(study, visit.participant_id)
+        known = (study.participations.filter(rater=result.rater_id).first() if result else None) or person.on_link
+        if known.rater.withdrawn if known else person.is_excluded and not person.rater:
+            self.notes.note("Left out people whose data had been erased", place)
             return None
-        if known and not result:
-            self.notes.note("Took part again with the same ID, and are one person", place)
         details: dict[str, Any] = {"background": visit.background, "screened_by": visit.screened_by}
         participation = known or admit(
             study=study, design=self.export.design, ids=RecruiterIds(visit.participant_id), **details
         )
         rater = Rater.objects.select_for_update(no_key=True).get(pk=participation.rater_id)
         result = result or self._new_result(visit, rater)
-        if visit.screened_by:
-            self.counts["screened_out"] += 1
+        if visit.is_screened_out or participation.state == Participation.State.SCREENED_OUT:
+            self._screen_out(visit, participation, is_counted=known is None)
             return None
+        if visit.session.withdraws_at_end:
+            standing.finish_elsewhere(participation, visit.session.seconds)
+            withdraw_data(rater=rater, by=None, keep_id_for_pay=True)
+            self.notes.note("Withdrew on the last page, so delete their responses on the host too", place)
+            self.counts["withdrawn"] += 1
+            return None
+        if known and visit.digest not in self.earlier:
+            self.notes.note("Took part again with the same ID, and are one person", place)
         return result, participation
 
+    def _screen_out(self, visit: Visit, participation: Participation, is_counted: bool) -> None:
+        """Take back what the person gained by passing the screening in another exported session."""
+        rater, place = participation.rater, visit.session.place
+        if not visit.is_screened_out:
+            self.notes.note("Left out people who were screened out in another session", place)
+        exported = rater.participations.filter(study__in=rater.offline_results.values("export__study"))
+        screening = [
+            each.pk
+            for each in exported.select_related("design")
+            if each == participation or (each.design and screens_anyone(each.design.background_questions))
+        ]
+        tries = rater.participations.filter(pk__in=screening)
+        if visit.is_screened_out and standing.apply(Event.FAILS_SCREENING, tries, screened_by=visit.screened_by):
+            if not rater.excluded:
+                set_excluded(rater=rater, excluded=True, reason=SECOND_TRY_REASON, by=None)
+            self.notes.note("Screened out, so their answers from another session no longer count", place)
+            is_counted = True
+        self.counts["screened_out"] += is_counted
+
     def _has_news(self, visit: Visit, result: OfflineResult) -> bool:
-        if result.rater is None or result.rater.withdrawn or visit.screened_by:
+        participation = self.export.study.participations.filter(rater=result.rater_id, rater__withdrawn=False).first()
+        if participation is None or participation.state == Participation.State.SCREENED_OUT:
             return False
         is_longer = any(screen.number not in result.screens for screen in visit.screens)
-        return is_longer or (visit.outcome == "finished" and not result.is_finished)
+        finishes = visit.outcome == "finished" and standing.allows(participation, Event.FINISHES)
+        return is_longer or finishes
 
     def _leave(self, visit: Visit, result: OfflineResult | None) -> None:
-        """Someone may withdraw after a file with their first answers has been read."""
+        """Count someone who declined or withdrew, and erase any answers of theirs that were read before."""
         if result is None:
             self._new_result(visit, None)
             if visit.outcome == "declined":
@@ -132,7 +160,7 @@ class _ExportResults:
         )
 
     def _screens(self, visit: Visit) -> dict[OfflineScreen, Replies]:
-        """Qualtrics has no trace of a page that someone left blank, but whoever finished saw all of their list."""
+        """Return the screens that were seen. Whoever finished saw their whole list, blank pages too."""
         numbers = {screen.list_number for screen in visit.screens} if visit.outcome == "finished" else ()
         blank = (screen for number in numbers for screen in self.lists[number] if screen not in visit.screens)
         return visit.screens | {screen: Replies() for screen in blank}
@@ -152,19 +180,13 @@ class _ExportResults:
                 store_reply(participation, position, visit.attention[position])
         self.arrivals.update(screen.number for screen in new)
         result.screens += [screen.number for screen in new]
-        result.list_number, result.file_sha256 = next(iter(visit.screens)).list_number, self.sha256
-        result.is_finished = visit.outcome == "finished"
+        if visit.outcome == "finished":
+            standing.finish_elsewhere(participation, visit.session.seconds)
+            participation.refresh_from_db()
+            result.is_finished = participation.state == Participation.State.FINISHED
+            if not result.is_finished:
+                self.notes.note("Were excluded before their last answers came, so are not listed as finished", place)
+        result.file_sha256 = self.sha256
         result.save()
-        if result.is_finished:
-            _finish(participation, visit.session.seconds)
         self.counts.update(participants=1, answers=stored, unfinished=not result.is_finished)
         return submissions
-
-
-def _finish(participation: Participation, seconds: float | None) -> None:
-    """The host's clock is not ours, so only the duration is taken from the file."""
-    now = timezone.now()
-    times = {"started_at": now - timedelta(seconds=seconds or 0), "finished_at": now}
-    Participation.objects.filter(pk=participation.pk, finished_at=None).update(
-        state=Participation.State.FINISHED, **times
-    )

@@ -140,6 +140,11 @@ def perform_upload(attempt: jobs.Attempt[Upload]) -> None:
     attempt.progress("comparing it with the project", 3, 4)
     details = {"outline": asdict(table.outline), "reading": reading, "changed": upload.confirmed}
     report = {**for_pages(kind.preview(upload, table)), **details}
+    if kind.is_spent(report):
+        with attempt.finishing(report=report, confirmed=True, file="", name=kind.description):
+            pass
+        upload.file.delete(save=False)
+        return
     with attempt.finishing(report=report, confirmed=False, citation=provenance.citation, terms=provenance.terms):
         pass
 

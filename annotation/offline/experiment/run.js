@@ -1,11 +1,11 @@
 // One participant's way through the study. Every screen is a jsPsych trial, and so one row of the results.
 
 const host = HOSTS[STUDY.host];
-const STORAGE_KEY = `normsmith-${STUDY.code}`;
-const jsPsych = initJsPsych({ on_finish: () => void end() });
+let jsPsych;
 const shuffled = (items) => (STUDY.shuffle ? jsPsych.randomization.shuffle(items) : items);
 let session;
-let hasEnded = false;
+let storageKey;
+let sending = Promise.resolve();
 
 async function attempt(action) {
   try {
@@ -21,18 +21,42 @@ function parameter(name) {
   return key ? String(given[key]).trim() : "";
 }
 
-// Reloading the page loses no more than the screen in view.
+// The browser keeps the session, so a reload or a closed tab loses no more than the screen in view, and gives no second
+// try at the screening.
 async function openSession() {
   const sent = parameter(STUDY.idParameter);
   // A link that was opened outside the recruiter's site still has its placeholder.
   const participant = /^[{$[%]/.test(sent) ? "" : sent;
-  const earlier = await attempt(() => JSON.parse(sessionStorage.getItem(STORAGE_KEY)));
-  if (earlier?.participant === participant) return earlier;
+  storageKey = `normsmith-${STUDY.code}-${participant}`;
+  addEventListener("storage", ({ key }) => key === storageKey && location.reload()); // it goes on in another tab
+  const earlier = await attempt(() => JSON.parse(localStorage.getItem(storageKey)));
   const id = Array.from(crypto.getRandomValues(new Uint8Array(12)), (byte) => byte.toString(16).padStart(2, "0"));
-  return { id: id.join(""), participant, startedAt: Date.now(), trials: [] };
+  return earlier ?? { id: id.join(""), participant, startedAt: Date.now(), trials: [] };
 }
 
-const keepSession = () => attempt(() => sessionStorage.setItem(STORAGE_KEY, JSON.stringify(session)));
+// Someone who declines may change their mind, so nothing of them is kept.
+function keepSession() {
+  if (session.outcome !== "declined") attempt(() => localStorage.setItem(storageKey, JSON.stringify(session)));
+}
+
+async function startAgain() {
+  await attempt(() => localStorage.removeItem(storageKey));
+  location.reload();
+}
+
+// Nothing leaves the browser before the first word has been answered, unless the session has ended.
+const isUnderWay = () => !session.outcome && session.trials.some((trial) => trial.screen.startsWith("word"));
+
+function sendSoFar() {
+  sending = sending.then(() => isUnderWay() && attempt(() => host.keep?.(jsPsych.data.get())));
+}
+
+// Some hosts store every row as it ends, so a row holds only what may be kept.
+function row(data) {
+  const participant = ["declined", "withdrawn"].includes(session.outcome) ? "" : session.participant;
+  const names = { normsmith_export: STUDY.code, normsmith_session: `S_${session.id}`, participant };
+  return { ...data, response: JSON.stringify(data.response), ...names };
+}
 
 async function assignList() {
   const count = STUDY.lists.length;
@@ -52,15 +76,16 @@ function isScreenedOut(question, reply) {
 async function nextScreen(main) {
   const isDone = (screen) => session.trials.some((trial) => trial.screen === screen);
   if (!isDone("consent")) {
-    const response = await consentScreen(main, STUDY.asksForId && !session.participant);
-    if (!response.agreed) session.outcome = "declined";
-    return { screen: "consent", response };
+    const { agreed, id } = await consentScreen(main, !host.isShared && !session.participant && STUDY.typedId);
+    if (!agreed) session.outcome = "declined";
+    session.participant ||= id?.trim() ?? "";
+    return { screen: "consent", response: { agreed } };
   }
   if (STUDY.background.length && !isDone("background")) {
     const response = await backgroundScreen(main);
     const failed = STUDY.background.findIndex((question, index) => isScreenedOut(question, response.background[index]));
     if (failed >= 0) Object.assign(session, { outcome: "screened", screenedBy: failed + 1 });
-    return { screen: "background", response };
+    return { screen: "background", response: failed >= 0 ? {} : response };
   }
   if (!isDone("practice")) return { screen: "practice", response: await practiceScreen(main) };
   if (!session.order) {
@@ -94,7 +119,7 @@ function withdrawal(footer) {
   return new Promise((resolve) => {
     const withdraw = () => {
       if (!confirm(TEXTS.withdrawQuestion)) return;
-      session.outcome = "withdrawn";
+      Object.assign(session, { outcome: "withdrawn", trials: [] });
       resolve({ screen: "withdrawal", response: {} });
     };
     if (session.trials.length) footer.append(button(TEXTS.withdraw, withdraw, "link"));
@@ -107,11 +132,12 @@ class ScreenPlugin {
   trial(display) {
     const { main, footer } = page(display);
     Promise.race([nextScreen(main), withdrawal(footer)]).then((data) => {
-      const trial = { ...data, response: JSON.stringify(data.response) };
+      const trial = row(data);
       session.trials.push(trial);
       session.endedAt = Date.now();
       keepSession();
-      jsPsych.finishTrial(trial);
+      jsPsych.finishTrial({ ...trial });
+      sendSoFar();
     });
   }
 }
@@ -123,50 +149,88 @@ class OutcomePlugin {
     if (session.outcome !== "finished") jsPsych.data.reset();
     const { outcome, screenedBy } = session;
     const seconds = Math.round((session.endedAt - session.startedAt) / 1000);
-    jsPsych.finishTrial({ screen: "end", response: JSON.stringify({ outcome, screenedBy, seconds }) });
+    jsPsych.finishTrial(row({ screen: "end", response: { outcome, screenedBy, seconds } }));
   }
 }
 
 // False if the participant was left with the file.
 async function saveResults(main) {
-  const name = `results-${session.id}.csv`;
   for (;;) {
     show(main, heading(TEXTS.wait));
-    if (await attempt(async () => (await host.save(jsPsych.data.get(), name), true))) return true;
-    if (session.outcome === "screened") return true;
+    await sending;
+    if (await attempt(async () => (await host.save(jsPsych.data.get()), true))) return true;
+    if (session.outcome === "screened") return false;
     if ((await notSavedScreen(main)) === "download") {
-      jsPsych.data.get().localSave("csv", name);
+      download(jsPsych.data.get());
       return false;
     }
   }
 }
 
 async function end() {
-  if (hasEnded) return;
-  hasEnded = true;
   const display = jsPsych.getDisplayElement();
-  const { main } = page(display.isConnected ? display : document.body);
-  const isFinished = session.outcome === "finished";
-  const isKept = ["declined", "withdrawn"].includes(session.outcome) || (await saveResults(main));
-  await attempt(() => sessionStorage.removeItem(STORAGE_KEY));
-  attempt(() => host.close?.(isFinished));
-  const ending = STUDY.endings[session.outcome];
-  endingScreen(main, isKept ? ending : { ...ending, text: TEXTS.fileSaved }, session.participant);
+  const { main, footer } = page(display.isConnected ? display : document.body);
+  if (session.outcome !== "declined" && !session.isSaved) {
+    session.isSaved = await saveResults(main);
+    // A download may have been blocked, so a lab's computer keeps the answers until the next person starts.
+    if (session.isSaved && !host.isShared) session.trials = [];
+    keepSession();
+  }
+  showEnding({ main, footer });
 }
 
-(async () => {
+function showEnding({ main, footer }) {
+  const isFinished = session.outcome === "finished";
+  const ending = {
+    ...STUDY.endings[session.outcome],
+    ...(isFinished && !session.isSaved && { text: TEXTS.fileSaved }),
+  };
+  endingScreen(main, ending, session.participant, () => attempt(() => host.close?.()));
+  if (!host.isShared) return;
+  const again = isFinished && button(TEXTS.download, () => download(jsPsych.data.get()));
+  footer.append(actions(again, button(TEXTS.nextParticipant, startAgain)));
+}
+
+// False if the page has said why the study cannot start.
+async function mayStart() {
+  if (!host.isShared && !session.participant && STUDY.needsId && !STUDY.typedId) {
+    show(page(document.body).main, heading(TEXTS.sorry), prose(TEXTS.lacksId));
+    return false;
+  }
+  if (session.isSaved && !host.isShared) {
+    showEnding(page(document.body));
+    return false;
+  }
+  const mayBeAnother = host.isShared && !session.participant && session.trials.length && !session.outcome;
+  if (mayBeAnother && (await unfinishedScreen(page(document.body).main)) === "next") {
+    if (isUnderWay()) download(jsPsych.data.get());
+    await attempt(() => localStorage.removeItem(storageKey));
+    jsPsych.data.reset();
+    session = await openSession();
+  }
+  return true;
+}
+
+async function start() {
+  Object.assign(document.documentElement, { lang: STUDY.language, dir: STUDY.direction });
+  // Pavlovia's plugin asks "Leave site?" even after the end. Nothing is lost by leaving, so nobody is asked.
+  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
+  jsPsych = initJsPsych({ on_finish: () => void end() });
   await host.ready?.();
   session = await openSession();
-  Object.assign(document.documentElement, { lang: STUDY.language, dir: STUDY.direction });
   // jsPsych looks for `internal_node_id` in every row.
   for (const trial of session.trials)
     jsPsych.data.get().push({ trial_type: ScreenPlugin.info.name, internal_node_id: "", ...trial });
-  jsPsych.data.addProperties({
-    normsmith_export: STUDY.code,
-    normsmith_session: `S_${session.id}`,
-    participant: session.participant,
-  });
+  if (!(await mayStart())) return;
+  addEventListener("pagehide", () => isUnderWay() && attempt(() => host.leave?.(jsPsych.data.get())));
+  sendSoFar();
   const goesOn = () => !session.outcome;
   const screens = { timeline: [{ type: ScreenPlugin }], conditional_function: goesOn, loop_function: goesOn };
-  jsPsych.run([...(host.first?.() ?? []), screens, { type: OutcomePlugin }, ...(host.last?.(end) ?? [])]);
-})();
+  await jsPsych.run([screens, { type: OutcomePlugin }]);
+}
+
+start().catch((error) => {
+  console.warn(error);
+  const retry = button(TEXTS.tryAgain, () => location.reload(), "primary");
+  show(page(document.body).main, heading(TEXTS.sorry), prose(TEXTS.notLoaded), actions(retry));
+});

@@ -1,10 +1,13 @@
 <?php
-// Counts the people who start, so that the lists go out in turn, and stores each one's results in results/.
-// It never replaces a file, and never sends one.
+// Counts the people who start, so that the lists go out in turn, and stores each one's results in results/ as they come.
+//
+// A web server may ignore .htaccess. So each file of results is a PHP script that sends nothing, and PHP does not read
+// past its first line. Its name cannot be guessed, either.
 
 const MOST_BYTES = 2000000;
 const MOST_FILES = 20000;
 const FOLDER = __DIR__ . '/results';
+const GUARD = '<?php http_response_code(404); exit; __halt_compiler(); ';
 
 function reply($status, $body)
 {
@@ -30,15 +33,21 @@ if (isset($request['turn'])) {
     reply(200, ['turn' => $turn]);
 }
 
-$name = $request['name'] ?? null;
+$session = $request['session'] ?? null;
+$step = $request['step'] ?? null;
 $data = $request['data'] ?? null;
-if (!is_string($name) || !is_string($data) || !preg_match('/\Aresults-[0-9a-f]{24}\.csv\z/', $name)) {
+if (!is_string($session) || !preg_match('/\A[0-9a-f]{24}\z/', $session) || !is_int($step) || $step < 1 || !is_string($data)) {
     reply(400, ['error' => 'These are not the results of this experiment.']);
 }
-if (!file_exists(FOLDER . "/$name")) {
-    $part = FOLDER . '/.part';
-    $hasRoom = count(scandir(FOLDER)) < MOST_FILES;
-    if (!$hasRoom || @file_put_contents($part, $data) !== strlen($data) || !@rename($part, FOLDER . "/$name")) {
+
+// A request that was held up must not replace a later one, so the first line ends in the step that the file is of.
+$file = FOLDER . "/results-$session.php";
+$isNew = !file_exists($file);
+if ($isNew || $step > (int) file_get_contents($file, false, null, strlen(GUARD), 20)) {
+    $part = FOLDER . "/.part-$session.php";
+    $text = GUARD . "$step\n$data";
+    $hasRoom = !$isNew || count(scandir(FOLDER)) < MOST_FILES;
+    if (!$hasRoom || @file_put_contents($part, $text) !== strlen($text) || !@rename($part, $file)) {
         reply(507, ['error' => 'The folder results is full.']);
     }
 }

@@ -57,7 +57,8 @@ function choiceRow(name, legend, choices, note = "", required = true) {
   return element("fieldset", {}, text, element("div", { class: "choices" }, choices.map(option)));
 }
 
-function consentScreen(main, asksForId) {
+// With `idPattern`, it asks for the ID that the link did not bring.
+function consentScreen(main, idPattern) {
   return new Promise((resolve) => {
     const agree = element(
       "label",
@@ -70,7 +71,14 @@ function consentScreen(main, asksForId) {
       button(TEXTS.decline, () => resolve({ agreed: false })),
     );
     const text = element("div", { class: "card" }, prose(STUDY.consent));
-    const id = asksForId && textField(TEXTS.yourId, { name: "id", required: true, maxlength: 100 });
+    const id =
+      idPattern &&
+      textField(TEXTS.yourId, {
+        name: "id",
+        required: true,
+        pattern: String.raw`\s*${idPattern}\s*`,
+        title: TEXTS.notAnId,
+      });
     show(
       main,
       heading(TEXTS.consent),
@@ -176,6 +184,31 @@ function featureLines() {
   const list = element("ol", { class: "lines" });
   const lap = stopwatch();
   const lines = [];
+  // A box of one line would run a pasted list together.
+  const paste = (event, index) => {
+    lines[index].pasted = true;
+    const texts = event.clipboardData
+      .getData("text")
+      .split(/[\r\n]+/)
+      .filter((text) => text.trim());
+    if (texts.length < 2) return;
+    event.preventDefault();
+    let line = lines[index];
+    for (const text of texts) {
+      const { input } = line;
+      input.setRangeText(
+        text.slice(0, input.maxLength - input.value.length),
+        input.selectionStart,
+        input.selectionEnd,
+        "end",
+      );
+      line.pasted = true;
+      input.dispatchEvent(new Event("input"));
+      line = lines.slice(index).find((other) => !other.input.value);
+      if (!line) return;
+      line.input.focus();
+    }
+  };
   const addLine = () => {
     const line = { milliseconds: 0, pasted: false };
     const index = lines.length;
@@ -189,7 +222,7 @@ function featureLines() {
       autocapitalize: "none",
       spellcheck: "false",
       "aria-label": fill(TEXTS.line, { number: index + 1 }),
-      onpaste: () => (line.pasted = true),
+      onpaste: (event) => paste(event, index),
       oninput: () => {
         line.milliseconds += lap();
         if (index === lines.length - 1 && lines.length < STUDY.lines.most) addLine();
@@ -295,14 +328,29 @@ function notSavedScreen(main) {
   });
 }
 
-function endingScreen(main, ending, participant) {
+function unfinishedScreen(main) {
+  return new Promise((resolve) => {
+    const choices = actions(
+      button(TEXTS.continue, () => resolve("resume"), "primary"),
+      button(TEXTS.nextParticipant, () => resolve("next")),
+    );
+    show(main, heading(TEXTS.unfinished), choices);
+  });
+}
+
+function endingScreen(main, ending, participant, beforeLeaving) {
   const lacksId = !participant && ending.address.includes("{id}");
   const address = !lacksId && ending.address.replaceAll("{id}", encodeURIComponent(participant));
   const code = ending.code && [
     element("h2", {}, TEXTS.code),
     element("p", { class: "code", translate: "no" }, ending.code),
   ];
-  const back = address && element("a", { class: "button primary", href: address }, ending.label);
+  const onclick = async (event) => {
+    event.preventDefault();
+    await Promise.race([beforeLeaving(), new Promise((resolve) => setTimeout(resolve, 3000))]);
+    location.assign(address);
+  };
+  const back = address && element("a", { class: "button primary", href: address, onclick }, ending.label);
   const debriefing = ending.debriefing && element("div", { class: "card" }, prose(ending.debriefing));
   show(
     main,

@@ -7,7 +7,8 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation.models import Proposal, Reason
+from annotation.models import Design, Proposal, Reason, Stimulus
+from annotation.pictures.showing import has_picture
 from annotation.rule import State
 from norms.errors import UserError
 from norms.history import record
@@ -30,6 +31,9 @@ def draw_checks(*, project: Project, by: User) -> None:
     rows = [row for row in np.flatnonzero(norms.listed.sum(axis=1)).tolist() if norms.concepts[row].label not in used]
     if not rows:
         raise UserError("Check questions are drawn from concepts with listed features, and there are none left.")
+    if Design.of(project).stimulus == Stimulus.PICTURE:
+        pictured = set(project.concepts.filter(has_picture()).values_list("label", flat=True))
+        rows = [row for row in rows if norms.concepts[row].label in pictured] or rows
     # Concepts on which many people agreed are the ones that every rater knows.
     random.shuffle(rows)
     totals = norms.listed.sum(axis=1)

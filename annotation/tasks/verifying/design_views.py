@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.models import Design
+from annotation.models import Design, Study
 from annotation.models.designs import PRESETS
 from annotation.rule import State
 from annotation.tasks.verifying import checks, recounts
@@ -44,29 +44,42 @@ def use_preset(request: Request, project: Project) -> HttpResponse:
 
 
 def _ask_first(request: Request, project: Project, values: dict[str, Any]) -> HttpResponse | None:
-    """A page that asks, if the change would decide more pairs than the admin has agreed to."""
+    """Return a page that asks, if the change would decide pairs at once or show an open link's people the scores."""
     rule = {name: values[name] for name in ("answers_needed", "answers_at_most")}
-    count = recounts.pairs_decided_by(project, **rule)
-    if count <= (AgreedForm(request.POST).checked()["decides"] or 0):
+    count, agreed = recounts.pairs_decided_by(project, **rule), AgreedForm(request.POST).checked()["decides"]
+    design, links = Design.of(project), []
+    if values["show_scores"] and not design.show_scores:
+        links = list(project.studies.filter(task=design.task).exclude(state=Study.State.CLOSED))
+    if count <= (agreed or 0) and not (links and agreed is None):
         return None
     sent = {name: value for name, value in request.POST.items() if name not in ("csrfmiddlewaretoken", "decides")}
-    return render(request, "studies/confirm_design.html", {"count": count, "sent": sent, **rule})
+    return render(request, "studies/confirm_design.html", {"count": count, "links": links, "sent": sent, **rule})
 
 
 @requires(Role.RESEARCHER)
 def check_questions(request: Request, project: Project) -> HttpResponse:
     if request.method == "POST":
-        checks.approve_checks(project=project, by=request.user, **ChecksForm(request.POST).checked())
+        _save_ticks(request, project)
         messages.success(request, "The ticked check questions are in use.")
         return redirect("checks", project.slug)
     pairs = project.proposals.filter(state__in=[State.DRAFT, State.CHECK]).select_related("concept", "feature")
-    return render(request, "studies/checks.html", {"checks": pairs.order_by("-pk"), "design": Design.of(project)})
+    context = {"checks": pairs.order_by("-pk"), "approved": _approved(project), "design": Design.of(project)}
+    return render(request, "studies/checks.html", context)
+
+
+def _approved(project: Project) -> list[int]:
+    return list(project.proposals.filter(state=State.CHECK).order_by("pk").values_list("pk", flat=True))
+
+
+def _save_ticks(request: Request, project: Project) -> None:
+    form = ChecksForm(request.POST, initial={"approved": _approved(project)})
+    checks.approve_checks(project=project, by=request.user, **form.checked())
 
 
 @requires(Role.RESEARCHER)
 @require_POST
 def draw_checks(request: Request, project: Project) -> HttpResponse:
     if "has_ticks" in request.POST:
-        checks.approve_checks(project=project, by=request.user, **ChecksForm(request.POST).checked())
+        _save_ticks(request, project)
     checks.draw_checks(project=project, by=request.user)
     return redirect("checks", project.slug)

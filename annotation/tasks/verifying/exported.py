@@ -47,7 +47,8 @@ def free_words(design: Design) -> list[WaitingWord]:
 
 def check_words(design: Design) -> list[WaitingWord]:
     """Return the approved check questions, which hold nothing."""
-    checks = showable(Proposal.objects.filter(state=State.CHECK, paused=False), design).order_by("pk")
+    approved = design.project.proposals.filter(state=State.CHECK, paused=False).order_by("pk")
+    checks = showable(approved, design) if showable(approved, design).exists() else approved
     pairs = checks.values_list("concept", "pk") if design.check_every else []
     return _by_word((concept, pk, 0) for concept, pk in pairs)
 
@@ -64,13 +65,14 @@ def hold(export: OfflineExport, screens: Sequence[tuple[OfflineScreen, WaitingWo
     questions = []
     for screen, word in screens:
         order = random.sample(list(word.questions), len(word.questions)) if design.shuffle else word.questions
+        shown = wording.for_screen(design, bool(screen.picture_id))
         questions += [
             OfflineQuestion(
                 screen=screen,
                 row=row,
                 proposal_id=pk,
-                text=wording.row_text(design, screen.concept, features[pk]),
-                wording=wording.statement(design, screen.concept, features[pk]),
+                text=wording.row_text(shown, screen.concept, features[pk]),
+                wording=wording.statement(shown, screen.concept, features[pk]),
                 note=notes.get(pk, ""),
                 held=min(word.questions[pk], export.people_each),
             )

@@ -9,7 +9,7 @@ from annotation.rule import Answer, Tally
 from annotation.wording import answer_label, check_wording, practice_items
 from annotation.work.designs import DesignForm
 from annotation.work.forms import Milliseconds, TypedText
-from norms.forms import ActionForm, Id, Ids
+from norms.forms import ActionForm, EditForm, Id, Ids
 from norms.labels import MAX_LABEL_LENGTH
 
 
@@ -96,7 +96,7 @@ class AgreedForm(ActionForm):
     decides = forms.IntegerField(required=False, min_value=0)
 
 
-class ChecksForm(ActionForm):
+class ChecksForm(EditForm, ActionForm):
     approved = Ids(required=False)
 
 

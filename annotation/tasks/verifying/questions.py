@@ -83,10 +83,14 @@ def _next_pairs(rater: Rater, design: Design, wish: Wish, count: int) -> list[tu
 
 
 def _checks(rater: Rater, design: Design, wish: Wish) -> list[unseen.Pair]:
-    if not (window := unseen_by(rater, design, wish, unseen.CHECK).first(SHUFFLE_WINDOW)):
+    """Choose a word of check questions: where people see pictures alone, one with a picture if any is left."""
+    window = unseen_by(rater, design, wish, unseen.CHECK).first(SHUFFLE_WINDOW)
+    if not window and design.stimulus == Stimulus.PICTURE:
+        window = unseen.Unseen(rater, wish.have, unseen.CHECK).first(SHUFFLE_WINDOW)
+    if not window:
         return []
     concept, _ = random.choice(window)
-    return unseen_by(rater, design, wish, unseen.CHECK, concept=concept).lock(MAX_QUESTIONS_A_WORD)
+    return unseen.Unseen(rater, wish.have, unseen.CHECK, concept=concept).lock(MAX_QUESTIONS_A_WORD)
 
 
 def _ask(assignment: Assignment, design: Design, pairs: list[unseen.Pair], by_feature: bool) -> None:
@@ -95,6 +99,7 @@ def _ask(assignment: Assignment, design: Design, pairs: list[unseen.Pair], by_fe
         random.shuffle(pairs)
     subjects = [wording.Subject(pair.word, pair.sense, pair.phrase) for pair in pairs]
     pictures = pictures_for(design, {pair.concept for pair in pairs})
+    design = wording.for_screen(design, bool(pictures))
     if by_feature:
         assignment.feature_id, assignment.heading = pairs[0].feature, pairs[0].wording
     else:

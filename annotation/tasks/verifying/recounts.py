@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
 from annotation.models import Design, Proposal, Rater, Recount
-from annotation.rule import VERDICTS, State, Tally, decide, vote_statuses
+from annotation.rule import VERDICTS, State, Tally, agreeing_for, decide, vote_statuses
 from annotation.tasks.verifying.statements import stored_votes
 from annotation.tasks.verifying.verdicts import BATCH, UNANSWERED, locked, recount
 from norms import bulk, jobs
@@ -92,8 +92,10 @@ def _apply_rule_to(pairs: QuerySet[Proposal], project: Project) -> None:
     design = Design.of(project)
     # A lower maximum must not throw out answers that already count.
     most = Greatest(design.answers_at_most, F("yes") + F("no") + F("unsure"))
-    outdated = pairs.exclude(answers_needed=design.answers_needed, answers_at_most=most)
+    needed = design.answers_needed
+    rule = {"answers_needed": needed, "answers_at_most": most, "answers_agreeing": agreeing_for(needed)}
+    outdated = pairs.exclude(**rule)
     answered = list(outdated.exclude(UNANSWERED).values_list("pk", flat=True))
-    outdated.filter(UNANSWERED, state=State.OPEN).update(wanted=design.answers_needed)
-    outdated.update(answers_needed=design.answers_needed, answers_at_most=most)
+    outdated.filter(UNANSWERED, state=State.OPEN).update(wanted=needed)
+    outdated.update(**rule)
     recount(Proposal.objects.filter(pk__in=answered))

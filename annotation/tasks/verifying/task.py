@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from math import ceil
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Greatest
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
@@ -14,7 +16,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from annotation import wording
-from annotation.languages.scripts import texts_version
+from annotation.languages.translation import texts_version
 from annotation.models import (
     Assessment,
     Assignment,
@@ -29,8 +31,9 @@ from annotation.models import (
     Study,
     Vote,
 )
+from annotation.models.designs import PRESETS
 from annotation.rule import NO_ANSWERS, YES_ANSWERS, Answer, State, VoteStatus
-from annotation.tasks.verifying import exported, questions, recounts, unseen, views, write_ins
+from annotation.tasks.verifying import checks, exported, questions, recounts, unseen, views, write_ins
 from annotation.tasks.verifying.forms import AnswerForm
 from annotation.tasks.verifying.quality.raters import rater_rows
 from annotation.tasks.verifying.rounds.workload import pace_of
@@ -38,7 +41,8 @@ from annotation.tasks.verifying.screens import screen_of
 from annotation.tasks.verifying.verdicts import lock_all, recount
 from annotation.tasks.verifying.votes import store_votes
 from annotation.work.tasks import ANY_WORK, Demand, Progress, Replies, Reply, Submission, Task, WaitingWord, Wish
-from norms.models import Concept, JobState, Project
+from norms.errors import UserError
+from norms.models import Concept, Entry, JobState, Origin, Project
 
 _ANY_FEATURE = "[feature]"
 
@@ -94,6 +98,21 @@ class Verifying(Task):
             return [(fault, "checks", "Approve some")]
         return []
 
+    def changes_for_link(self, design: Design) -> dict[str, Any]:
+        """Make a design that shows the scores blind. What the lab has set to something of its own stays."""
+        if not design.show_scores:
+            return {}
+        review, blind = PRESETS["Lab review"], PRESETS["Blind study"]
+        changes = {name: blind[name] for name in review if getattr(design, name) == review[name]}
+        if "answers_needed" in changes:
+            changes["answers_at_most"] = max(design.answers_at_most, blind["answers_at_most"])
+        return changes
+
+    def prepare_link(self, design: Design, by: User) -> None:
+        if design.check_every and not design.project.proposals.filter(reason=Reason.CHECK).exists():
+            with suppress(UserError):  # the project has no listed concept to draw them from
+                checks.draw_checks(project=design.project, by=by)
+
     def open_words(self, design: Design) -> QuerySet[Concept]:
         return Concept.objects.filter(Exists(_open_pairs()), project=design.project_id, withdrawn=False)
 
@@ -104,16 +123,21 @@ class Verifying(Task):
         return (still_open.filter(feature=wish.feature) if wish.feature else still_open).exists()
 
     def demand(self, study: Study) -> Demand:
-        proposals, room = study.project.proposals, F("answers_at_most") - F("yes") - F("no") - F("unsure")
+        # A link that is still to be made is budgeted under the design that it will get.
+        design, proposals = study.design, study.project.proposals
+        changes = {} if study.pk else self.changes_for_link(design)
+        given = F("yes") + F("no") + F("unsure")
+        wanted = Greatest(changes["answers_needed"] - given, 1) if "answers_needed" in changes else F("wanted")
+        room = changes.get("answers_at_most", F("answers_at_most")) - given
         words = proposals.filter(state=State.OPEN).values_list("concept")
+        figures = {"pairs": Count("pk"), "total": Sum(wanted), "fewest": Max(wanted), "most": Max(room)}
         people, answers = [], 0
-        for _concept, pairs, wanted, fewest, most in words.annotate(
-            Count("pk"), Sum("wanted"), Max("wanted"), most=Max(room)
-        ):
+        for _concept, pairs, total, fewest, most in words.annotate(**figures):
             people += [(fewest, max(fewest, most))] * ceil(pairs / questions.MAX_QUESTIONS_A_WORD)
-            answers += wanted
+            answers += total
         pace = pace_of(study.project)
-        check_every = study.design.check_every if proposals.filter(state=State.CHECK).exists() else 0
+        has_checks = proposals.filter(state=State.CHECK).exists() or (not study.pk and _has_listed_concepts(design))
+        check_every = changes.get("check_every", design.check_every) if has_checks else 0
         return Demand(people, answers, pace.seconds, pace.is_measured, check_every)
 
     def claim(self, assignment: Assignment, wish: Wish, taken: int) -> bool:
@@ -222,6 +246,10 @@ class Verifying(Task):
         self, export: OfflineExport, rater: Rater, screens: dict[OfflineScreen, Replies], note: Callable[[str], None]
     ) -> list[Submission]:
         return exported.take_screens(export, rater, screens)
+
+
+def _has_listed_concepts(design: Design) -> bool:
+    return Entry.objects.filter(concept__project=design.project_id, origin=Origin.LISTED).exists()
 
 
 def _open_pairs() -> QuerySet[Proposal]:

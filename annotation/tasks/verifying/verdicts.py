@@ -137,7 +137,13 @@ def is_known() -> Q:
 def _outcome(proposal: Proposal, tally: Tally) -> Outcome:
     if proposal.reason == Reason.CHECK:
         return Outcome(State(proposal.state))
-    outcome = decide(tally, needed=proposal.answers_needed, most=proposal.answers_at_most, ruling=proposal.ruling)
+    outcome = decide(
+        tally,
+        needed=proposal.answers_needed,
+        most=proposal.answers_at_most,
+        agreeing=proposal.answers_agreeing,
+        ruling=proposal.ruling,
+    )
     is_paused = proposal.paused or (proposal.abandoned and not sum(tally))
     return Outcome(State.PAUSED) if is_paused and outcome.state not in VERDICTS else outcome
 

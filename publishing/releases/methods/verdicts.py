@@ -45,24 +45,25 @@ def _outcome(outcomes: dict[str, int]) -> Iterator[str]:
 
 
 def _rules(facts: ReleaseFacts) -> Iterator[str]:
-    ways = [(pairs, _rule(needed, most)) for needed, most, pairs in facts.rules]
+    ways = [(pairs, _rule(needed, most, agreeing)) for needed, most, agreeing, pairs in facts.rules]
     if rulings := facts.outcomes["rulings"]:
         ways.append((rulings, "a researcher’s ruling"))
     if len(ways) == 1:
         yield f"Each pair was decided by {ways[0][1]}."
     else:
         yield f"Of the decided pairs, {joined(f'{were(pairs)} decided by {way}' for pairs, way in ways)}."
-    if any(most > 1 for _, most, _ in facts.rules):
+    if any(most > 1 for _, most, *_ in facts.rules):
         yield "An answer of unsure counted as an abstention."
 
 
-def _rule(needed: int, most: int) -> str:
+def _rule(needed: int, most: int, agreeing: int) -> str:
     if most == 1:
         return "a single rater"
     if needed == 1:
         return f"a single rater (up to {most} where the first was unsure)"
     more = f" (up to {most} where they disagreed)" if most > needed else ""
-    return f"a strict majority of {needed} raters{more}"
+    fewest = f", at least {agreeing} of whom agreed" if agreeing > 1 else ""
+    return f"a strict majority of {needed} raters{more}{fewest}"
 
 
 def _agreement(agreement: Agreement, bibliography: Bibliography) -> str:
