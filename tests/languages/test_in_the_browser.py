@@ -9,7 +9,6 @@ from annotation.models import RawAnswer, Vote, WriteIn
 from annotation.presentation.actions import set_display, set_strings
 from annotation.studies.recruiters import checked_address
 from annotation.work.designs import change_design, set_language
-from annotation.work.tasks import Task
 from tests.browser import PHONE, assert_accessible
 from tests.listers import ask
 from tests.pictures.drawn import give_pictures
@@ -85,7 +84,7 @@ def test_a_german_listing_study_with_pictures_goes_from_a_sona_link_to_its_credi
         assert_german(page)
         press(page, "Get my credit", "link")
         assert sona.completed == ["30039"]
-    given = RawAnswer.objects.values_list("text", "feature_list__picture__uploaded_name")
+    given = RawAnswer.objects.values_list("text", "feature_list__assignment__picture__uploaded_name")
     assert sorted(given) == [(text, name) for text in ("ist groß", "ist süß") for name in ("Mango.png", "Wolf.png")]
 
     page.goto(f"{site}/s/{study.token}/withdraw/")
@@ -122,7 +121,7 @@ def test_a_hebrew_study_runs_right_to_left_and_an_input_method_s_enter_submits_n
     set_strings(project=project, strings={"Continue": "המשך", "Yes": "כן", "No": "לא"}, by=None)
     propose(project, ["זאב"], ["מיילל", "צף"])
     ask(project, ["שועל"], 1)
-    verifying, listing = (project.studies.create(name=task, task=task, words_each=1) for task in Task)
+    verifying, listing = (project.studies.create(name=task, task=task, words_each=1) for task in ("verify", "list"))
 
     start(page, f"{site}/s/{verifying.token}/?PROLIFIC_PID=1")
     page.get_by_label("כן").check()

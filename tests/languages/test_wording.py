@@ -1,6 +1,7 @@
 """Headings, a lab's own strings, and the pages that set them."""
 
 import pytest
+from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
@@ -13,7 +14,6 @@ from annotation.presentation.strings import field_name
 from annotation.tasks.listing.examples import usable_examples
 from annotation.words.actions import add_words
 from annotation.work.designs import set_language
-from annotation.work.tasks import Task
 from norms.formats import parse_words
 from tests.exports.exported import exported, released, rows_of
 from tests.studies.links import from_prolific, make_link
@@ -101,4 +101,4 @@ def test_strings_go_to_a_translator_and_come_back_as_a_table(project, cast, clie
     table = "Our strings\n\nEnglish;Own\nNo;לא\nNot ours;x\n".encode("utf-16")
     page = admin.post(address, {"file": SimpleUploadedFile("strings.csv", table)}, follow=True).text
     assert "Not ours" in page and "still in English" in page
-    assert [Design.of(project, task).texts for task in Task] == [{"Yes": "כן", "No": "לא"}] * 2
+    assert [Design.of(project, task).texts for task in settings.TASKS] == [{"Yes": "כן", "No": "לא"}] * 2
