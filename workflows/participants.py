@@ -15,6 +15,7 @@ from annotation.studies.enrolment import forget_ids
 from annotation.studies.payment import RETURNED_REASON
 from annotation.task_table import all_tasks
 from annotation.work import standing
+from annotation.work.access import lock_rater
 from annotation.work.leases import release
 from annotation.work.standing import Event
 from annotation.work.tasks import Task
@@ -35,9 +36,9 @@ def set_excluded(*, rater: Rater, excluded: bool, reason: str, by: User | None) 
     reason = reason.strip() if excluded else ""
     if excluded and not reason:
         raise UserError("Give the reason for the exclusion: it goes into the history and the methods paragraph.")
+    lock_rater(rater.pk)
     Rater.objects.filter(pk=rater.pk).update(excluded=excluded, exclusion_reason=reason)
-    if excluded or not Rater.objects.get(pk=rater.pk).withdrawn:
-        standing.apply(Event.IS_EXCLUDED if excluded else Event.IS_RESTORED, rater.participations.all())
+    standing.apply(Event.IS_EXCLUDED if excluded else Event.IS_RESTORED, rater.participations.all())
     with _recounting(rater, lambda task: task.recounting(rater)):
         record(rater.project, by, _exclusion_line(rater, reason) if excluded else f"restored {rater}")
 

@@ -10,6 +10,7 @@ from annotation.models import Design, Participation, Rater, Vote
 from annotation.studies.links import create_study
 from annotation.studies.payment import delete_ids, owed_by
 from annotation.work.standing import TRANSITIONS, Event, apply
+from norms.errors import UserError
 from tests.cast import make_project
 from tests.rating import propose, set_design, take_part
 from tests.studies.links import Visitor, from_prolific, make_link
@@ -97,12 +98,14 @@ def test_someone_excluded_midway_gets_no_code_and_goes_on_if_restored(project, t
     assert (visitor.open("done/").code, owed_by(study).finished) == (study.completion_code, ["p1"])
 
 
-def test_an_erased_person_is_not_set_to_work_by_being_restored(project):
+def test_an_erased_person_is_neither_restored_nor_given_a_reason(project):
     study = make_link(project)
     from_prolific(study, "p1").consent()
     exclude()
     withdraw_data(rater=Rater.objects.get(), by=None)
-    exclude(False)
+    for excluded in (False, True):
+        with pytest.raises(UserError, match="has been erased"):
+            exclude(excluded)
     assert study.participations.get().has_ended
 
 
