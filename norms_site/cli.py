@@ -35,6 +35,7 @@ COMMANDS = {
     "export": ("exporting:export", True),
     "evaluate": ("evaluating:evaluate", False),
     "simulate": ("simulating:simulate", False),
+    "complete": ("completing:complete", False),
     "spaces": ("spaces:spaces", False),
     "use-space": ("choosing_spaces:use_space", True),
     "release": ("exporting:release", True),
