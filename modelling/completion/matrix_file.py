@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import numpy as np
-
 from modelling.completion.block import Block, Cell, check_block_size
 from norms.errors import UserError
 from norms.formats import NormTable, ReadError, ReadOptions, delimited
@@ -44,9 +42,13 @@ def parse_block(data: bytes, options: ReadOptions) -> tuple[Block, list[str]]:
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> Block:
-    if find_long_grid(sheet, options, Report()):
-        raise ReadError(_NO_MATRIX)
-    matrix = find_matrix(sheet, options, report)
+    # A matrix comes first, or an empty column that is called "property" would pass for a column of features.
+    try:
+        matrix = find_matrix(sheet, options, report)
+    except ReadError:
+        if find_long_grid(sheet, options, Report()):
+            raise ReadError(_NO_MATRIX) from None
+        raise
     down, across = len(matrix.grid.rows), len(matrix.values)
     check_block_size(*((across, down) if matrix.transposed else (down, across)))
     table = read_cells(matrix, report, _meaning)
@@ -71,7 +73,7 @@ def _block_of(table: NormTable, report: Report) -> Block:
     rows = {label: row for row, label in enumerate(table.concepts)}
     columns = {label: column for column, label in enumerate(table.features)}
     block = Block.empty(list(map(table.concept_info, rows)), list(map(table.feature_info, columns)))
-    cells: np.ndarray = block.cells
+    cells = block.cells
     for pair in table.pairs:
         if pair.frequency:
             place = rows[pair.concept], columns[pair.feature]

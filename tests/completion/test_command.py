@@ -62,6 +62,11 @@ def test_an_empty_matrix_gets_a_start(run, tmp_path, corner):
     assert chances["wolf", "has fur"] > chances["wolf", "has wings"]
 
 
+def test_an_empty_column_may_have_the_name_of_a_role():
+    block, _ = parse_block(b"concept,has fur,property\nwolf,,\nhouse,,\n", ReadOptions())
+    assert [feature.label for feature in block.features] == ["has fur", "property"]
+
+
 def test_a_full_matrix_comes_back_as_it_is(run, tmp_path):
     assert "Every cell of 2 words by 2 features is known" in run("word,has fur,can fly\nwolf,1,0\neagle,0,1\n").stdout
     assert [row[2] for row in saved(tmp_path)[1:]] == ["true", "false", "false", "true"]

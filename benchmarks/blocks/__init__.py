@@ -1,0 +1,1 @@
+"""How well, and how quickly, a block is completed."""
