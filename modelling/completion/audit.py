@@ -65,21 +65,21 @@ def draw_audit(completion: Completion, size: int, random: np.random.Generator, f
     """Draw about `size` of the `free` cells, each of which has a chance above 0."""
     block, verdict = completion.block, completion.verdict
     true, false = free & verdict, free & ~verdict
+    filled_true, filled_false = int(true.sum()), int(false.sum())
     # Each kind gets a cell even in the smallest audit, and takes over the places that the other cannot fill.
-    true_count = max(1, round(TRUE_SHARE_OF_AUDIT * size), size - np.count_nonzero(false))
-    true_count = min(true_count, np.count_nonzero(true))
+    true_count = min(filled_true, max(1, round(TRUE_SHARE_OF_AUDIT * size), size - filled_false))
     weights = np.sqrt(np.maximum(completion.probability[false], LOWEST_COUNTED_PROBABILITY))
     chances = np.zeros(free.shape)
-    chances[true] = _chances(np.ones(np.count_nonzero(true)), true_count)
+    chances[true] = _chances(np.ones(filled_true), true_count)
     chances[false] = _chances(weights, max(1, size - true_count))
     drawn = np.concatenate([_systematic_sample(np.flatnonzero(kind), chances, random) for kind in (true, false)])
     places = (divmod(cell, free.shape[1]) for cell in drawn.tolist())
     return Audit(
-        cells=[AuditCell(*place, float(chances[place]), bool(verdict[place])) for place in places],
+        cells=[AuditCell(row, column, chances.item(row, column), verdict.item(row, column)) for row, column in places],
         answers=int(block.answered.sum()),
         known_true=int(block.true.sum()),
-        filled_true=int(true.sum()),
-        filled_false=int(false.sum()),
+        filled_true=filled_true,
+        filled_false=filled_false,
         expected_errors=float(completion.chance_of_error[free].sum()),
     )
 

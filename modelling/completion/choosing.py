@@ -97,7 +97,7 @@ def most_useful_cells(
     if taken is not None:
         values.expect(taken & free)
         free &= ~taken
-    count = min(count, np.count_nonzero(free))
+    count = min(count, int(free.sum()))
     order = np.empty(0, dtype=np.intp)
     for _ in range(MOST_STEPS):
         if len(order) >= count:

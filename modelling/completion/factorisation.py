@@ -159,7 +159,7 @@ class _Fit:
         """Fit the weights alone. Done first, it keeps the factors from taking up the earlier verdicts' base rate."""
         mean, *variances = (moment.take(self._cells) for moment in self.moments())
         for _ in range(FIRST_WEIGHT_STEPS):
-            self._learn_weights(*self._likelihood(mean, 1 + sum(variances)))
+            self._learn_weights(*self._likelihood(mean, 1 + np.sum(variances, axis=0)))
 
     def sweep(self) -> None:
         self._send_messages(1)

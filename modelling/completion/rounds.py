@@ -68,7 +68,7 @@ def plan_round(
     taken = np.zeros(shape, dtype=bool) if pending is None else pending.copy()
     # The audit is drawn first, so that its chances do not depend on what else is chosen.
     audit = draw_audit(completion, round(audit_share * size), random, completion.block.unknown & ~taken)
-    if len(audit.cells) > size:
+    if len(audit.cells) > size:  # the smallest audit has two cells
         audit = replace(audit, cells=[])
     asked = np.zeros(shape, dtype=bool)
     for cell in audit.cells:

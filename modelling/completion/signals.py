@@ -74,7 +74,7 @@ def embed_block(block: Block, space: Space, text_encoder: str = "", progress: Pr
     views = [View("word vectors", _centred(words), _centred(wordings), WORDING_IN_SPACE)]
     if text_encoder:
         views.append(_encoded(block, TextEncoder(text_encoder, device="cpu"), progress))
-    return BlockVectors(views, [block.concepts[row].label for row in np.flatnonzero(~found)])
+    return BlockVectors(views, [block.concepts[row].label for row in np.flatnonzero(~found).tolist()])
 
 
 def _encoded(block: Block, encoder: TextEncoder, progress: Progress) -> View:

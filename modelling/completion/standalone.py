@@ -19,10 +19,12 @@ COLUMNS = ("concept", "feature", "verdict", "probability", "ask_order")
 RANDOM_SHARE = 0.05
 #: Where listed pairs are written as 1, the next call has only the random questions to tell how many cells are true.
 RANDOM_SHARE_BESIDE_LISTED = 0.25
+#: People skip some questions, so the random order counts as asked for as long as this share of it is known.
+LEAST_ANSWERED = 0.7
 #: Answers are seldom so one-sided: beyond this share of 1s, the matrix is taken to hold listed norms.
 MOST_TRUE_ANSWERS = 0.9
-#: The chance, before the random questions are looked at, that listed pairs hide among the 1s.
-PRIOR_OF_HIDDEN_LISTED = 0.2
+#: The prior chance that listed pairs hide among the 1s. It is low, so that an unlucky sample seldom lowers a good fill.
+PRIOR_OF_HIDDEN_LISTED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,6 @@ def complete_matrix(block: Block, vectors: BlockVectors, seed: int = 0, progress
     if vectors.missing:
         notes.append(f"These words have no word vector, so they may need more answers: {some_of(vectors.missing)}.")
     random_order = _random_order(block, seed)
-    sample = _random_answers(block, random_order)
     ones = block.cells == Cell.YES
     if block.unknown.any() and ones.sum() > MOST_TRUE_ANSWERS * block.answered.sum():
         block, random_share = _as_known_beforehand(block), RANDOM_SHARE_BESIDE_LISTED
@@ -78,7 +79,7 @@ def complete_matrix(block: Block, vectors: BlockVectors, seed: int = 0, progress
             "many cells are true. Write them as 'listed', to keep them apart from the answers that you add."
         )
     completion = complete_block(block, vectors, progress=progress)
-    if block.unknown.any() and (share := _share_if_inflated(completion, sample)):
+    if block.unknown.any() and (share := _share_if_inflated(completion, _random_sample(completion, random_order))):
         completion, random_share = _lowered(completion, share), RANDOM_SHARE_BESIDE_LISTED
         notes.append(
             "The random questions found fewer true cells than the 1s suggest, so the probabilities were lowered. "
@@ -104,10 +105,11 @@ def _random_order(block: Block, seed: int) -> np.ndarray:
     return random.permutation((rows[:, None] * len(columns) + columns).ravel())
 
 
-def _random_answers(block: Block, random_order: np.ndarray) -> np.ndarray:
-    """Return the values along the random order, up to its first unknown cell: a random sample of the whole block."""
-    is_reached = np.logical_and.accumulate(~block.unknown.take(random_order))
-    return block.true.take(random_order[is_reached])
+def _random_sample(completion: Completion, random_order: np.ndarray) -> np.ndarray:
+    """Return the values along the random order, as far as it has been asked. A skipped cell has its probability."""
+    lead = np.cumsum(~completion.block.unknown.take(random_order) - LEAST_ANSWERED)
+    reached = np.argmax(np.append(0, lead))
+    return completion.probability.take(random_order[:reached])
 
 
 def _share_if_inflated(completion: Completion, sample: np.ndarray) -> float | None:
@@ -119,7 +121,7 @@ def _share_if_inflated(completion: Completion, sample: np.ndarray) -> float | No
     shares = np.linspace(claimed, least, 200, endpoint=False)
     prior = np.full(len(shares), PRIOR_OF_HIDDEN_LISTED / (len(shares) - 1))
     prior[0] = 1 - PRIOR_OF_HIDDEN_LISTED
-    posterior = softmax(np.log(prior) + xlogy(sample.sum(), shares) + xlog1py(np.sum(~sample), -shares))
+    posterior = softmax(np.log(prior) + xlogy(sample.sum(), shares) + xlog1py(np.sum(1 - sample), -shares))
     return float(posterior @ shares) if posterior[0] < 0.5 else None
 
 

@@ -123,7 +123,8 @@ def test_listed_pairs_that_are_written_as_1_do_not_inflate_a_matrix_before_or_af
         said = completed.completion.probability[block.unknown]
         assert said.mean() == pytest.approx(truth[block.unknown].mean(), abs=0.08)
         assert note in completed.notes[0]
-        block = answered(block, truth, block.unknown & (completed.ask_order <= 300))
+        skipped = (completed.ask_order == 4) | some(truth, 0.1, seed=2)
+        block = answered(block, truth, block.unknown & (completed.ask_order <= 300) & ~skipped)
 
 
 def test_answers_to_a_dense_matrix_are_taken_at_their_word():
