@@ -2,6 +2,7 @@
 
 from norms.errors import UserError
 from normsmith._coding import code_answers, coverage, production_frequencies, read_answers
+from normsmith._completing import complete
 from normsmith._evaluating import evaluate
 from normsmith._fitness import fitness
 from normsmith._frames import NormsWarning, read_norms, to_matrix
@@ -13,6 +14,7 @@ __all__ = [
     "NormsWarning",
     "UserError",
     "code_answers",
+    "complete",
     "concepts",
     "coverage",
     "evaluate",

@@ -4,20 +4,18 @@ from functools import partial
 
 from modelling.completion.block import Block, Cell, check_block_size
 from norms.errors import UserError
-from norms.formats import NormTable, ReadError, ReadOptions, delimited
-from norms.formats.choosing import read_one
-from norms.formats.files import parts_of
-from norms.formats.judgements import as_judgement
-from norms.formats.matrix_cells import Meaning, read_cells
-from norms.formats.matrix_shape import find_matrix
-from norms.formats.reading import find_long_grid
+from norms.formats import NormTable, ReadError, ReadOptions
+from norms.formats.files import read_table
+from norms.formats.finding import find_grid, is_long
+from norms.formats.matrix.cells import Meaning, read_cells
+from norms.formats.matrix.shape import find_matrix
 from norms.formats.report import Report, counted
 from norms.formats.sheet import Sheet
+from norms.formats.votes import meanings_of
 
 # As `export --format matrix` writes them.
 _OWN_WORDS = {"listed": Cell.LISTED, "verified": Cell.VERIFIED, "rejected": Cell.REJECTED}
 _JUDGEMENTS = {None: Cell.UNKNOWN, True: Cell.YES, False: Cell.NO}
-_NOT_FOR_A_MATRIX = ("frequency", "participant", "min_frequency", "count_rows", "split")
 _NO_MATRIX = (
     "The table has a row for each pair, but a matrix is needed: "
     "put the words down the side and the features across the top, and leave the unknown cells empty."
@@ -26,12 +24,9 @@ _NO_MATRIX = (
 
 def parse_block(data: bytes, options: ReadOptions) -> tuple[Block, list[str]]:
     """Return the block in a file, in the file's order and with its empty rows and columns, and the reader's notes."""
-    for name in _NOT_FOR_A_MATRIX:
-        if getattr(options, name):
-            raise UserError(f"A matrix of judgements has no use for --{name.replace('_', '-')}: leave it out.")
+    options.refuse("a matrix of judgements", "participant", "min_frequency", "count_rows", "split", "word")
     try:
-        parts = parts_of(data, options.encoding, delimited.parse)
-        block, report = read_one(parts, options.sheet, partial(_read_sheet, options=options), "matrix")
+        block, report = read_table(data, options, partial(_read_sheet, options=options), "matrix")
     except ReadError as error:
         if not error.problems:
             raise
@@ -42,31 +37,27 @@ def parse_block(data: bytes, options: ReadOptions) -> tuple[Block, list[str]]:
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> Block:
+    grid = find_grid(sheet, options, report)
     # A matrix comes first, or an empty column that is called "property" would pass for a column of features.
     try:
-        matrix = find_matrix(sheet, options, report)
+        matrix = find_matrix(grid, options, report)
     except ReadError:
-        if find_long_grid(sheet, options, Report()):
+        if is_long(grid, options):
             raise ReadError(_NO_MATRIX) from None
         raise
-    down, across = len(matrix.grid.rows), len(matrix.values)
+    down, across = len(grid.rows), len(matrix.values)
     check_block_size(*((across, down) if matrix.transposed else (down, across)))
-    table = read_cells(matrix, report, _meaning)
+    texts = dict.fromkeys(row[index] for row in grid.rows for index in matrix.values)
+    own = {text: _OWN_WORDS[word] for text in texts if (word := text.strip().lower()) in _OWN_WORDS}
+    verdicts = meanings_of((text for text in texts if text not in own), options, report)
+
+    def meaning_of(text: str) -> Meaning:
+        """Give every cell a value, its `Cell`, since the reader leaves out cells that have none."""
+        return own.get(text) or _JUDGEMENTS[verdicts.get(text)], None
+
+    table = read_cells(matrix, report, meaning_of)
     report.raise_for_bad_rows()
     return _block_of(table, report)
-
-
-def _meaning(text: str) -> Meaning:
-    """Give every cell a value, its `Cell`, since the reader leaves out cells that have none."""
-    if own := _OWN_WORDS.get(text.strip().lower()):
-        return own, None
-    try:
-        _, verdict = as_judgement(text) or (None, None)
-    except ValueError:
-        raise ValueError(
-            "is not 1, 0 or empty: correct it, or write 'listed' if it is a production frequency"
-        ) from None
-    return _JUDGEMENTS[verdict], None
 
 
 def _block_of(table: NormTable, report: Report) -> Block:

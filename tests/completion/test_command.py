@@ -80,11 +80,11 @@ def test_labels_stay_text_in_a_spreadsheet(run, tmp_path):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (MATRIX.replace("wolf,1", "wolf,7"), [], "On line 2, under 'has fur', '7' is not 1, 0 or empty"),
+        (MATRIX.replace("wolf,1", "wolf,7"), [], "'7' is neither true nor false"),
         (MATRIX + "Wolf,0,,,\n", [], "comes a second time with another value"),
         ("concept,feature,verdict\nwolf,has fur,1\nwolf,has wings,0\n", [], "a matrix is needed"),
         ("", [], "The file is empty"),
-        (MATRIX, ["--min-frequency", "2"], "no use for --min-frequency"),
+        (MATRIX, ["--min-frequency", "2"], "does not apply to a matrix"),
         (MATRIX, ["--seed", "-1"], "The seed must be"),
         ("concept,has fur\n" + "".join(f"word{row},1\n" for row in range(5001)), [], "past the limit"),
     ],
