@@ -19,6 +19,7 @@ JOBS = [
     "annotation.offline",
     "modelling.runs",
     "modelling.suggestions",
+    "modelling.language_model",
     "modelling.simulations",
     "modelling.project_spaces",
     "modelling.explorer",

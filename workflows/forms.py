@@ -1,7 +1,7 @@
 from django import forms
 
 from annotation.studies.link_forms import PastedIdsForm
-from norms.forms import ActionForm, Id
+from norms.forms import ActionForm, Id, Ids
 from norms.labels import MAX_LABEL_LENGTH
 
 MOST_LISTERS_OF_A_FILE = 100_000
@@ -25,6 +25,10 @@ class FileForm(ActionForm):
 class MergeForm(ActionForm):
     into = forms.CharField(max_length=2 * MAX_LABEL_LENGTH)
     conflicts_seen = forms.IntegerField(required=False, min_value=0)
+
+
+class PhrasesForm(ActionForm):
+    suggestions = Ids(error_messages={"required": "Tick the phrases to delete."})
 
 
 class ExclusionForm(ActionForm):

@@ -9,6 +9,7 @@ routes = [
     path("features/<int:pk>/merge/", views.merge_feature, name="merge-feature"),
     path("features/<int:pk>/unmerge/", views.undo_merge, name="undo-merge"),
     path("model/suggestions/<int:pk>/remove/", views.remove_source, name="remove-suggestion-source"),
+    path("model/suggestions/<int:pk>/delete-phrases/", views.delete_phrases, name="delete-phrases"),
     path("raters/<int:pk>/exclude/", views.exclude_rater, name="exclude-rater"),
     path("raters/<int:pk>/erase/", views.erase_rater, name="erase-rater"),
     path("study/links/<int:pk>/returned/", views.returned_submissions, name="returned-submissions"),

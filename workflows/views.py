@@ -19,7 +19,7 @@ from norms.models import NormSet, Project, Role, Source
 from norms.pages import previous_page
 from norms.sets.summary import blended_concepts
 from workflows import merging, participants, sets, suggestions
-from workflows.forms import ExclusionForm, FileForm, MergeForm, ReturnedForm, SetChoiceForm, SourceForm
+from workflows.forms import ExclusionForm, FileForm, MergeForm, PhrasesForm, ReturnedForm, SetChoiceForm, SourceForm
 
 CONFLICTS_SHOWN = 200
 
@@ -98,6 +98,16 @@ def remove_source(request: Request, project: Project, pk: int) -> HttpResponse:
     suggestions.remove_source(source=source, by=request.user)
     messages.success(request, f"Removed the suggestions from {source}.")
     return redirect("suggestions", project.slug)
+
+
+@require_POST
+@requires(Role.RESEARCHER)
+def delete_phrases(request: Request, project: Project, pk: int) -> HttpResponse:
+    source = get_object_or_404(project.suggestion_sources, pk=pk)
+    ids = PhrasesForm(request.POST).checked()["suggestions"]
+    count = suggestions.delete_phrases(source=source, ids=ids, by=request.user)
+    messages.success(request, f"Deleted {counted(count, 'phrase')}.")
+    return redirect(previous_page(request) or source)
 
 
 @requires(Role.RESEARCHER)

@@ -1,9 +1,10 @@
 from modelling.models.downloads import VectorDownload
 from modelling.models.explorer import Calculation
+from modelling.models.language_model import LanguageModel, Reply
 from modelling.models.runs import HeldOutCheck, Run, Setup
 from modelling.models.simulations import Simulation
 from modelling.models.spaces import Encoding, ProjectSpace, SpaceComparison
-from modelling.models.suggestions import LanguageModel, Reply, Suggestion, SuggestionJob, SuggestionSource
+from modelling.models.suggestions import Suggestion, SuggestionJob, SuggestionSource
 
 __all__ = [
     "Calculation",

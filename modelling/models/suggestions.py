@@ -4,13 +4,16 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
-from norms.labels import MAX_LABEL_LENGTH, public_name
+from modelling.models.language_model import Reply
+from norms.labels import MAX_LABEL_LENGTH, label_key, public_name
 from norms.models import Concept, Job, Project
 from norms.models.jobs import ACTIVE_STATES
 
 
 class SuggestionSource(models.Model):
     """Who or what offered phrases. A removed one keeps its row, since proposals name it."""
+
+    REPLY_PURPOSE = "suggestions"
 
     class Kind(models.TextChoices):
         FILE = "file", "File"
@@ -25,6 +28,8 @@ class SuggestionSource(models.Model):
     files = models.JSONField(default=list)
     citations = models.JSONField(default=list)
     terms = models.JSONField(default=list)
+    # The keys of the phrases that a researcher deleted, by the word's key, so that they do not come back.
+    deleted_phrases = models.JSONField(default=dict)
     removed = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -40,8 +45,16 @@ class SuggestionSource(models.Model):
 
     @property
     def key(self) -> str:
-        """What model files and proposals call it."""
+        """Return what model files and proposals call it."""
         return str(self.pk)
+
+    @property
+    def replies(self) -> models.QuerySet[Reply]:
+        replies = Reply.objects.filter(project=self.project_id, purpose=self.REPLY_PURPOSE, asked_model=self.name)
+        return replies if self.kind == self.Kind.LANGUAGE_MODEL else replies.none()
+
+    def has_deleted(self, word_key: str, phrase: str) -> bool:
+        return word_key in self.deleted_phrases and label_key(phrase) in self.deleted_phrases[word_key]
 
 
 class Suggestion(models.Model):
@@ -60,57 +73,6 @@ class Suggestion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.concept}: {self.phrase}"
-
-
-class LanguageModel(models.Model):
-    """The site's one endpoint. Its key is never stored: see `modelling.suggestions.endpoint`."""
-
-    address = models.CharField(max_length=500, blank=True)
-    model = models.CharField(max_length=255, blank=True)
-    max_tokens = models.PositiveIntegerField(default=200)
-    timeout = models.PositiveSmallIntegerField(default=120)
-    at_once = models.PositiveSmallIntegerField(default=1)
-
-    def __str__(self) -> str:
-        return self.model
-
-    @classmethod
-    def of_site(cls) -> "LanguageModel":
-        return cls.objects.filter(pk=1).first() or cls(pk=1)
-
-    @property
-    def is_on(self) -> bool:
-        return bool(self.address and self.model)
-
-
-class Reply(models.Model):
-    """What a language model answered, as it came. It outlives its suggestions, so that none is paid for twice."""
-
-    class Outcome(models.TextChoices):
-        COMPLETE = "complete"
-        CUT_OFF = "cut off"
-        EMPTY = "empty"
-        REFUSED = "refused"
-
-    source = models.ForeignKey(SuggestionSource, models.CASCADE, related_name="replies", db_index=False)
-    # A digest of the word, its sense and its definition. The prompt's examples may change without a new request.
-    subject = models.CharField(max_length=64)
-    word = models.TextField()
-    sample = models.PositiveIntegerField()
-    # As the endpoint named it, which may be more exact than the name that it was asked for.
-    model = models.CharField(max_length=255)
-    prompt = models.JSONField()
-    text = models.TextField(blank=True)
-    outcome = models.CharField(max_length=10, choices=Outcome)
-    tokens = models.PositiveBigIntegerField(default=0)
-    at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        verbose_name_plural = "replies"
-        indexes = [models.Index(fields=["source", "subject", "sample"], name="replies_by_subject")]
-
-    def __str__(self) -> str:
-        return f"reply {self.sample} for {self.word}"
 
 
 class SuggestionJob(Job):

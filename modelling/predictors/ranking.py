@@ -18,6 +18,7 @@ from modelling.predictors.base import Predictor
 from modelling.predictors.confidence import Calibration
 from modelling.predictors.duplicates import duplicate_groups
 from modelling.predictors.suggestions import NO_SUGGESTIONS, NewFeature, Suggestions
+from modelling.predictors.suggestions.checking import only_repeats
 from modelling.predictors.suggestions.phrases import read_wording
 from norms.errors import UserError
 from norms.labels import wording_of
@@ -44,6 +45,8 @@ class ScoredWord:
     sources: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Suggested features that the model lacks, best first.
     new: Sequence[NewFeature] = ()
+    #: The word itself, so that nobody is asked whether a tree is a tree.
+    text: str = ""
 
 
 class RankedFeature(NamedTuple):
@@ -97,8 +100,8 @@ class Ranking:
         for block in row_blocks(len(concepts), len(self.labels)):
             cells = self._as_cells(known[block])
             words = self.predictor.score_with_sources(concepts[block], vectors[block], cells, self.suggestions)
-            for (scores, (sources, new)), decided in zip(words, known[block], strict=True):
-                yield ScoredWord(scores, decided, sources, new)
+            for (scores, (sources, new)), decided, concept in zip(words, known[block], concepts[block], strict=True):
+                yield ScoredWord(scores, decided, sources, new, concept.word)
 
     def best(self, word: ScoredWord, count: int, *, with_known: bool = False) -> list[RankedFeature]:
         """What the model thinks: the candidates with the highest scores, near-duplicates and all."""
@@ -193,7 +196,8 @@ class Ranking:
         covered = {self._group_of.get(label) for label in (*word.known, *asked)}
         for place in places:
             group = self._group_of[self.labels[columns[place]]]
-            if group not in covered:
+            wording = self.predictor.features[columns[place]].wording
+            if group not in covered and not only_repeats(wording, word.text):
                 covered.add(group)
                 yield self._ranked(word, columns[place], int(place))
 

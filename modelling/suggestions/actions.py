@@ -7,12 +7,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from modelling.models import Setup, Suggestion, SuggestionSource
+from modelling.predictors.suggestions.checking import fault_of
 from norms import bulk
 from norms.errors import UserError
 from norms.formats import suggestions as formats
 from norms.formats.report import Report, counted, quoted
 from norms.history import record
-from norms.labels import MAX_LABEL_LENGTH, label_key
+from norms.labels import label_key
 from norms.models import Concept, Project
 from norms.projects.actions import lock_project
 
@@ -24,11 +25,22 @@ class NewSuggestions:
     """Those of `rows` that are for the project's words, and that the source of this kind and name lacks."""
 
     def __init__(self, project: Project, kind: str, name: str, rows: Sequence[formats.Suggestion]) -> None:
-        id_of_key = dict(project.concepts.active().values_list("key", "pk"))
-        id_of = {label: id_of_key.get(label_key(label)) for label in dict.fromkeys(row.concept for row in rows)}
-        self.unknown_words = [label for label, pk in id_of.items() if pk is None]
-        usable = (row for row in rows if id_of[row.concept] and len(row.phrase) <= MAX_LABEL_LENGTH)
-        self.usable = list(dict.fromkeys((id_of[row.concept], row.sample, row.phrase) for row in usable))
+        word_of = {key: (pk, word) for key, pk, word in project.concepts.active().values_list("key", "pk", "word")}
+        key_of = {label: label_key(label) for label in dict.fromkeys(row.concept for row in rows)}
+        self.unknown_words = [label for label, key in key_of.items() if key not in word_of]
+        source = project.suggestion_sources.filter(kind=kind, name=name).first() or SuggestionSource()
+        self.left_out: dict[str, None] = {}
+        usable: dict[tuple[int, int, str], None] = {}
+        for row in rows:
+            if (key := key_of[row.concept]) not in word_of:
+                continue
+            concept, word = word_of[key]
+            fault = "was deleted here" if source.has_deleted(key, row.phrase) else fault_of(row.phrase, word)
+            if fault:
+                self.left_out[f"{quoted(row.phrase)} for {word}, which {fault}"] = None
+            else:
+                usable[concept, row.sample, row.phrase] = None
+        self.usable = list(usable)
         stored = Suggestion.objects.filter(source__project=project, source__kind=kind, source__name=name)
         taken = set(stored.values_list("concept", "sample", "phrase"))
         self.rows = [row for row in self.usable if row not in taken]
@@ -37,12 +49,14 @@ class NewSuggestions:
     def report(self) -> dict[str, Any]:
         notes = Report()
         notes.note_any("Left out words that the project lacks", map(quoted, self.unknown_words))
+        notes.note_any("Left out phrases", self.left_out)
         return {
             "concepts": len({concept for concept, _, _ in self.usable}),
             "lists": len({row[:2] for row in self.usable}),
             "suggestions": len(self.usable),
             "new_suggestions": len(self.rows),
             "unknown_words": self.unknown_words,
+            "left_out": list(self.left_out),
             "warnings": notes.warnings,
         }
 
@@ -65,6 +79,8 @@ def add_suggestions(
     if not name or len(name) > MAX_NAME_LENGTH:
         raise UserError(f"Give the source a name of 1 to {MAX_NAME_LENGTH} characters.")
     new = NewSuggestions(project, kind, name, rows)
+    if new.left_out and not new.usable:
+        raise UserError(f"“{name}” has only phrases such as {next(iter(new.left_out))}, so nothing was added.")
     if not new.usable:
         raise UserError(f"“{name}” has none of this project’s words, so nothing was added: add the words first.")
     source = open_source(project, kind, name, by)
@@ -81,8 +97,8 @@ def add_suggestions(
 @transaction.atomic
 def suggest_by_hand(*, concept: Concept, phrase: str, by: User | None) -> Suggestion:
     phrase = " ".join(phrase.split())
-    if not any(map(str.isalnum, phrase)) or len(phrase) > MAX_LABEL_LENGTH:
-        raise UserError(f"Word the feature in 1 to {MAX_LABEL_LENGTH} characters.")
+    if fault := fault_of(phrase, concept.word):
+        raise UserError(f"Word the feature in another way: it {fault}.")
     if concept.withdrawn:
         raise UserError(f"“{concept}” is withdrawn: restore it first.")
     lock_project(concept.project)
@@ -99,6 +115,17 @@ def open_source(project: Project, kind: str, name: str, by: User | None) -> Sugg
     return project.suggestion_sources.update_or_create(
         kind=kind, name=name, defaults={"removed": False}, create_defaults=new
     )[0]
+
+
+def delete_suggestion(source: SuggestionSource, concept: Concept, phrase: str) -> bool:
+    """Delete a phrase from all of a source's lists for a word, for good. The caller holds the project's lock."""
+    source = SuggestionSource.objects.select_for_update(no_key=True).get(pk=source.pk)
+    key, rows = label_key(phrase), source.suggestions.filter(concept=concept)
+    ids = [pk for pk, text in rows.values_list("pk", "phrase") if label_key(text) == key]
+    if ids and source.kind != SuggestionSource.Kind.BY_HAND:
+        source.deleted_phrases.setdefault(concept.key, []).append(key)
+        source.save(update_fields=["deleted_phrases"])
+    return bool(rows.filter(pk__in=ids).delete()[0])
 
 
 def forget_model_lists(concept: Concept) -> None:

@@ -1,30 +1,25 @@
-"""What a language model is asked, and how its reply is read. Nothing here imports Django."""
+"""What a language model is asked, and how its reply is read."""
 
-import hashlib
-import json
 import random
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from norms.labels import MAX_LABEL_LENGTH, label_key, named_sense
+from modelling.language_model.endpoint import Message
+from modelling.predictors.suggestions.checking import fault_of, is_chat
+from norms.labels import label_key, named_sense
 from norms.matrix import ConceptInfo
 
 EXAMPLES_A_PROMPT, FEATURES_AN_EXAMPLE = 3, 12
 MOST_PHRASES, MOST_WORDS_A_PHRASE = 40, 12
-#: A rule of thumb for English. Only the endpoint knows its tokenizer.
-CHARACTERS_A_TOKEN, TOKENS_A_MESSAGE = 4, 4
 
 _INSTRUCTION = (
     "You take part in a study of word meaning. For each word, list the features of the thing that it names: what it "
     "is, how it looks, its parts, what it does and what it is used for. Write one short feature on each line, and "
     "nothing else. Use the language of the examples, whose code is “{language}”."
 )
-_REASONING = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•–]|\d{1,3}[.)])\s+")
 _SEPARATOR = re.compile(r";|,\s")
-
-Message = dict[str, str]
 
 
 class Example(NamedTuple):
@@ -33,13 +28,8 @@ class Example(NamedTuple):
     wordings: Sequence[str]
 
 
-def subject_of(concept: ConceptInfo) -> str:
-    """A digest of all that a prompt says of the word that it asks about."""
-    return hashlib.sha256(json.dumps([concept.word, concept.sense, concept.definition]).encode()).hexdigest()
-
-
 def prompt_for(concept: ConceptInfo, sample: int, examples: Sequence[Example], language: str) -> list[Message]:
-    """Each sample has other examples. None of them is the word, in any sense, or mentions it."""
+    """Build a prompt whose examples differ by sample. None of them is the word, in any sense, or mentions it."""
     others = [one for one in examples if label_key(one.concept.word) != label_key(concept.word)]
     chosen = random.Random(f"{concept.word} {sample}").sample(others, min(EXAMPLES_A_PROMPT, len(others)))
     messages = [{"role": "system", "content": _INSTRUCTION.format(language=language)}]
@@ -50,14 +40,11 @@ def prompt_for(concept: ConceptInfo, sample: int, examples: Sequence[Example], l
     return [*messages, {"role": "user", "content": _question(concept, with_definition=True)}]
 
 
-def estimated_tokens(messages: Sequence[Message]) -> int:
-    return sum(len(message["content"]) // CHARACTERS_A_TOKEN + TOKENS_A_MESSAGE for message in messages)
-
-
-def phrases_in(reply: str, *, is_cut_off: bool = False) -> list[str]:
-    """Without list marks, headings, prose, a model's reasoning, or the last phrase of a reply that was cut off."""
-    text = _REASONING.sub("", reply)
+def phrases_in(text: str, word: str, *, is_cut_off: bool = False) -> list[str]:
+    """Return an answer's features, without list marks, headings, prose, or the last phrase of one that was cut off."""
     lines = [_LIST_MARK.sub("", line) for line in text.splitlines() if line.strip()]
+    if len(lines) == 1 and is_chat(lines[0]):  # its parts, such as "but that is unclear", would pass for features
+        return []
     if len(lines) == 1:
         lines = _SEPARATOR.split(lines[0])
     if is_cut_off and not text.endswith("\n"):
@@ -65,9 +52,9 @@ def phrases_in(reply: str, *, is_cut_off: bool = False) -> list[str]:
     phrases: dict[str, str] = {}
     for line in lines:
         phrase = " ".join(line.replace("*", "").split()).strip('.,"[] ')
-        is_short = len(phrase) <= MAX_LABEL_LENGTH and len(phrase.split()) <= MOST_WORDS_A_PHRASE
         is_heading = phrase.endswith((":", "{")) or phrase.startswith(("#", "`"))
-        if is_short and not is_heading and any(map(str.isalpha, phrase)):
+        is_short = len(phrase.split()) <= MOST_WORDS_A_PHRASE
+        if is_short and not is_heading and not fault_of(phrase, word):
             phrases.setdefault(label_key(phrase), phrase)
     return list(phrases.values())[:MOST_PHRASES]
 

@@ -11,7 +11,4 @@ routes = [
     path("share/", views.new_share, name="new-feature-share"),
     path("<int:pk>/", views.source, name="suggestion-source"),
 ]
-urlpatterns = [
-    path("p/<slug:slug>/model/suggestions/", include(routes)),
-    path("language-model/", views.language_model, name="language-model"),
-]
+urlpatterns = [path("p/<slug:slug>/model/suggestions/", include(routes))]

@@ -1,16 +1,16 @@
 from django.contrib import messages
 from django.db.models import Count, Sum
-from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from modelling.language_model.site_settings import REASONING_TOKENS
 from modelling.models import LanguageModel, Setup, SuggestionJob
-from modelling.suggestions import actions, asking, site_settings
-from modelling.suggestions.forms import LanguageModelForm, NewShareForm, OtherProjectForm, SamplesForm
+from modelling.suggestions import actions, asking
+from modelling.suggestions.forms import NewShareForm, OtherProjectForm, SamplesForm
+from modelling.suggestions.model_lists import DEFAULT_SAMPLES, estimate_lists
 from modelling.suggestions.other_projects import copy_from_project, readable_projects
-from modelling.suggestions.planning import DEFAULT_SAMPLES, Plan
 from modelling.suggestions.sources import with_counts
 from norms.access import Request, requires
 from norms.errors import UserError
@@ -51,7 +51,7 @@ def estimate(request: Request, project: Project) -> HttpResponse:
 
 def _estimate(project: Project, settings: LanguageModel, samples: int) -> dict[str, object]:
     try:
-        return {"estimate": Plan(project, samples).estimate(settings)}
+        return {"estimate": estimate_lists(project, samples, settings), "reasoning_tokens": REASONING_TOKENS}
     except UserError as error:
         return {"problem": str(error)}
 
@@ -93,15 +93,14 @@ def source(request: Request, project: Project, pk: int) -> HttpResponse:
     source = get_object_or_404(with_counts(project.suggestion_sources.all()), pk=pk)
     words = project.concepts.filter(pk__in=source.suggestions.values("concept")).defer("extra")
     page = page_of(request, words.order_by("-added", "key"), 20)
-    phrases: dict[int, dict[str, None]] = {word.pk: {} for word in page}
-    for concept, phrase in (
-        source.suggestions.filter(concept__in=phrases).order_by("pk").values_list("concept", "phrase")
-    ):
-        phrases[concept][phrase] = None
+    first_ids: dict[int, dict[str, int]] = {word.pk: {} for word in page}
+    rows = source.suggestions.filter(concept__in=first_ids).order_by("pk")
+    for concept, phrase, suggestion in rows.values_list("concept", "phrase", "pk"):
+        first_ids[concept].setdefault(phrase, suggestion)
     context = {
         "source": source,
         "page": page,
-        "rows": [(word, list(phrases[word.pk])) for word in page],
+        "rows": [(word, list(first_ids[word.pk].items())) for word in page],
         "pairs": source.suggestions.filter(concept__withdrawn=False).values("concept", "phrase").distinct().count(),
         "outcomes": source.replies.values("outcome")
         .annotate(count=Count("pk"), tokens=Sum("tokens"))
@@ -109,16 +108,3 @@ def source(request: Request, project: Project, pk: int) -> HttpResponse:
         "replies": source.replies.order_by("-pk")[:REPLIES_SHOWN],
     }
     return render(request, "suggestions/source.html", context)
-
-
-def language_model(request: Request) -> HttpResponse:
-    site_settings.check_site_admin(request.user)
-    settings = LanguageModel.of_site()
-    form = LanguageModelForm(request.POST if request.method == "POST" else None, initial=model_to_dict(settings))
-    project = Project.objects.filter(slug=request.GET.get("project", "").replace("\0", "")).first()
-    if form.is_valid():
-        site_settings.set_language_model(by=request.user, **form.cleaned_data)
-        messages.success(request, "Saved." if form.cleaned_data["address"] else "The language model is off.")
-        return redirect("suggestions", project.slug) if project else redirect("language-model")
-    context = {"form": form, "back": project, "has_key": site_settings.has_key(), "key": site_settings.KEY_VARIABLE}
-    return render(request, "suggestions/language_model.html", context)

@@ -9,17 +9,17 @@ from ninja import Field, Path, Router, Schema, Status
 from annotation.tasks.verifying.suggested import questions
 from annotation.tasks.verifying.suggested.acceptance import acceptance_by_source
 from modelling import models
+from modelling.language_model.site_settings import REASONING_TOKENS, language_model_in_use
 from modelling.suggestions import actions, asking
+from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, estimate_lists
 from modelling.suggestions.other_projects import copy_from_project
-from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES, Plan
-from modelling.suggestions.site_settings import language_model_in_use
 from modelling.suggestions.sources import with_counts
 from norms.access import Request, project_for
 from norms.formats import suggestions as formats
 from norms.labels import label_key
 from norms.models import Role
 from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
-from workflows.suggestions import remove_source
+from workflows.suggestions import delete_phrases, remove_source
 
 router = Router(tags=["Suggestions"])
 
@@ -29,6 +29,7 @@ Samples = Annotated[int, Field(ge=1, le=MOST_SAMPLES)]
 
 
 class Suggestion(Schema):
+    id: int
     source: int
     concept: str = Field(alias="concept__label")
     feature: str = Field(alias="phrase")
@@ -57,6 +58,7 @@ class AddedSuggestions(Schema):
     suggestions: int
     new_suggestions: int
     unknown_words: list[str] = Field(description="The project lacks these, so they were left out.")
+    left_out: list[str] = Field(description="Phrases that are no features, or were deleted here, each with the reason.")
 
 
 class SuggestionSource(Schema):
@@ -87,7 +89,7 @@ class Estimate(Schema):
     new_words: int
     known_words: int
     tokens_sent: int = Field(description="About.")
-    most_tokens_received: int
+    most_tokens_received: int = Field(description=f"A model that reasons gets {REASONING_TOKENS:,} more a request.")
     first_prompt: list[dict[str, str]]
 
 
@@ -106,7 +108,7 @@ class SuggestionJob(Work):
 def list_suggestions(request: Request, slug: Path[str], concept: ShortText = "") -> QuerySet:
     rows = models.Suggestion.objects.filter(source__project=researched(request, slug), concept__withdrawn=False)
     rows = rows.filter(concept__key=label_key(concept)) if concept else rows
-    return rows.order_by("pk").values("source", "concept__label", "phrase", "sample")
+    return rows.order_by("pk").values("id", "source", "concept__label", "phrase", "sample")
 
 
 @router.post("/suggestions", response=AddedSuggestions)
@@ -121,6 +123,14 @@ def add_suggestions(request: Request, slug: Path[str], body: NewSuggestions) -> 
         citations=[body.citation],
         terms=[body.terms],
     )
+
+
+@router.delete("/suggestions/{int:id}", response={204: None})
+def delete_suggestion(request: Request, slug: Path[str], id: int) -> Status:
+    """Delete the phrase from all of its source's lists for the word, with the unseen questions that only it raised."""
+    suggestion = get_object_or_404(models.Suggestion, source__project=researched(request, slug), pk=id)
+    delete_phrases(source=suggestion.source, ids=[id], by=request.user)
+    return Status(204, None)
 
 
 @router.post("/suggestions/from-project", response=AddedSuggestions)
@@ -160,7 +170,7 @@ def ask_all_suggestions(request: Request, slug: Path[str], id: int) -> dict:
 @router.get("/suggestion-jobs/estimate", response=Estimate)
 def estimate_suggestion_job(request: Request, slug: Path[str], samples: Samples = DEFAULT_SAMPLES) -> dict:
     """What asking the language model would send. Nothing is sent."""
-    return Plan(researched(request, slug), samples).estimate(language_model_in_use())._asdict()
+    return estimate_lists(researched(request, slug), samples, language_model_in_use())._asdict()
 
 
 @router.post("/suggestion-jobs", response={202: SuggestionJob})

@@ -8,10 +8,11 @@ from django.db.models import Count, Sum
 from django.forms import model_to_dict
 
 from annotation.tasks.verifying.suggested import questions
+from modelling.language_model import site_settings
+from modelling.language_model.forms import LanguageModelForm
 from modelling.models import LanguageModel, Reply
-from modelling.suggestions import asking, files, site_settings
-from modelling.suggestions.forms import LanguageModelForm
-from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, Plan
+from modelling.suggestions import asking, files
+from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, estimate_lists
 from norms import mcrae
 from norms.errors import UserError
 from norms.formats import ReadOptions
@@ -110,7 +111,7 @@ def suggest(project_name: str, samples: int, dry_run: bool, as_json: bool) -> No
         warn(["The language model is already being asked, and that is finished first."])
         with progress_bar() as progress:
             perform_now(earlier, progress)
-    estimate = Plan(project, samples).estimate(settings)
+    estimate = estimate_lists(project, samples, settings)
     click.echo(_announcement(estimate, settings), err=as_json or not dry_run)
     result = {} if dry_run else _ask(project, samples)
     if as_json:
@@ -127,7 +128,8 @@ def _announcement(estimate: Estimate, settings: LanguageModel) -> str:
         return "Every one of these lists is stored, so nothing is sent."
     return (
         f"This takes {counted(estimate.requests, 'request')} to {settings.address}: about {estimate.tokens_sent:,} "
-        f"tokens sent, and up to {estimate.most_tokens_received:,} received. Each sends one word with its sense and "
+        f"tokens sent, and up to {estimate.most_tokens_received:,} received ({site_settings.REASONING_TOKENS:,} more a "
+        "request if the model reasons first). Each sends one word with its sense and "
         "definition, and three of the project’s concepts with their commonest features."
     )
 
@@ -140,7 +142,7 @@ def _ask(project: Project, samples: int) -> dict[str, int]:
     outcomes = dict(replies.values_list("outcome").annotate(Count("pk")))
     return {
         **replies.aggregate(replies=Count("pk"), tokens_used=Sum("tokens", default=0)),
-        "empty": outcomes.get(Reply.Outcome.EMPTY, 0),
+        "empty": outcomes.get(Reply.Outcome.EMPTY, 0) + outcomes.get(Reply.Outcome.UNUSABLE, 0),
         "refused": outcomes.get(Reply.Outcome.REFUSED, 0),
         "suggestions": job.source.suggestions.count(),
     }

@@ -21,6 +21,7 @@ from annotation.tasks.verifying.rounds.actions import cancel_round, start_round,
 from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
 from annotation.tasks.verifying.verdicts import rule_on
 from annotation.words.actions import add_words, set_withdrawn
+from modelling.models import Suggestion
 from norms.errors import UserError
 from norms.formats import parse_words
 from norms.formats.reading import parse_norms
@@ -42,7 +43,7 @@ from workflows import merging
 from workflows.importing.norm_sets import Overlap, import_table
 from workflows.participants import set_excluded, withdraw_data
 from workflows.sets import choose_set, choose_source
-from workflows.suggestions import remove_source
+from workflows.suggestions import delete_phrases, remove_source
 from workflows.taking_back import take_back_import
 
 WORDS = ["wolf", "mango", "tiger", "plum", "dog"]
@@ -150,6 +151,11 @@ class ProjectMachine:
     @action(word=numbers, feature=[*FEATURES, "has stripes"])
     def add_a_feature(self, word, feature):
         add_feature(concept=pick(self.project.concepts.order_by("pk"), word), phrase=feature, by=self.admin)
+
+    @action(phrase=numbers)
+    def delete_a_phrase(self, phrase):
+        suggestion = pick(Suggestion.objects.filter(source__project=self.project).order_by("pk"), phrase)
+        delete_phrases(source=suggestion.source, ids=[suggestion.pk], by=self.admin)
 
     @action(source=numbers)
     def remove_suggestions(self, source):

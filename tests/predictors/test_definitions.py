@@ -21,6 +21,9 @@ from tests.suggestions.suggested import asked
         ("beer", "an alcoholic drink made from barley", ["is a drink", "is alcoholic", "made of barley"]),
         ("glaze", "a red or brown coating", ["is a coating"]),
         ("main", "a pipe through which gas travels", ["is a pipe"]),
+        ("trophy", "something given as a token of victory", []),
+        ("coyote", "small wolf native to western North America", ["is a wolf", "is small"]),
+        ("caterpillar", "a wormlike and hairy larva", []),
         ("shoehorn", "a shoehorn", []),
     ],
 )

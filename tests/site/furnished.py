@@ -61,6 +61,7 @@ def addresses(project, ids_from=None):
         "rule": proposal,
         "add-feature": proposal.concept,
         "suggestion-source ask-all-suggestions remove-suggestion-source": source.suggestion_sources.earliest("pk"),
+        "delete-phrases": source.suggestion_sources.earliest("pk"),
         "word-picture remove-picture": proposal.concept,
         "listing-word set-listers code-word decide-codes": source.listing_words.earliest("pk").concept,
         "coded-feature": source.features.get(wording="is a thing"),

@@ -22,7 +22,7 @@ RULES = {
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
         rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
         stop-going-on suggestions suggestion-estimate suggestion-source suggestions-from-project ask-all-suggestions
-        add-feature poorly-served
+        add-feature delete-phrases poorly-served
         space space-card export-space compare-spaces space-comparison cancel-space-comparison space-comparison-plot
         explore explore-neighbours explore-feature explore-feature-options explore-compose explore-compare
         explore-analogy explore-map explore-map-links explore-suggest explore-progress

@@ -120,6 +120,18 @@ def test_tallies_history_and_a_person_s_two_records_from_0_1_0():
     assert outcomes() == upgraded
 
 
+def test_a_language_model_s_replies_from_0_2_0_stay_with_their_source():
+    old = Old(AT_0_2_0)
+    for name in ("tiny", "large"):
+        source = old.own("SuggestionSource", kind="language model", name=name)
+        old.add("Reply", source=source, word="wolf", sample=1, prompt=[], text=f"{name} says", outcome="complete")
+    sources = old.upgrade().suggestion_sources.order_by("pk")
+    assert [list(one.replies.values_list("title", "text")) for one in sources] == [
+        [("wolf", "tiny says")],
+        [("wolf", "large says")],
+    ]
+
+
 def test_a_blend_rows_set_aside_and_lists_in_hand_from_0_2_0(client_of):
     old = Old(AT_0_2_0)
     dog, cat, wolf = old.word("dog"), old.word("cat", listers=4), old.word("wolf", added=True)

@@ -11,39 +11,26 @@ from hypothesis import strategies as st
 
 from annotation.words.actions import correct_word
 from modelling.evaluation.splits import lasting_test_labels
+from modelling.language_model import batches
+from modelling.language_model.endpoint import answer_in
 from modelling.models import LanguageModel, Reply, Suggestion, SuggestionJob
-from modelling.suggestions import asking, endpoint
+from modelling.suggestions import asking
 from modelling.suggestions.prompts import MOST_PHRASES, phrases_in
-from modelling.suggestions.site_settings import KEY_VARIABLE, set_language_model
 from norms import jobs
 from norms.errors import UserError
 from norms.labels import MAX_LABEL_LENGTH
 from norms.people.accounts import ensure_site_admin
 from norms.snapshot import project_matrix
 from norms_site.backups.writing import write_backup
-from tests.suggestions.stand_in import STALL, completion, error, stand_in_endpoint
+from tests.language_model.stand_in import KEY, STALL, completion, error
 from tests.suggestions.suggested import asked
-from workflows.suggestions import remove_source
+from workflows.suggestions import delete_phrases, remove_source
 
-KEY = "sk-a-key-for-the-stand-in"
 WORDS = 13  # ten listed concepts that are not held out, and three new words
-
-
-@pytest.fixture
-def server(db, monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, KEY)
-    with stand_in_endpoint() as server:
-        set_language_model(by=None, address=server.address, model="tiny", timeout=5)
-        yield server
 
 
 def ask(project, samples=1):
     jobs.perform_now(asking.ask_language_model(project=project, samples=samples, by=None, queue=False))
-
-
-def complete(**settings):
-    LanguageModel.objects.update(**settings)
-    return endpoint.Endpoint(LanguageModel.of_site()).complete([{"role": "user", "content": "Word: wolf"}])
 
 
 def test_only_the_site_s_admin_sets_the_address(lab, cast, client_of, cli):
@@ -100,23 +87,23 @@ def test_nothing_is_paid_for_twice_and_training_goes_on_with_what_is_stored(lab,
 
 def test_a_stalled_request_is_left_soon_after_a_stop(lab, server, monkeypatch):
     server.script = [completion(), STALL]
-    real_wait = asking.wait
+    real_wait = batches.wait
 
     def wait(*arguments):
         if len(server.requests) == 2 and Reply.objects.exists():
             asking.stop_asking(project=lab, by=None)
         return real_wait(*arguments)
 
-    monkeypatch.setattr(asking, "wait", wait)
-    monkeypatch.setattr(asking, "GRACE_SECONDS", 0)
-    monkeypatch.setattr(asking, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(batches, "wait", wait)
+    monkeypatch.setattr(batches, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(batches, "POLL_SECONDS", 0.02)
     with pytest.raises(UserError, match="cancelled"):
         ask(lab)
     assert len(server.requests) == 2 and Reply.objects.count() == 1
 
 
 def test_asking_gives_way_to_other_work(lab, server, monkeypatch):
-    monkeypatch.setattr(asking, "TURN_SECONDS", 0)
+    monkeypatch.setattr(batches, "TURN_SECONDS", 0)
     lab.runs.create(number=1)
     jobs.perform(asking.ask_language_model(project=lab, samples=1, by=None, queue=False))
     assert list(SuggestionJob.objects.values_list("state", "attempts")) == [("queued", 0)] and len(server.requests) == 1
@@ -124,9 +111,9 @@ def test_asking_gives_way_to_other_work(lab, server, monkeypatch):
 
 def test_a_model_that_gives_no_features_is_not_asked_on_and_on(lab, server):
     server.usual = completion("<think>Let me see", "length")
-    with pytest.raises(UserError, match="10 replies in a row held no feature"):
+    with pytest.raises(UserError, match="10 replies in a row held nothing of use"):
         ask(lab, samples=5)
-    assert len(server.requests) == 10
+    assert len(server.requests) == 1 + 10  # the first is asked again, with room to reason
 
 
 def test_a_reply_is_only_text_and_the_key_is_kept_nowhere(lab, server, cast, client_of, caplog, tmp_path):
@@ -145,60 +132,15 @@ def test_a_reply_is_only_text_and_the_key_is_kept_nowhere(lab, server, cast, cli
     assert KEY not in pages + stored + caplog.text
 
 
-def test_another_host_s_key_is_not_sent(server, monkeypatch):
-    monkeypatch.delenv(KEY_VARIABLE)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    complete()
-    assert server.keys == {"Bearer none"}
-
-
-def test_passing_errors_are_tried_again_and_odd_replies_are_told_apart(server):
-    newer_name = error(400, param="max_tokens", code="unsupported_parameter")
-    for script, outcome in [
-        ([error(429), error(500), completion()], "complete"),
-        ([newer_name, completion()], "complete"),
-        ([completion("has f", "length")], "cut off"),
-        ([completion(None, refusal="I cannot help.")], "refused"),
-        ([completion("", "content_filter")], "refused"),
-        ([error(400, code="content_filter")], "refused"),
-        ([completion(None, "tool_calls", tool_calls=[{"id": "1"}])], "empty"),
-        ([(200, {"choices": []})], "empty"),
-        ([(200, {"choices": [{"message": {"content": 7}}], "usage": "much"})], "empty"),
-    ]:
-        server.script = list(script)
-        assert (complete().outcome, server.script) == (outcome, []), script
-    assert ["max_completion_tokens" in request for request in server.requests[3:5]] == [False, True]
-
-
-def test_a_lasting_error_names_its_cause(server, monkeypatch):
-    for reply, message in [
-        (error(401), f"set {KEY_VARIABLE}"),
-        (error(404), "no model “tiny”"),
-        (error(429), "rate limit"),
-        (error(429, code="insufficient_quota"), "no credit"),
-        (error(307), "status 307"),
-        ((200, b"<html>Welcome</html>"), "no chat completion"),
-        ((200, b'{"choices": ['), "no chat completion"),
-        ((200, [1]), "no chat completion"),
-    ]:
-        server.usual = reply
-        with pytest.raises(UserError, match=message):
-            complete()
-    monkeypatch.setattr(endpoint, "RETRIES", 0)
-    server.usual = STALL
-    with pytest.raises(UserError, match="did not answer within 1 second"):
-        complete(timeout=1)
-    with stand_in_endpoint() as closed:
-        pass
-    with pytest.raises(UserError, match="could not be reached"):
-        complete(address=closed.address)
-
-
 @pytest.mark.parametrize(
     ("reply", "is_cut_off"),
     [
         ("Here are some features:\n\n1. **has fur**\n2) Howls.\n- has fur", False),
         ("<think>a\nb</think>has fur, Howls", False),
+        ("Wolves are canines.\nSo what else?\n</think>\n\nhas fur\nHowls", False),
+        ("[THINK]a\nb[/THINK]has fur\nHowls", False),
+        ("Sure!\nhas fur\nis a wolf\nHowls\nLet me know if you need more", False),
+        ("has fur\nHowls\n\nWord: dog", False),
         ("```\n• has fur\n• Howls\n```", False),
         ("has fur\nHowls\nlives in the for", True),
         ('["has fur", "Howls"]', False),
@@ -206,11 +148,33 @@ def test_a_lasting_error_names_its_cause(server, monkeypatch):
     ],
 )
 def test_a_reply_s_phrases_are_found_however_it_is_laid_out(reply, is_cut_off):
-    assert phrases_in(reply, is_cut_off=is_cut_off) == ["has fur", "Howls"]
+    assert phrases_in(answer_in(reply, is_cut_off=is_cut_off), "wolf", is_cut_off=is_cut_off) == ["has fur", "Howls"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_cut_off"),
+    [
+        ("I'm sorry", False),
+        ("I’m sorry, but that word is unclear, so no list follows.", False),
+        ("Okay, the user wants features.\nWolves hunt.\nMaybe fur.\nAnd", True),
+        ("<think>\nWolves hunt.\nMaybe fur.\nAnd", True),
+    ],
+)
+def test_an_apology_and_unfinished_reasoning_give_no_phrases(reply, is_cut_off):
+    assert phrases_in(answer_in(reply, is_cut_off=is_cut_off), "wolf", is_cut_off=is_cut_off) == []
+
+
+def test_stored_replies_do_not_bring_a_deleted_phrase_back(lab, server):
+    ask(lab)
+    source = lab.suggestion_sources.get()
+    delete_phrases(source=source, ids=[source.suggestions.get(concept__label="wolf", phrase="has fur").pk], by=None)
+    remove_source(source=source, by=None)
+    ask(lab, samples=2)
+    assert list(source.suggestions.filter(concept__label="wolf").values_list("phrase", flat=True)) == ["has fangs"] * 2
 
 
 @given(st.text(), st.booleans())
 def test_any_reply_gives_phrases_that_can_be_stored(reply, is_cut_off):
-    phrases = phrases_in(reply, is_cut_off=is_cut_off)
+    phrases = phrases_in(reply, "wolf", is_cut_off=is_cut_off)
     assert len(set(phrases)) == len(phrases) <= MOST_PHRASES
     assert all(0 < len(phrase) <= MAX_LABEL_LENGTH and "\n" not in phrase for phrase in phrases)

@@ -55,12 +55,14 @@ _PARTICIPLES = _words(
     "cooked baked fried flavored flavoured cultivated carried stuffed"
 )
 _OTHER_ENDINGS = ("ing", "ly", "ous", "al", "ic", "ive", "ble")
+#: Adjectives and participles that follow their noun, and that the dictionary also has as nouns.
+_AFTER_THE_NOUN = _words("native common left given beaten thrown sewn")
 _HAVING = frozenset(["with", "having", "has", "have", "containing", "contains"])
 
 
 @lru_cache(maxsize=20_000)
 def definition_phrases(definition: str, word: str) -> tuple[str, ...]:
-    """In the definition's order. None repeats the word itself."""
+    """Return the phrases in the definition's order. None names the word itself."""
     text = _ASIDE.sub(" ", definition[:LONGEST_DEFINITION])
     phrases: list[str] = []
     for number, clause in enumerate(regex.split(r"[;:.]", text)):
@@ -69,14 +71,30 @@ def definition_phrases(definition: str, word: str) -> tuple[str, ...]:
             words[0] = words[0].lower()
         words = _LEAD_IN.sub("", " ".join(words)).split()
         kind = [] if number else _noun_phrase(words, through_or=True)
-        phrases += _kind_phrases(kind)
+        phrases += _kind_phrases(_up_to_head(kind, words[len(kind) :]))
         phrases += _relation_phrases(words[len(kind) :])
     itself = regex.compile(rf"\b{regex.escape(word)}(?:e?s)?\b", regex.IGNORECASE)
     return tuple(phrase for phrase in dict.fromkeys(phrases) if not itself.search(phrase))
 
 
+def _up_to_head(phrase: list[str], rest: list[str]) -> list[str]:
+    """Cut the opening phrase at its head noun, where its last word only looks like one.
+
+    "A wolf native to" names a wolf. "Something given as" and "a wormlike and hairy larva" name no kind that is sure.
+    """
+    if not phrase or phrase[0] in ("something", "anything", "someone"):
+        return []
+    last, following = phrase[-1], rest[0] if rest else ""
+    opens_clause = last in _AFTER_THE_NOUN or following in ("than", "enough")
+    if opens_clause and len(phrase) > 1:
+        return phrase[:-1]
+    describes_next = following in ("and", "to") or following.endswith("ing")
+    only_describes = is_adjective(last) or last.endswith(("like", "less", "ive", "ic"))
+    return [] if describes_next and only_describes else phrase
+
+
 def _kind_phrases(words: list[str]) -> Iterator[str]:
-    """From the opening noun phrase: its head noun, with the noun before it, and its adjectives."""
+    """Read the opening noun phrase: its head noun, with the noun before it, and its adjectives."""
     if not words or not _is_noun(words[-1]) or not words[-1].islower():
         return
     *modifiers, head = words
@@ -95,7 +113,7 @@ def _kind_phrases(words: list[str]) -> Iterator[str]:
 
 
 def _relation_phrases(words: list[str]) -> Iterator[str]:
-    """Only until a clause about something else begins, as in "a pipe through which gas travels"."""
+    """Read relations until a clause about something else begins, as in "a pipe through which gas travels"."""
     for place, word in enumerate(words):
         rest = words[place + 1 :]
         following, before = rest[0] if rest else "", words[place - 1] if place else ""
@@ -126,7 +144,7 @@ def _opens_action(words: list[str]) -> bool:
 
 
 def _actions(words: list[str]) -> list[str]:
-    """ "cutting or slicing food" as "cutting food" and "slicing food"."""
+    """Read "cutting or slicing food" as "cutting food" and "slicing food"."""
     verbs, rest = [words[0]], words[1:]
     while len(rest) > 1 and rest[0] in _CONJUNCTIONS and _same_form(verbs[0], rest[1]):
         verbs, rest = [*verbs, rest[1]], rest[2:]
@@ -143,7 +161,7 @@ def _same_form(verb: str, other: str) -> bool:
 
 
 def _objects(words: list[str]) -> list[str]:
-    """The noun phrases that "and" joins. Those that "or" joins need not hold, so they give nothing after the first."""
+    """Return the noun phrases that "and" joins. Those after an "or" need not hold, so they are left out."""
     objects: list[str] = []
     while True:
         article = words[:1] if words and words[0] in _ARTICLES else []
@@ -160,7 +178,7 @@ def _objects(words: list[str]) -> list[str]:
 
 
 def _noun_phrase(words: list[str], *, through_or: bool) -> list[str]:
-    """The words up to the head noun. A conjunction after a noun ends them."""
+    """Return the words up to the head noun. A conjunction after a noun ends them."""
     end = 0
     for place, word in enumerate(words):
         before, following = words[place - 1] if place else ",", words[place + 1] if place + 1 < len(words) else ""

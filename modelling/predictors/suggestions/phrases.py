@@ -13,6 +13,7 @@ from scipy import sparse
 from modelling.coder import Language, clean, split_answer
 from modelling.coder.text import Phrase, phrases_conflict, read_phrase, words_of
 from modelling.predictors.arrays import row_blocks, unit
+from modelling.predictors.suggestions.checking import fault_of
 from modelling.predictors.suggestions.records import Lists
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.progress import Progress
@@ -131,8 +132,9 @@ class PhraseReader:
 
     def _parts(self, concept: ConceptInfo, lists: Lists) -> dict[str, list[list[Phrase]]]:
         def parts_of(phrases: list[str]) -> list[Phrase]:
-            parts = (part for text in phrases[:MOST_PHRASES] for part in self._split(text, concept.word))
-            return list(dict.fromkeys(parts))
+            whole = (text for text in phrases[:MOST_PHRASES] if not fault_of(text, concept.word))
+            parts = dict.fromkeys(part for text in whole for part in self._split(text, concept.word))
+            return [part for part in parts if not fault_of(part.text, concept.word)]
 
         read = {source: list(islice(filter(None, map(parts_of, own)), MOST_LISTS)) for source, own in lists.items()}
         return {source: own for source, own in read.items() if own}

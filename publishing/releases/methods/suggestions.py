@@ -55,7 +55,7 @@ def _name(source: SuggestionSource) -> str:
 
 
 def _prompting(source: SuggestionSource) -> str:
-    asked = source.replies.aggregate(words=Count("word", distinct=True), lists=Max("sample", default=0))
+    asked = source.replies.aggregate(words=Count("title", distinct=True), lists=Max("sample", default=0))
     served = sorted(map(public_name, set(source.replies.values_list("model", flat=True)) - {source.name}))
     model = str(source) + (f", served as {joined(served)}," if served else "")
     return (

@@ -6,7 +6,7 @@ from functools import cached_property
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from modelling.coder import FeatureStyle, clean, detect_language, get_language
+from modelling.coder import FeatureStyle, clean, detect_language, get_language, split_answer
 from modelling.predictors.suggestions.phrases import read_wording
 from norms.features import store_features, unused_features
 from norms.labels import label_key
@@ -16,7 +16,7 @@ from norms.projects.actions import lock_project
 
 
 class SuggestedFeatures:
-    """It needs no text encoder, so two wordings are one feature only if they have the same relation and stems."""
+    """Names features without a text encoder: two wordings are one only if they have the same relation and stems."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -29,7 +29,7 @@ class SuggestedFeatures:
             self._remember(feature)
 
     def named_by(self, phrase: str, word: str) -> FeatureInfo:
-        """A feature of the project or of an earlier phrase, or else a new one in the project's style."""
+        """Return a feature of the project or of an earlier phrase, or else a new one in the project's style."""
         if feature := self._by_key.get(label_key(phrase)):
             return feature
         text = clean(phrase, self._language, word) or phrase
@@ -39,8 +39,16 @@ class SuggestedFeatures:
         return self.same_as(self._style.feature(text))
 
     def same_as(self, new: FeatureInfo) -> FeatureInfo:
-        known = self._by_key.get(label_key(new.label)) or self._by_meaning.get(self._meaning(new))
+        known = self._by_key.get(label_key(new.label)) or self._by_meaning.get(self.meaning_of(new))
         return known or self._remember(new)
+
+    def meanings_in(self, phrase: str, word: str) -> set[tuple]:
+        """Return the meanings of the features that a phrase can be asked as: whole, or in parts as a round does."""
+        parts = split_answer(phrase, self._language, word)
+        features = [self.named_by(text, word) for text in (phrase, *parts)] + [
+            self._style.feature(one) for one in parts
+        ]
+        return set(map(self.meaning_of, features))
 
     def stored(self, features: Iterable[FeatureInfo]) -> dict[str, int]:
         return store_features(self.project, features, FeatureOrigin.SUGGESTED)
@@ -48,12 +56,12 @@ class SuggestedFeatures:
     def _remember(self, feature: FeatureInfo) -> FeatureInfo:
         for text in (feature.label, feature.wording):
             self._by_key.setdefault(label_key(text), feature)
-        self._by_meaning.setdefault(self._meaning(feature), feature)
+        self._by_meaning.setdefault(self.meaning_of(feature), feature)
         if content := read_wording(feature.wording, self._language).content:
             self._by_content.setdefault(content, feature)
         return feature
 
-    def _meaning(self, feature: FeatureInfo) -> tuple:
+    def meaning_of(self, feature: FeatureInfo) -> tuple:
         phrase = read_wording(feature.wording, self._language)
         return phrase.relation, phrase.stems or feature.wording
 
@@ -64,7 +72,7 @@ class SuggestedFeatures:
 
 @transaction.atomic
 def delete_unasked_features(project: Project) -> None:
-    """Not while a round is choosing or storing its questions, which may be about them."""
+    """Delete suggested features that nothing uses. Do not call this while a round is choosing its questions."""
     lock_project(project)
     unused_features(project.features.filter(origin=FeatureOrigin.SUGGESTED, retired=False)).delete()
 

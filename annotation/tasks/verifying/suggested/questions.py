@@ -1,6 +1,7 @@
 """Suggestions that go straight to verification, with no model to choose among them."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -10,8 +11,9 @@ from django.db.models import Q, QuerySet
 from annotation.models import RANKED_REASONS, Design, Proposal, Reason, Round
 from annotation.rule import State
 from annotation.tasks.verifying.suggested.features import SuggestedFeatures, delete_unasked_features
-from annotation.tasks.verifying.verdicts import drop_unseen, locked, recount_ids, was_handed_out
+from annotation.tasks.verifying.verdicts import drop_unseen, lock_all, locked, recount_ids, was_handed_out
 from modelling.models import Suggestion, SuggestionSource
+from modelling.predictors.suggestions.checking import fault_of
 from modelling.suggestions.actions import suggest_by_hand
 from modelling.suggestions.sources import usable_suggestions
 from norms import bulk
@@ -26,6 +28,7 @@ from norms.sets.calibration import collected_pairs
 
 MOST_AT_ONCE = 50_000
 _PAIRS_A_BATCH = 1000
+_FROM_SUGGESTIONS = (Reason.NEW, Reason.SUGGESTED)
 
 Pair = tuple[int, int]  # the ids of a concept and a feature
 
@@ -41,13 +44,14 @@ class Asked(NamedTuple):
 
 
 def ask_all(*, source: SuggestionSource, by: User | None) -> Asked:
-    """In short transactions. If it stops halfway, doing it again asks the rest."""
+    """Ask every pair of a source, in short transactions. If it stops halfway, doing it again asks the rest."""
     rows = usable_suggestions(source.project).filter(source=source).order_by("concept", "pk")
     if rows.order_by().values("concept", "phrase").distinct()[MOST_AT_ONCE:].exists():
         raise UserError(f"More than {MOST_AT_ONCE:,} suggestions cannot be asked at once: let a round choose the best.")
     features = SuggestedFeatures(source.project)
     phrases = dict.fromkeys(rows.values_list("concept", "concept__word", "phrase"))
-    pairs = list(dict.fromkeys((concept, features.named_by(phrase, word)) for concept, word, phrase in phrases))
+    named = ((pk, features.named_by(phrase, word)) for pk, word, phrase in phrases if not fault_of(phrase, word))
+    pairs = list(dict.fromkeys(named))
     questions = 0
     for start in range(0, len(pairs), _PAIRS_A_BATCH):
         if start:
@@ -60,7 +64,7 @@ def ask_all(*, source: SuggestionSource, by: User | None) -> Asked:
 
 @transaction.atomic
 def add_feature(*, concept: Concept, phrase: str, by: User | None) -> Proposal:
-    """A researcher's own suggestion, which is verified like any other. Returns its question."""
+    """Store a researcher's own suggestion, which is verified like any other, and return its question."""
     if concept.drawn_at:
         raise UserError(f"“{concept}” is in the calibration sample, so no verdict on it would enter the norms.")
     source = suggest_by_hand(concept=concept, phrase=phrase, by=by).source
@@ -82,15 +86,41 @@ def waiting_suggestions(concept: Concept) -> QuerySet[Proposal]:
 
 
 def known_pairs(project: Project, concepts: Collection[int]) -> set[Pair]:
-    """Of a concept in the calibration sample, only what was collected here counts as known."""
+    """Return the pairs that need no question. Of a calibration word, only what was collected here is known."""
     entries = Entry.objects.current(project).filter(concept__in=concepts, concept__drawn_at=None)
     collected = collected_pairs(project.concepts.filter(pk__in=concepts))
     return {*entries.values_list("concept", "feature"), *((one.concept, one.feature) for one in collected)}
 
 
 def drop_questions_of(source: SuggestionSource) -> None:
-    project = source.project
-    drop_unseen(project.proposals.filter(reason__in=[Reason.NEW, Reason.SUGGESTED], suggested_by=source.key))
+    """Drop the unseen questions that only a removed source raised."""
+    _withdraw_credit(source, source.project.proposals.all())
+
+
+def drop_questions_about(source: SuggestionSource, deleted: Iterable[tuple[Concept, str]]) -> None:
+    """Drop the unseen questions that only these deleted phrases raised."""
+    features, ids = SuggestedFeatures(source.project), []
+    meanings_of: dict[Concept, set[tuple]] = defaultdict(set)
+    for concept, phrase in deleted:
+        meanings_of[concept] |= features.meanings_in(phrase, concept.word)
+    for concept, meanings in meanings_of.items():
+        for phrase in source.suggestions.filter(concept=concept).values_list("phrase", flat=True).distinct():
+            meanings -= features.meanings_in(phrase, concept.word)
+        questions = concept.proposals.filter(reason__in=_FROM_SUGGESTIONS).select_related("feature")
+        ids += [one.pk for one in questions if features.meaning_of(one.feature.info) in meanings]
+    _withdraw_credit(source, source.project.proposals.filter(pk__in=ids))
+
+
+def _withdraw_credit(source: SuggestionSource, proposals: QuerySet[Proposal]) -> None:
+    """Take the source's name off the unseen ones, and drop those that no other source suggested."""
+    project, proposals = source.project, proposals.filter(reason__in=_FROM_SUGGESTIONS)
+    drop_unseen(proposals.filter(suggested_by=source.key))
+    unseen = proposals.filter(~was_handed_out(), state__in=[State.OPEN, State.PAUSED], rulings=None)
+    for credit in set(unseen.values_list("suggested_by", flat=True)):
+        if source.key in (keys := credit.split()):
+            keys.remove(source.key)
+            lock_all(shared := unseen.filter(suggested_by=credit))
+            shared.update(suggested_by=" ".join(keys))
     if not Round.objects.filter(project=project, state__in=ACTIVE_STATES).exists():  # else it does this at its end
         delete_unasked_features(project)
 
@@ -123,7 +153,7 @@ def _ask(source: SuggestionSource, features: SuggestedFeatures, named: list[tupl
 
 
 def _replaceable(proposals: QuerySet[Proposal]) -> list[int]:
-    """A round's questions that the next round would replace, or that are asleep since their run was abandoned."""
+    """Return a round's questions that the next round would replace, or that sleep since their run was abandoned."""
     unseen = ~was_handed_out()
     undecided = proposals.filter(reason__in=RANKED_REASONS, state__in=[State.OPEN, State.PAUSED], rulings=None)
     return list((undecided.filter(unseen) | undecided.filter(abandoned=True)).values_list("pk", flat=True))

@@ -10,6 +10,8 @@ from modelling.models import LanguageModel
 from norms.errors import UserError
 
 KEY_VARIABLE = "NORMSMITH_LLM_KEY"
+#: A reply gets so many tokens more once the model has shown that it reasons before it answers.
+REASONING_TOKENS = 4000
 
 
 def has_key() -> bool:
@@ -22,7 +24,7 @@ def check_site_admin(user: User) -> None:
 
 
 def set_language_model(*, by: User | None, **values: Any) -> None:
-    """With no user it is the command line, which only whoever runs the site has."""
+    """Store the settings. No user means the command line, which only whoever runs the site has."""
     if by:
         check_site_admin(by)
     LanguageModel.objects.update_or_create(pk=1, defaults=values)
