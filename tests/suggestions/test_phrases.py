@@ -44,11 +44,11 @@ def test_a_file_and_a_person_are_told_what_is_left_out(lab):
 def test_nobody_is_asked_what_was_stored_unchecked_or_whether_a_tree_is_a_tree(lab, play):
     imported(b"concept,feature\noak,a_tree\nelm,a_tree\n", lab.name)
     tree = make_concept(lab, "tree", added=True)
-    source = suggest(lab, {"tree": ["has bark"]})
+    source = suggest(lab, {"tree": ["has twigs"]})
     for phrase in ("I'm sorry", "is a tree and has roots"):
         source.suggestions.create(concept=tree, phrase=phrase)
     play(model="frequency", per_word=200)
-    assert asked(lab, reason="new") == {("tree", "has_bark"), ("tree", "has_roots")}
+    assert asked(lab, reason="new") == {("tree", "has_twigs"), ("tree", "has_roots")}
     assert ("wolf", "a_tree") in asked(lab) and ("tree", "a_tree") not in asked(lab)
     questions.ask_all(source=source, by=None)
     assert not lab.features.filter(wording__icontains="sorry").exists()
