@@ -9,10 +9,10 @@ RUN PIP_NO_CACHE_DIR=1 python /src/deploy/install_libraries.py
 COPY . /src
 RUN pip install --no-cache-dir --no-deps /src
 
-RUN useradd --create-home normsmith && install --directory --owner=normsmith /data /cache
+RUN useradd --create-home normsmith && install --directory --owner=normsmith /data /cache /backups
 USER normsmith
 ENV NORMSMITH_HOME=/data NORMSMITH_CACHE=/cache HF_HOME=/cache/huggingface
-VOLUME ["/data", "/cache"]
+VOLUME ["/data", "/cache", "/backups"]
 EXPOSE 8000
 ENTRYPOINT ["normsmith"]
 CMD ["serve", "--host=0.0.0.0", "--no-browser"]

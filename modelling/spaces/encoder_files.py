@@ -1,5 +1,6 @@
 """Finds a text encoder's files on this machine, and downloads them from the Hugging Face hub if they are not here."""
 
+import json
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from norms.downloads import download_timeout
 from norms.errors import UserError
 from norms.progress import Progress
 
-# The weights come last, so that a folder that has them is whole. Weights in any other format are pickles.
+# The weights come last, so that a folder that has all of them is whole. Weights in any other format are pickles.
 _DOWNLOAD = """
 import sys
 from huggingface_hub import snapshot_download
@@ -23,7 +24,7 @@ for wanted in (["*.json", "*.txt", "*.model"], ["*.safetensors"]):
 
 
 def hub_folder(name: str, revision: str, progress: Progress) -> Path:
-    """The folder of a hub model, which is named after its commit. The network is used only if there is none."""
+    """Return the folder of a hub model, which is named after its commit. The network is used only if there is none."""
     # As in sentence-transformers, a name without an owner is first taken to be one of that library's own models.
     repositories = [name] if "/" in name else [f"sentence-transformers/{name}", name]
     for repository in repositories:
@@ -49,13 +50,24 @@ def _cached_folder(repository: str, revision: str) -> Path | None:
             found = try_to_load_from_cache(repository, file_name, revision=revision)
         except ValueError:  # not a name that the hub allows
             raise not_loaded(repository) from None
-        if isinstance(found, str) and any(Path(found).parent.glob("*.safetensors")):
+        if isinstance(found, str) and _has_all_weights(Path(found).parent):
             return Path(found).parent
     return None
 
 
+def _has_all_weights(folder: Path) -> bool:
+    """Whether every shard is there, and every dense layer that follows. The hub's client names only finished files."""
+    index, modules = folder / "model.safetensors.index.json", folder / "modules.json"
+    has_model = any((folder / name).exists() for name in ("model.safetensors", "adapter_model.safetensors"))
+    if index.exists() and not has_model:
+        has_model = all((folder / shard).exists() for shard in json.loads(index.read_bytes())["weight_map"].values())
+    layers = json.loads(modules.read_bytes()) if modules.exists() else []
+    dense = [folder / layer["path"] for layer in layers if layer["type"].endswith(".Dense")]
+    return has_model and all((path / "model.safetensors").exists() for path in dense)
+
+
 def _download(repository: str, revision: str, progress: Progress) -> None:
-    """In a process that can be stopped: the hub's client sets no timeout on some requests, whatever it is told."""
+    """Download in a process that can be stopped: the hub's client sets no timeout on some requests."""
     files = Path(constants.HF_HUB_CACHE) / f"models--{repository.replace('/', '--')}" / "blobs"
     # Xet writes in large bursts, between which a slow download would look stalled.
     environment = os.environ | {"HF_HUB_DISABLE_XET": "1", "HF_HUB_CACHE": constants.HF_HUB_CACHE}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import ImproperlyConfigured, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
@@ -37,12 +37,20 @@ class Token(HttpBearer):
         return user
 
 
+class Document(OpenAPISchema):
+    def add_schema_definitions(self, definitions: dict) -> None:
+        """Refuse two types of one name. Ninja would document both as whichever came last."""
+        for name, definition in definitions.items():
+            if self.schemas.setdefault(name, definition) != definition:
+                raise ImproperlyConfigured(f"The API has two types called {name}: rename one, or use a Literal.")
+
+
 class Api(NinjaAPI):
     def get_openapi_operation_id(self, operation: Any) -> str:
         return operation.view_func.__name__
 
-    def get_openapi_schema(self, **kwargs: Any) -> OpenAPISchema:
-        schema = super().get_openapi_schema(**kwargs)
+    def get_openapi_schema(self, *, path_prefix: str | None = None, path_params: dict | None = None) -> OpenAPISchema:
+        schema = Document(self, path_prefix or self.get_root_path(path_params or {}))
         refusal = {"description": "Refused", "content": {"application/json": {"schema": _ERROR}}}
         for operations in schema["paths"].values():
             for operation in operations.values():

@@ -29,7 +29,9 @@ MOST_AT_ONCE = 10_000
 class Spelling(Schema):
     id: int = Field(alias="concept.pk", description="The word’s id.")
     word: str = Field(alias="concept.word")
-    kind: SpellingFlag.Kind = Field(description="With plural, it differs only in number from one of the concepts.")
+    kind: Literal[tuple(SpellingFlag.Kind.values)] = Field(  # type: ignore[valid-type]
+        description="With plural, it differs only in number from one of the concepts."
+    )
     suggestion: str
 
 

@@ -1,5 +1,7 @@
 """Text encoders: what is cached needs no network, no download waits for ever, and encodings are kept by revision."""
 
+import json
+
 import numpy as np
 import pytest
 from huggingface_hub import constants
@@ -7,7 +9,7 @@ from huggingface_hub import constants
 from modelling.models import Encoding
 from modelling.predictors import ModelSettings, create_predictor, load_predictor
 from modelling.project_spaces.shared_encodings import SharedContextualSpace
-from modelling.spaces import encoder
+from modelling.spaces import encoder, encoder_files
 from modelling.spaces.encoder_files import hub_folder
 from norms.errors import UserError
 from norms.matrix import ConceptInfo
@@ -67,6 +69,23 @@ def test_a_model_that_the_hub_lacks_is_named(empty_cache, tmp_path, monkeypatch)
         monkeypatch.setenv("HF_ENDPOINT", address)
         with pytest.raises(UserError, match="someone/missing could not be loaded"):
             encoder.encode_texts("someone/missing", ["an owl"])
+
+
+@pytest.mark.parametrize("lacking", ["model-2-of-2.safetensors", "2_Dense/model.safetensors"])
+def test_a_download_that_stopped_between_two_files_of_weights_goes_on(tmp_path, monkeypatch, lacking):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    commit, shards = "a" * 40, ["model-1-of-2.safetensors", "model-2-of-2.safetensors"]
+    folder = tmp_path / "models--someone--large" / "snapshots" / commit
+    (folder / "2_Dense").mkdir(parents=True)
+    (folder / "modules.json").write_text(
+        json.dumps([{"path": "2_Dense", "type": "sentence_transformers.models.Dense"}])
+    )
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": dict(enumerate(shards))}))
+    for name in {*shards, "2_Dense/model.safetensors"} - {lacking}:
+        (folder / name).touch()
+    monkeypatch.setattr(encoder_files, "_download", lambda *_: (folder / lacking).touch(exist_ok=False))
+    assert [hub_folder("someone/large", commit, silent) for _ in range(2)] == [folder] * 2
+    assert (folder / lacking).exists()
 
 
 def test_a_text_is_encoded_again_for_another_revision(loads):
