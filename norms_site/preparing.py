@@ -25,6 +25,8 @@ _ADVISORY_LOCK = int.from_bytes(b"norms")
 def prepare_home() -> None:
     with FileLock(settings.HOME / "prepare.lock"), explaining_database_errors(), _locked_across_machines():
         if needs_migrating():
+            if sys.stderr.isatty():
+                print("Setting up the database, which takes a few seconds.", file=sys.stderr)
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         ensure_site_admin()
 

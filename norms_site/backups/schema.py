@@ -9,7 +9,6 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Field, Model
 
 from norms.errors import UserError
-from norms_site.empty_database import create_tables
 
 Migration = tuple[str, str]
 
@@ -23,7 +22,7 @@ NEWER = "This backup was written by a newer Normsmith: upgrade, and then restore
 
 
 def applied_migrations() -> list[Migration]:
-    """The last one of each app."""
+    """Return the last migration of each app that the database has."""
     loader = MigrationLoader(connection)
     applied = {key for key in loader.applied_migrations if key in loader.graph.nodes and key[0] not in _PASSING_APPS}
     node_of = loader.graph.node_map
@@ -41,7 +40,7 @@ def _loader_with(migrations: Iterable[Migration]) -> MigrationLoader:
 
 
 def models_at(migrations: list[Migration]) -> list[type[Model]]:
-    """The models that a backup holds, as they were after these migrations."""
+    """Return the models that a backup holds, as they were after these migrations."""
     apps = _loader_with(migrations).project_state(migrations).apps
     return sorted(
         filter(_is_kept, apps.get_models(include_auto_created=True)), key=lambda model: model._meta.label_lower
@@ -68,20 +67,28 @@ def drop_tables() -> None:
 
 
 def recreate_tables_at(migrations: list[Migration]) -> None:
-    """Drop every table, and make them again as they were then. Migrating backwards is not always possible."""
+    """Drop every table, and make them again as they were then, for a backup to fill.
+
+    Migrating backwards is not always possible, and a data migration has nothing to add to a backup's rows.
+    """
     drop_tables()
-    executor = MigrationExecutor(connection)
-    executor.loader = _loader_with(migrations)
-    create_tables(executor, migrations)
+    loader, recorder = _loader_with(migrations), MigrationRecorder(connection)
+    with connection.schema_editor() as editor:
+        for model in loader.project_state(migrations).apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+    for key in dict.fromkeys(key for target in migrations for key in loader.graph.forwards_plan(target)):
+        for app, name in loader.graph.nodes[key].replaces or [key]:
+            recorder.record_applied(app, name)
 
 
 def migrate_to_today() -> None:
-    """Inside the caller's transaction."""
+    """Apply the remaining migrations, inside the caller's transaction."""
     executor = MigrationExecutor(connection, _run_deferred_checks)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
 def _run_deferred_checks(stage: str, *_: object) -> None:
-    """PostgreSQL alters no table while checks of the rows that an earlier migration wrote are still deferred."""
+    """Check the rows that a migration wrote. PostgreSQL alters no table while such checks are deferred."""
     if stage == "apply_success" and connection.vendor == "postgresql":
         connection.check_constraints()

@@ -1,12 +1,12 @@
 """An empty database gets the tables that every migration in turn would give it."""
 
 import pytest
-from django.db import connection, migrations
-from django.db.migrations.executor import MigrationExecutor
+from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.transaction import atomic
 
-from norms_site.backups.schema import drop_tables, migrate_to_today
+from norms_site.backups.schema import migrate_to_today, recreate_tables_at
+from tests.stored.test_upgrades import AT_0_1_0
 
 
 def described_tables():
@@ -23,20 +23,13 @@ def described_tables():
     return found
 
 
+@pytest.mark.postgresql
 @pytest.mark.django_db(transaction=True)
-def test_the_tables_are_those_that_the_migrations_make():
-    made_directly = described_tables()
+def test_the_squashed_migrations_make_the_tables_that_an_upgrade_from_0_1_0_makes():
+    squashed = described_tables()
     with connection.constraint_checks_disabled(), atomic():
-        drop_tables()
+        recreate_tables_at(AT_0_1_0)
         migrate_to_today()
-        assert described_tables() == made_directly
+        assert described_tables() == squashed
         connection.set_rollback(True)
-    assert len(made_directly) > 50
-
-
-@pytest.mark.django_db
-def test_no_migration_has_sql_that_an_empty_database_would_miss():
-    every = MigrationExecutor(connection).loader.graph.nodes.values()
-    kinds = {type(operation) for migration in every for operation in migration.operations}
-    assert migrations.CreateModel in kinds
-    assert migrations.RunSQL not in kinds
+    assert len(squashed) > 50
