@@ -6,6 +6,11 @@ send no such field, and pass through untouched.
 
 Like Django's cache middleware, this comes in two parts. `RecordSubmissionMiddleware` stands outside the session
 middleware, to see the finished response. `ReplaySubmissionMiddleware` stands after the CSRF check.
+
+Whether a form acted is read off its SQL, since its response does not tell: a new token and a form with a mistake both
+answer 200, and a saved change and a refusal both redirect. A repeat waits for the first request, since the browser has
+dropped that one's response, and with it a new session's cookie. A lock in the database would do the waiting only if the
+whole request were one transaction, which on SQLite would stop every rater during an upload.
 """
 
 import base64
@@ -58,7 +63,7 @@ class Submission:
         self._has_written = False
 
     def claim(self) -> FormSubmission | None:
-        """None if this request is the one to act; else the earlier one's row, once it has finished or time is up."""
+        """Return None if this request is to act, or else the earlier one's row once that has finished or time is up."""
         deadline = time.monotonic() + WAIT_SECONDS
         while True:
             row, is_first = FormSubmission.objects.get_or_create(key=self.key)
@@ -73,7 +78,7 @@ class Submission:
         return execute(sql, *args)
 
     def finish(self, response: HttpResponse) -> None:
-        """A form that failed or changed nothing is forgotten, so that it can be sent again."""
+        """Store the response. A form that failed or changed nothing is forgotten, so that it can be sent again."""
         row = FormSubmission.objects.filter(key=self.key)
         if self._has_written and response.status_code < 400 and not response.streaming:
             row.update(response=self._encrypt(response), at=timezone.now())
@@ -140,7 +145,7 @@ def _is_rendered_form(request: HttpRequest) -> bool:
 
 
 def _fingerprint(request: HttpRequest) -> str:
-    """It includes the session, so that nothing is replayed to someone who has signed out."""
+    """Describe the request. That includes its session, so that nothing is replayed to someone who has signed out."""
     files = []
     for field, uploads in request.FILES.lists():
         for upload in uploads:

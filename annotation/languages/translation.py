@@ -4,6 +4,7 @@ import gettext
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple, cast
 
 from django.conf import settings
@@ -18,8 +19,7 @@ from norms.models import Role
 # Templates do not escape a translation, and fill it with %. A lab's string gets look-alikes that stay text.
 _AS_TEXT = str.maketrans('<>"%', "‹›”％")
 _OPENING_QUOTE = re.compile(r'(?<!\S)"')
-# Django can activate a translation only by its language's code, and each design needs one of its own.
-_active = cast(Any, trans_real)._active
+_design_in_use: ContextVar[Design | None] = ContextVar("design_in_use", default=None)
 
 
 # Django's own, which is here so that a lab can reword it, or give it in a language that Django lacks.
@@ -37,7 +37,7 @@ def language_of(design: Design) -> PageLanguage:
 
 
 def translate(design: Design, english: str) -> str:
-    """One participant-facing string in the design's language, with nothing to activate."""
+    """Return one participant-facing string in the design's language, with nothing to activate."""
     if own := design.texts.get(english):
         own = _OPENING_QUOTE.sub("“", own).translate(_AS_TEXT)
         for match in PLACEHOLDER.finditer(english):
@@ -47,56 +47,63 @@ def translate(design: Design, english: str) -> str:
 
 
 class DesignTranslation(gettext.NullTranslations):
-    def __init__(self, design: Design) -> None:
-        super().__init__()
-        self.design = design
-        known = [code for code, _ in settings.LANGUAGES if code == design.language.lower()]
-        base = [code for code, _ in settings.LANGUAGES if code == base_language(design.language)]
-        # For what Django's forms say, such as "This field is required."
-        self.djangos = trans_real.translation([*known, *base, settings.LANGUAGE_CODE][0])
+    """Translates for the design in use, if there is one.
+
+    Django activates a translation only by a language's code, and each design needs one of its own. So Django stays in
+    English, which has no catalogue and hands every string on to this, its fallback.
+    """
 
     def gettext(self, message: str) -> str:
-        translated = translate(self.design, message)
-        is_ours = translated != message or message in catalogue_for(self.design.language)
-        return translated if is_ours else self.djangos.gettext(message)
+        if (design := _design_in_use.get()) is None:
+            return message
+        translated = translate(design, message)
+        if translated != message or message in catalogue_for(design.language):
+            return translated
+        with _djangos_own(design):
+            return translation.gettext(message)
 
     def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
-        """Only Django's own strings have plurals: ours are worded to need none, so that a lab can override each."""
-        return self.djangos.ngettext(msgid1, msgid2, n)
+        """Use Django's catalogue. Our strings are worded to need no plural, so that a lab can override each."""
+        if (design := _design_in_use.get()) is None:
+            return super().ngettext(msgid1, msgid2, n)
+        with _djangos_own(design):
+            return translation.ngettext(msgid1, msgid2, n)
 
-    def language(self) -> str:
-        return self.djangos.language()
 
-    def to_language(self) -> str:
-        return self.djangos.to_language()
+trans_real.translation(settings.LANGUAGE_CODE).add_fallback(DesignTranslation())
 
 
 @contextmanager
-def in_language_of(design: Design) -> Iterator[None]:
-    """For text that is made outside a participant's request, such as an exported study."""
-    before = getattr(_active, "value", None)
-    _active.value = DesignTranslation(design)
+def _djangos_own(design: Design) -> Iterator[None]:
+    """Switch to Django's catalogue for the design's language, which has what its forms say."""
+    known = dict(settings.LANGUAGES)
+    codes = [code for code in (design.language.lower(), base_language(design.language)) if code in known]
+    with in_language_of(None), translation.override(codes[0] if codes else settings.LANGUAGE_CODE):
+        yield
+
+
+@contextmanager
+def in_language_of(design: Design | None) -> Iterator[None]:
+    """Translate for this design, as in text that is made outside a participant's request."""
+    token = _design_in_use.set(design)
     try:
         yield
     finally:
-        _active.value = before or trans_real.translation(settings.LANGUAGE_CODE)
+        _design_in_use.reset(token)
 
 
 def use_language(request: HttpRequest, design: Design) -> None:
-    """The rest of this request is in the design's language, unless it is a researcher's."""
+    """Put the rest of this request in the design's language, unless it is a researcher's."""
     if getattr(request, "role", Role.PARTICIPANT) < Role.RESEARCHER:
-        _active.value = DesignTranslation(design)
+        _design_in_use.set(design)
         cast(Any, request).page_language = language_of(design)
 
 
 def language_middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """Ends what `use_language` began, since the same thread goes on to serve other people."""
+    """End what `use_language` began, since the same thread goes on to serve other people."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        try:
+        with in_language_of(None):
             return get_response(request)
-        finally:
-            if hasattr(request, "page_language"):
-                translation.deactivate()
 
     return middleware

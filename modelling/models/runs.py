@@ -114,12 +114,18 @@ class Setup(models.Model):
     model = models.CharField(max_length=50, default=default_model)
     settings = models.JSONField(default=dict)
     space = models.CharField(max_length=1000, default=DEFAULT_SPACE)
+    space_is_chosen = models.BooleanField(default=False)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     # The share of each word's questions that may go to suggested features which the norms lack.
     new_percent = models.PositiveSmallIntegerField(default=round(100 * NEW_SHARE))
 
     def __str__(self) -> str:
         return f"{self.model} on {self.space}"
+
+    @property
+    def has_default_space(self) -> bool:
+        """Whether the project has the English vectors only because nobody has chosen any."""
+        return self.space == DEFAULT_SPACE and not self.space_is_chosen
 
     @classmethod
     def of(cls, project: Project) -> "Setup":

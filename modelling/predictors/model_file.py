@@ -2,13 +2,12 @@
 
 import io
 import json
-import zipfile
-import zlib
 from typing import Any
 
 import numpy as np
 
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
 
 FORMAT_VERSION = 2
 DAMAGED = "The model file is damaged, or is not a Normsmith model: train again to make a new one."
@@ -30,7 +29,7 @@ def unpack(data: bytes) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             arrays = dict(archive)
         header = json.loads(arrays.pop("header").tobytes())
         is_newer = header["format"] > FORMAT_VERSION
-    except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, TypeError, EOFError, OSError, RuntimeError):
+    except (*ZIP_ERRORS, KeyError, TypeError):
         raise UserError(DAMAGED) from None
     if is_newer:
         raise UserError("The model file was written by a newer Normsmith: upgrade, or train again.")

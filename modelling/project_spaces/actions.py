@@ -74,7 +74,7 @@ def choose_space(*, listed: ProjectSpace, by: User | None) -> None:
     with transaction.atomic():
         if not ProjectSpace.objects.select_for_update().filter(pk=listed.pk):
             raise UserError(f"{listed} has just been removed: choose another space.")
-        Setup.objects.filter(pk=Setup.of(listed.project).pk).update(space=listed.name)
+        Setup.objects.filter(pk=Setup.of(listed.project).pk).update(space=listed.name, space_is_chosen=True)
         record(listed.project, by, f"chose the vector space {listed}")
 
 

@@ -11,6 +11,7 @@ from modelling.evaluation.holdout import check_model
 from modelling.models import HeldOutCheck, Run, Setup
 from modelling.predictors import ModelSettings, Predictor, create_predictor, load_predictor
 from modelling.project_spaces.opening import worker_space
+from modelling.project_spaces.word_language import setup_for_training
 from modelling.runs.checks import add_check_to, held_out_labels
 from modelling.runs.embedding import embed_project
 from modelling.spaces import Space
@@ -26,7 +27,7 @@ def create_run(*, project: Project, by: User | None, model: str | None = None) -
     """The caller holds the project's lock, and sees to it that the run is performed."""
     if not Entry.objects.filter(concept__project=project, is_true=True).exists():
         raise UserError("There is nothing to learn from yet: import norms first, or publish coded lists.")
-    setup = Setup.of(project)
+    setup = setup_for_training(project, by)
     predictor = create_predictor(model or setup.model, ModelSettings(**setup.settings))
     number = (Run.objects.filter(project=project).aggregate(last=Max("number"))["last"] or 0) + 1
     details = {"model": predictor.name, "settings": asdict(predictor.settings), "space": setup.space}

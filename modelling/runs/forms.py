@@ -6,6 +6,7 @@ from django import forms
 from modelling.models import Setup
 from modelling.predictors import ModelSettings
 from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
+from modelling.spaces.catalogue import MULTILINGUAL
 
 MODELS = {
     "ensemble": "Ensemble, the most accurate",
@@ -18,7 +19,7 @@ MODELS = {
 TEXT_ENCODERS = {
     DEFAULT_TEXT_ENCODER: "English, most accurate (440 MB)",
     "sentence-transformers/all-MiniLM-L6-v2": "English, small and quick (90 MB)",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Some fifty languages (480 MB)",
+    MULTILINGUAL: "Some fifty languages (480 MB)",
     "": "Off",
 }
 DEVICES = {"cpu": "Processor", "cuda": "NVIDIA graphics card (CUDA)"}

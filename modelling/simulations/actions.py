@@ -6,10 +6,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from modelling.evaluation.simulation import Plan, simulate_model
-from modelling.models import Setup, Simulation
+from modelling.models import Simulation
 from modelling.predictors import ModelSettings
 from modelling.predictors.arrays import row_counts
 from modelling.project_spaces.opening import worker_space
+from modelling.project_spaces.word_language import setup_for_training
 from modelling.runs.embedding import embed_project
 from norms import jobs
 from norms.errors import UserError
@@ -23,7 +24,7 @@ def start_simulation(*, project: Project, by: User | None, model_names: Sequence
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     if Simulation.objects.filter(project=project, state__in=ACTIVE_STATES).exists():
         raise UserError("A simulation is already under way: wait for it, or cancel it.")
-    setup = Setup.of(project)
+    setup = setup_for_training(project, by)
     details = {"model_names": list(model_names), "plan": asdict(plan), "settings": setup.settings, "space": setup.space}
     simulation = Simulation.objects.create(project=project, created_by=by, **details)
     record(project, by, f"started a {simulation}")

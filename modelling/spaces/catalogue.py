@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 from modelling.spaces.opening import DEFAULT_SPACE
 
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+#: Of the languages that can be detected, those that it was not trained on.
+NOT_IN_MULTILINGUAL = ("bn", "fil", "is", "ta")
+
 
 class Offer(NamedTuple):
     title: str
@@ -12,7 +16,7 @@ class Offer(NamedTuple):
 
 CATALOGUE = {
     DEFAULT_SPACE: Offer("English GloVe", "The vectors of the Feature2Vec paper, from spaCy. 310 MB."),
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Offer(
+    MULTILINGUAL: Offer(
         "Multilingual MiniLM", "Dutch, German and some fifty other languages in one space. Reads definitions. 480 MB."
     ),
     "sentence-transformers/all-mpnet-base-v2": Offer(

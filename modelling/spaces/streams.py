@@ -3,8 +3,6 @@
 import gzip
 import io
 import math
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import IO, Any
 import charset_normalizer
 
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
 from norms.progress import Progress
 
 MAX_UNPACKED_BYTES = 20 * 10**9
@@ -54,7 +53,8 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         before = self.file.tell()
-        count = self.source.readinto(buffer)
+        with reporting_damage(Path(self.file.name)):
+            count = self.source.readinto(buffer)
         self.meter.count(max(0, self.file.tell() - before), count)
         return count
 
@@ -66,16 +66,23 @@ def metered(source: Any, file: IO[bytes], meter: Meter) -> io.BufferedReader:
 
 @contextmanager
 def open_stream(path: Path, meter: Meter) -> Iterator[io.BufferedReader]:
-    with path.open("rb") as file, reporting_damage(path):
+    with path.open("rb") as file, reporting_wrong_encoding(path):
         yield metered(gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MAGIC) else file, file, meter)
 
 
 @contextmanager
 def reporting_damage(path: Path) -> Iterator[None]:
+    """Wrap only the reading of the file in this: a full disk raises OSError too."""
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+    except ZIP_ERRORS:
         raise UserError(f"{path.name} is cut short or damaged, and cannot be unpacked: copy it again.") from None
+
+
+@contextmanager
+def reporting_wrong_encoding(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnicodeError:
         raise UserError(f"{path.name} is not text in that encoding: name another, or none.") from None
 

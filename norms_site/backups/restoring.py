@@ -1,6 +1,5 @@
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
 from norms.models import Worker
 from norms.progress import Progress, silent
 from norms_site.backups import schema
@@ -24,7 +24,8 @@ from norms_site.backups.files import FOLDER, stored_files, unpacking_files
 from norms_site.backups.rows import load_rows
 from norms_site.backups.writing import FORMAT_VERSION, MANIFEST, table_name, write_backup
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, LookupError, TypeError, ValueError)
+#: What a sound archive raises when its manifest or rows are not as Normsmith writes them.
+_WRONG_CONTENTS = (LookupError, TypeError, ValueError, ValidationError, SuspiciousFileOperation)
 
 
 class Restored(NamedTuple):
@@ -57,7 +58,7 @@ def restore_backup(path: Path, replace: bool = False, progress: Progress = silen
 def _refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, ValidationError, SuspiciousFileOperation):
+    except (zipfile.BadZipFile, *_WRONG_CONTENTS):
         raise UserError(
             f"{path} is damaged, or is not a Normsmith backup, so nothing was changed: copy it again, or use another."
         ) from None
@@ -67,12 +68,12 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 
 def _opened(file: Any) -> zipfile.ZipFile:
-    """Every member's checksum is tested before anything is touched."""
+    """Open the archive and test every member, so that a later OSError, such as a full disk, is no sign of damage."""
     try:
         archive = zipfile.ZipFile(file)
         if archive.testzip() is None:
             return archive
-    except (OSError, RuntimeError):  # a damaged directory can point outside the file, or ask for a password
+    except ZIP_ERRORS:
         pass
     raise zipfile.BadZipFile
 

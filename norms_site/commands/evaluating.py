@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from modelling.evaluation.comparison import Evaluation, evaluate_model
+from modelling.evaluation.defaults import defaults_for
 from modelling.evaluation.embedding import embed_norms, some_of
 from modelling.evaluation.metrics import RETRIEVAL_DEPTHS
 from modelling.evaluation.splits import HOLD_OUTS, Split, drawn_splits, named_split
@@ -50,7 +51,9 @@ _OPTIONS = (
         default=[DEFAULT_MODEL],
         help=f"Repeat it to compare models.  [default: {DEFAULT_MODEL}]",
     ),
-    click.option("--space", "space_name", metavar="S", default=DEFAULT_SPACE, help="A vector space's name or file."),
+    click.option(
+        "--space", "space_name", metavar="S", help="A vector space's name or file. By default, one for the language."
+    ),
     click.option("--seed", default=_DEFAULTS.seed, help="The seed of training and of the first split."),
     click.option("--epochs", default=_DEFAULTS.epochs, show_default=True),
     click.option("--weight-by-frequency", is_flag=True, help="Let production frequency weight Feature2Vec's loss."),
@@ -85,6 +88,16 @@ def model_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for option in reversed(_OPTIONS):
         with_settings = option(with_settings)
     return with_settings
+
+
+def space_and_settings(norms: NormMatrix, named: str | None, settings: ModelSettings) -> tuple[str, ModelSettings]:
+    """Return the space that was named, or else the space and the text encoder that suit the norms' language."""
+    if named:
+        return named, settings
+    space, settings = defaults_for((concept.word for concept in norms.concepts), settings)
+    if space != DEFAULT_SPACE:
+        warn([f"The words are not English, so the space is {space}. Name another with --space."])
+    return space, settings
 
 
 def read_suggestion_files(files: Sequence[Path], norms: NormMatrix) -> tuple[Suggestions, list[str]]:
@@ -126,7 +139,7 @@ def evaluate(
     file: Path,
     options: ReadOptions,
     models: list[str],
-    space_name: str,
+    space_name: str | None,
     settings: ModelSettings,
     suggestion_files: Sequence[Path],
     plot: Path | None,
@@ -141,9 +154,11 @@ def evaluate(
     if test_concepts and hold_out != "random":
         raise UserError("--test-concepts names the concepts to hold out, so leave out either it or --hold-out.")
     table = read_norms(file, options)
+    matrix = table.to_matrix()
+    space_name, settings = space_and_settings(matrix, space_name, settings)
     with progress_bar() as progress:
         space = open_space(space_name, progress)
-        embedded = embed_norms(table.to_matrix(), space)
+        embedded = embed_norms(matrix, space)
         norms, vectors, _ = embedded
         suggestions, left_out = read_suggestion_files(suggestion_files, norms)
         warnings = table.warnings + embedded.warnings + left_out

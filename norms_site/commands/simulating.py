@@ -13,7 +13,13 @@ from modelling.predictors import ModelSettings
 from modelling.predictors.ranking import QUESTION_ORDERS
 from modelling.spaces import open_space
 from norms.formats import ReadOptions, read_norms
-from norms_site.commands.evaluating import model_options, print_table, read_concept_list, read_suggestion_files
+from norms_site.commands.evaluating import (
+    model_options,
+    print_table,
+    read_concept_list,
+    read_suggestion_files,
+    space_and_settings,
+)
 from norms_site.commands.read_options import read_options
 from norms_site.console import json_option, print_json, progress_bar, warn
 
@@ -42,7 +48,7 @@ def simulate(
     file: Path,
     options: ReadOptions,
     models: list[str],
-    space_name: str,
+    space_name: str | None,
     settings: ModelSettings,
     suggestion_files: Sequence[Path],
     plot: Path | None,
@@ -52,9 +58,11 @@ def simulate(
 ) -> None:
     """Replay known norms as simulated raters, to see what a study would yield."""
     table = read_norms(file, options)
+    matrix = table.to_matrix()
+    space_name, settings = space_and_settings(matrix, space_name, settings)
     with progress_bar() as progress:
         space = open_space(space_name, progress)
-        embedded = embed_norms(table.to_matrix(), space)
+        embedded = embed_norms(matrix, space)
         norms, vectors, _ = embedded
         split, unmatched = read_concept_list(new_words, norms) if new_words else (None, [])
         plan = Plan(**shape).for_split(split) if split else Plan(**shape).fitted_to(norms)

@@ -11,7 +11,7 @@ from modelling.evaluation.embedding import some_of
 from modelling.models import Run, Setup
 from modelling.predictors import MODEL_NAMES
 from modelling.predictors.selection import Prediction
-from modelling.project_spaces.word_language import language_mismatch
+from modelling.project_spaces.word_language import coming_change_of_space
 from modelling.runs.predicting import predict_words
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -46,8 +46,8 @@ def train(project_name: str, model: str | None, words: tuple[str, ...], **choice
 
 def train_now(project: Project, model: str | None = None, *, wait_for_check: bool = False, **choices: Any) -> Round:
     """Unless it is waited for, the held-out check is left to the worker."""
-    if mismatch := language_mismatch(project):
-        warn([f"{mismatch} Choose others with use-space."])
+    if change := coming_change_of_space(project):
+        warn([f"{change} Choose others with use-space."])
     with progress_bar() as progress:
         earlier = active_round(project)
         if earlier and (choices or not (earlier.run.is_active and model in (None, earlier.run.model))):

@@ -117,7 +117,9 @@ def test_no_page_makes_more_queries_as_the_project_grows(project, cast, client_o
     assert len(before) > 35
     assert count_queries() == before
     # Taking an import back asks every table whether it depends on that import.
-    assert {address: count for address, count in before.items() if count > (120 if "take-back" in address else 35)} == {}
+    assert {
+        address: count for address, count in before.items() if count > (120 if "take-back" in address else 35)
+    } == {}
 
 
 @pytest.mark.study

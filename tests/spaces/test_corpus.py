@@ -1,3 +1,4 @@
+import errno
 import gzip
 import io
 import itertools
@@ -166,3 +167,19 @@ def test_an_empty_or_wrong_corpus_gets_a_clear_message_and_leaves_nothing(tmp_pa
     with pytest.raises(UserError, match=message):
         build_space(corpus, tmp_path / "space", BuildSettings(method))
     assert list(tmp_path.iterdir()) == [corpus]
+
+
+@pytest.mark.parametrize("compression", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_damage_is_named_in_any_kind_of_zip_and_a_full_disk_is_not_taken_for_it(tmp_path, compression):
+    with zipfile.ZipFile(path := tmp_path / "texts.zip", "w", compression) as archive:
+        archive.writestr("a.txt", "the cat sat on the mat\n" * 500)
+
+    def disk_fills(stage, done, *_):
+        if done:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match="No space left"):
+        build_space(path, tmp_path / "space", BuildSettings(), disk_fills)
+    path.write_bytes(path.read_bytes()[:45] + bytes(20) + path.read_bytes()[65:])
+    with pytest.raises(UserError, match=r"texts\.zip is cut short or damaged"):
+        build_space(path, tmp_path / "space", BuildSettings())

@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.models import Assignment, FeatureList, Proposal, Rater, Recount, Vote
 from annotation.rule import Tally, decide
 from annotation.tasks.verifying.verdicts import recount
+from modelling.models import Setup
 from norms.jobs import perform_now
 from norms.models import Entry, Observation, Project, Role
 from norms_site.backups.schema import migrate_to_today, recreate_tables_at
@@ -120,16 +121,19 @@ def test_tallies_history_and_a_person_s_two_records_from_0_1_0():
     assert outcomes() == upgraded
 
 
-def test_a_language_model_s_replies_from_0_2_0_stay_with_their_source():
+def test_a_language_model_s_replies_and_a_chosen_space_from_0_2_0():
     old = Old(AT_0_2_0)
     for name in ("tiny", "large"):
         source = old.own("SuggestionSource", kind="language model", name=name)
         old.add("Reply", source=source, word="wolf", sample=1, prompt=[], text=f"{name} says", outcome="complete")
+    old.own("Setup")
+    old.own("Event", text="chose the vector space English GloVe")
     sources = old.upgrade().suggestion_sources.order_by("pk")
     assert [list(one.replies.values_list("title", "text")) for one in sources] == [
         [("wolf", "tiny says")],
         [("wolf", "large says")],
     ]
+    assert Setup.objects.get().space_is_chosen
 
 
 def test_a_blend_rows_set_aside_and_lists_in_hand_from_0_2_0(client_of):

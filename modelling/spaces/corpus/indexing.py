@@ -10,7 +10,7 @@ import numpy as np
 
 from modelling.spaces.corpus.settings import BuildSettings
 from modelling.spaces.corpus.texts import BREAK, CorpusText
-from modelling.spaces.streams import reporting_damage
+from modelling.spaces.streams import reporting_wrong_encoding
 from norms.errors import UserError
 from norms.progress import Progress
 
@@ -42,7 +42,7 @@ class Corpus:
 
 def index_corpus(path: Path, scratch: Path, settings: BuildSettings, progress: Progress) -> Corpus:
     text = CorpusText(path, settings, progress)
-    with reporting_damage(path):
+    with reporting_wrong_encoding(path):
         seen, counts = _write_numbers(text, scratch / "tokens")
     documents, tokens = int(counts[0]), int(counts[1:].sum())
     if not tokens:

@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 import regex
 
 from modelling.spaces.corpus.settings import BuildSettings
-from modelling.spaces.streams import BLOCK, ZIP_MAGIC, Meter, as_text, metered, open_stream
+from modelling.spaces.streams import BLOCK, ZIP_MAGIC, Meter, as_text, metered, open_stream, reporting_damage
 from norms.errors import UserError
 from norms.progress import Progress
 
@@ -73,14 +73,17 @@ class CorpusText:
             yield from self._members(file, meter)
 
     def _members(self, path: Path, meter: Meter) -> Iterator[tuple[str, io.BufferedReader]]:
-        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        with path.open("rb") as file:
+            with reporting_damage(path):
+                archive = zipfile.ZipFile(file)
             if "[Content_Types].xml" in archive.namelist() or "mimetype" in archive.namelist():
                 raise UserError(f"{path.name} is an office document: save it as a .txt file.")
             for name in sorted(name for name in archive.namelist() if not name.endswith("/") and self._is_text(name)):
-                try:
-                    member = archive.open(name)
-                except (RuntimeError, NotImplementedError):
-                    raise UserError(f"{path.name} has a password or a rare compression: zip it again.") from None
+                with reporting_damage(path):
+                    try:
+                        member = archive.open(name)
+                    except RuntimeError:
+                        raise UserError(f"{path.name} has a password or a rare compression: zip it again.") from None
                 yield name, metered(member, file, meter)
 
     def _is_text(self, name: str) -> bool:

@@ -12,6 +12,13 @@ def copy_from_sources(apps, schema_editor):
         schema_editor.connection.check_constraints()
 
 
+def mark_chosen_spaces(apps, schema_editor):
+    choices = apps.get_model("norms", "Event").objects.filter(text__startswith="chose the vector space ")
+    apps.get_model("modelling", "Setup").objects.filter(project__in=choices.values("project")).update(
+        space_is_chosen=True
+    )
+
+
 def project_field(**options):
     return models.ForeignKey(
         db_index=False,
@@ -54,4 +61,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex("reply", models.Index(fields=["project", "purpose", "subject"], name="replies_by_purpose")),
         migrations.AddField("suggestionsource", "deleted_phrases", models.JSONField(default=dict)),
+        migrations.AddField("setup", "space_is_chosen", models.BooleanField(default=False)),
+        migrations.RunPython(mark_chosen_spaces),
     ]
