@@ -1,11 +1,16 @@
+"""The Celery app, and its transport for a site without Redis."""
+
 import os
 import shutil
 import sys
 import warnings
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from celery import Celery, signals
 from django.conf import settings
+from kombu.transport import filesystem
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "norms_site.settings")
 # Celery puts the working folder first on the path, where a lab's own norms.py would be taken for our package.
@@ -33,3 +38,17 @@ def keep_djangos_logging(**_: Any) -> None:
 def forget_routing_table(**_: Any) -> None:
     """The filesystem transport makes this anew, and would never get over one that a full disk had cut short."""
     shutil.rmtree(settings.BROKER_FOLDER / "control", ignore_errors=True)
+
+
+class WholeMessageChannel(filesystem.Channel):
+    """Writes a message elsewhere first, so that a worker never reads half of one and dies of it."""
+
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        with TemporaryDirectory(dir=self.data_folder_in) as self.data_folder_out:
+            super()._put(queue, payload, **kwargs)
+            for message in Path(self.data_folder_out).iterdir():
+                message.rename(Path(self.data_folder_in, message.name))
+
+
+class Transport(filesystem.Transport):
+    Channel = WholeMessageChannel

@@ -1,8 +1,9 @@
-"""Reads the settings that a lab gives through the environment, and says what is wrong with one."""
+"""Reads what the settings come from: the environment, and the home that holds a site's data."""
 
 import ipaddress
 import os
 import re
+import secrets
 import warnings
 import zoneinfo
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import environ
+from filelock import FileLock
+from platformdirs import user_data_path
 
 from norms.errors import UserError
 
@@ -84,3 +87,18 @@ def _parsed_database_url() -> dict[str, Any] | None:
             "with any / # ? or @ in the password percent-encoded."
         )
     return config
+
+
+def open_home() -> Path:
+    home = Path(os.environ.get("NORMSMITH_HOME") or user_data_path("normsmith")).expanduser().resolve()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return home
+
+
+def secret_key_of(home: Path) -> str:
+    path = home / "secret_key"
+    with FileLock(home / "secret_key.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()

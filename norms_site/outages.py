@@ -1,10 +1,16 @@
+"""What the site answers when the database or the worker is away."""
+
 import logging
 
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
+from django.views.decorators.cache import never_cache
 
 from norms.jobs import DATABASE_LOST
+from norms.models import Worker
 from norms_site.limits import refusal
 
 logger = logging.getLogger(__name__)
@@ -29,3 +35,13 @@ def outage_response(request: HttpRequest, exception: Exception) -> HttpResponse:
     response = refusal(request, 503, "The database does not answer just now: try again in a moment.")
     response._has_been_logged = True  # type: ignore[attr-defined]
     return response
+
+
+@login_not_required
+@never_cache
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        parts = {"database": True, "worker": Worker.any_alive()}
+    except DatabaseError:
+        parts = {"database": False, "worker": False}
+    return JsonResponse(parts, status=200 if all(parts.values()) else 503)

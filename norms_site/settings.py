@@ -9,7 +9,7 @@ from django.http.request import split_domain_port
 from django.utils.text import slugify
 
 from norms_site import environment
-from norms_site.home import open_home, secret_key_of
+from norms_site.environment import open_home, secret_key_of
 
 HOME = open_home()
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -172,7 +172,7 @@ if REDIS_URL:
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
     BROKER_FOLDER.mkdir(exist_ok=True)
-    CELERY_BROKER_TRANSPORT = "norms_site.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "norms_site.celery:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": BROKER_FOLDER,
         "control_folder": BROKER_FOLDER / "control",

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from modelling.project_spaces.vector_download import progress_notice
-from norms_site.health import health
+from norms_site.outages import health
 from norms_site.overview.views import overview
 
 # Routes are tried in order, and nearly all of a crowd's requests are answers.

@@ -20,7 +20,7 @@ from annotation.words.forms import AddWordsForm, WordForm
 from annotation.words.matches import answered_matches, waiting_matches
 from annotation.words.poorly_served import latest_checks, words_to_list
 from annotation.words.spelling_flags import duplicated_concept, waiting_flags
-from modelling.project_spaces.missing_vectors import newest_without_vector, space_at_hand, without_vector
+from modelling.project_spaces.coverage import newest_without_vector, space_at_hand, without_vector
 from norms.access import Request, requires
 from norms.counts import concept_counts
 from norms.errors import UserError

@@ -4,24 +4,28 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import astuple
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 
-from modelling.explorer.actions import forget_calculation, start_calculation
 from modelling.explorer.maths.layout import MOST_CONCEPTS, choose_concepts, lay_out
-from modelling.explorer.predictor_cache import cached_predictor
 from modelling.models import Run
 from modelling.models.explorer import Calculation
-from modelling.predictors import model_file
+from modelling.predictors import Predictor, model_file
 from modelling.predictors.ranking import Ranking
 from modelling.predictors.selection import in_columns
 from modelling.project_spaces.opening import worker_space
+from modelling.runs.actions import predictor_of
 from modelling.suggestions.sources import project_suggestions
+from norms import jobs
 from norms.errors import UserError
 from norms.jobs import Attempt
 from norms.matrix import ConceptInfo
 from norms.models import JobState
+from norms.models.jobs import ACTIVE_STATES
 from norms.progress import Progress
 from norms.snapshot import project_matrix
 
@@ -80,3 +84,40 @@ def _map(run: Run, concepts: list[ConceptInfo], vectors: np.ndarray, found: np.n
     rows = np.array(drawn)[chosen]
     layout = lay_out(vectors[rows], predictor.feature_vectors, true[chosen], progress)
     return {"rows": rows, "found": found, "holders": true.sum(axis=0), **layout._asdict()}
+
+
+MOST_WAITING = 50
+#: How many results of each kind a project keeps.
+RESULTS_STORED = {Calculation.Kind.CONCEPT_VECTORS: 2, Calculation.Kind.MAP: 2}
+DEFAULT_RESULTS_STORED = 200
+
+
+@transaction.atomic
+def start_calculation(*, run: Run, kind: Calculation.Kind, key: str, inputs: dict[str, Any]) -> Calculation:
+    ours = Calculation.objects.filter(project=run.project_id)
+    if ours.filter(state__in=ACTIVE_STATES).count() >= MOST_WAITING:
+        raise UserError(f"The worker already has {MOST_WAITING} look-ups waiting: try again when it has caught up.")
+    details = {"project_id": run.project_id, "kind": kind, "inputs": inputs}
+    calculation, is_new = Calculation.objects.get_or_create(run=run, key=key, defaults=details)
+    if is_new:
+        jobs.enqueue(calculation)
+        ended = ours.filter(kind=kind).exclude(state__in=ACTIVE_STATES).order_by("-pk")
+        ours.filter(
+            pk__in=list(ended.values_list("pk", flat=True)[RESULTS_STORED.get(kind, DEFAULT_RESULTS_STORED) :])
+        ).delete()
+    return calculation
+
+
+def forget_calculation(*, calculation: Calculation) -> None:
+    Calculation.objects.filter(pk=calculation.pk).delete()
+
+
+def cached_predictor(run: Run) -> Predictor:
+    """The run's model, shared by this process's threads: never change it."""
+    return _predictor(run, run.created_at)
+
+
+# A run's weights never change. The time tells it from a run of a restored database that has the same id.
+@lru_cache(maxsize=4)
+def _predictor(run: Run, created_at: datetime) -> Predictor:
+    return predictor_of(run)

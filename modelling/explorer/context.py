@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from modelling.explorer.calculations import calculated
+from modelling.explorer.calculations import cached_predictor, calculated
 from modelling.explorer.lookup import NormsLookup, NotFound, Word
 from modelling.explorer.maths.composing import Composer
 from modelling.explorer.maths.lexicon import Lexicon, Match, OwnConcepts, WholeVocabulary
-from modelling.explorer.predictor_cache import cached_predictor
 from modelling.models import Run
 from modelling.models.explorer import Calculation
 from modelling.predictors.ranking import Ranking

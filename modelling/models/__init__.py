@@ -1,9 +1,7 @@
-from modelling.models.downloads import VectorDownload
 from modelling.models.explorer import Calculation
 from modelling.models.language_model import LanguageModel, Reply
-from modelling.models.runs import HeldOutCheck, Run, Setup
-from modelling.models.simulations import Simulation
-from modelling.models.spaces import Encoding, ProjectSpace, SpaceComparison
+from modelling.models.runs import HeldOutCheck, Run, Setup, Simulation
+from modelling.models.spaces import Encoding, ProjectSpace, SpaceComparison, VectorDownload
 from modelling.models.suggestions import Suggestion, SuggestionJob, SuggestionSource
 
 __all__ = [

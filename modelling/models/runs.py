@@ -130,3 +130,27 @@ class Setup(models.Model):
     @classmethod
     def of(cls, project: Project) -> "Setup":
         return cls.objects.select_related("run").get_or_create(project=project)[0]
+
+
+class Simulation(Job):
+    """A study played through with simulated raters. It changes nothing in the project."""
+
+    performer = "modelling.simulations.actions.simulate"
+
+    model_names = models.JSONField(default=list)
+    settings = models.JSONField(default=dict)
+    space = models.CharField(max_length=1000)
+    plan = models.JSONField(default=dict)
+    outcomes = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(state__in=ACTIVE_STATES), name="one_simulation")
+        ]
+
+    def __str__(self) -> str:
+        return f"simulation of {', '.join(self.model_names)}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("simulation", args=[self.project.slug, self.pk])

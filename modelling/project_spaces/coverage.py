@@ -1,15 +1,20 @@
-"""How much of a project a space covers."""
+"""How much of a project a space covers, and which words it lacks."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
+from django.core.cache import cache
 
+from modelling.models import Setup
+from modelling.project_spaces.opening import web_space
 from modelling.spaces import Space
-from modelling.spaces.coverage import Coverage
+from modelling.spaces.base import Coverage
 from norms.matrix import ConceptInfo
-from norms.models import Project
+from norms.models import Concept, Project
 
 
 class ProjectCoverage(NamedTuple):
@@ -40,3 +45,32 @@ class ProjectConcepts:
 def _coverage(space: Space, concepts: tuple[ConceptInfo, ...]) -> Coverage:
     blocks = (space.embed(concepts[start : start + 1000])[1] for start in range(0, len(concepts) + 1, 1000))
     return Coverage.of(concepts, np.concatenate(list(blocks)))
+
+
+MOST_CHECKED = 5000
+
+
+def space_at_hand(project: Project) -> Space | None:
+    return web_space(Setup.of(project).space)
+
+
+def without_vector(concepts: Sequence[Concept], space: Space | None) -> list[Concept]:
+    """None of them for a contextual space, which reads any word."""
+    if space is None or space.contextual or not concepts:
+        return []
+    _, found = space.embed([concept.info for concept in concepts])
+    return [concept for concept, has_vector in zip(concepts, found, strict=True) if not has_vector]
+
+
+def newest_without_vector(project: Project, space: Space | None) -> list[int]:
+    """The ids, among the project's newest words. Kept until one of them changes, as looking them up takes longest."""
+    if space is None:
+        return []
+    newest = project.concepts.active().order_by("-pk")[:MOST_CHECKED]
+    words = list(newest.values_list("pk", "word", "sense", "stand_in"))
+    key = "no-vector-" + hashlib.sha256(repr((space.name, words)).encode()).hexdigest()
+    if (ids := cache.get(key)) is None:
+        concepts = [Concept(pk=pk, word=word, sense=sense, stand_in=stand_in) for pk, word, sense, stand_in in words]
+        ids = [concept.pk for concept in without_vector(concepts, space)]
+        cache.set(key, ids, timeout=None)
+    return ids

@@ -18,7 +18,7 @@ from modelling.project_spaces.forms import CorpusForm, OfferForm, ServerNameForm
 from modelling.project_spaces.opening import listed_space, prepare_again, web_space
 from modelling.spaces import Space
 from modelling.spaces.catalogue import CATALOGUE
-from modelling.spaces.export import word2vec_file
+from modelling.spaces.files import word2vec_file
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.models import Project, Role

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils.translation import get_language_info
 
 from modelling.coder.language_detection import detect_other_language
-from modelling.evaluation.defaults import WORDS_READ, defaults_for
+from modelling.evaluation.embedding import WORDS_READ, defaults_for
 from modelling.models import Setup
 from modelling.predictors import ModelSettings
 from modelling.project_spaces.opening import listed_space

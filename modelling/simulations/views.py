@@ -1,23 +1,26 @@
 """Simulated studies."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
+from django import forms
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from modelling.evaluation.simulation import Plan
+from modelling.evaluation.simulation import MOST_ROUNDS, Plan
 from modelling.evaluation.splits import FEWEST_CONCEPTS
 from modelling.models import Setup, Simulation
+from modelling.runs.forms import MODELS
 from modelling.simulations.actions import start_simulation
-from modelling.simulations.forms import SimulationForm
-from modelling.simulations.plots import study_lines
 from norms import jobs
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.models import Entry, Origin, Project, Role
+from norms.templatetags.plots import Line
 
 SHOWN = 20
 
@@ -62,3 +65,41 @@ def cancel_simulation(request: Request, project: Project, pk: int) -> HttpRespon
     job = get_object_or_404(Simulation, project=project, pk=pk)
     jobs.cancel(job)
     return redirect(job)
+
+
+GREY = 1
+
+
+#: The series colours other than grey, which is kept for baselines.
+MODEL_COLOURS = (0, 2, 3, 4, 5, GREY)
+
+
+def study_lines(outcomes: Sequence[dict[str, Any]], measure: str, first_round: int) -> list[Line]:
+    lines = []
+    for colour, outcome in zip(MODEL_COLOURS, outcomes, strict=False):
+        retrained, kept = (list(enumerate(one[measure], first_round)) for one in (outcome, outcome["never_retrained"]))
+        lines.append(Line(outcome["model"], retrained, dots=True, colour=colour))
+        lines.append(Line(f"{outcome['model']}, never retrained", kept, dashed=True, colour=colour))
+    return lines
+
+
+MOST_SEEDS_ON_A_PAGE = 10
+
+
+class SimulationForm(forms.Form):
+    models = forms.MultipleChoiceField(
+        choices={name: name for name in MODELS},
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one model."},
+    )
+    seed_concepts = forms.IntegerField(label="Concepts known at the start", min_value=2)
+    rounds = forms.IntegerField(min_value=1, max_value=MOST_ROUNDS)
+    words_per_round = forms.IntegerField(label="New words a round", min_value=1)
+    questions_per_word = forms.IntegerField(label="Features to ask per word", min_value=1, max_value=500)
+    write_ins = forms.IntegerField(label="Write-ins a word", min_value=0, max_value=100)
+    error_percent = forms.IntegerField(label="Wrong answers, in percent", min_value=0, max_value=50)
+    seeds = forms.IntegerField(label="Repeats to average", min_value=1, max_value=MOST_SEEDS_ON_A_PAGE)
+
+    def plan(self) -> Plan:
+        values = {name: value for name, value in self.cleaned_data.items() if name != "models"}
+        return Plan(rater_error=values.pop("error_percent") / 100, **values)

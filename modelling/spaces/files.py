@@ -1,4 +1,4 @@
-"""Vector files: word2vec text and binary, GloVe text, and fastText .vec and .bin, plain or gzipped.
+"""Reads vector files (word2vec, GloVe, fastText .vec and .bin, plain or gzipped), and writes word2vec's formats.
 
 The format is told from the contents, never from the name. gensim's word2vec reader is not used, because it fails on
 the words with spaces in GloVe's own files, names no line, and takes a line with one number for a whole vector.
@@ -6,17 +6,19 @@ the words with spaces in GloVe's own files, names no line, and takes a line with
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from modelling.spaces.base import Space
 from modelling.spaces.fasttext import is_fasttext, read_fasttext
 from modelling.spaces.streams import BLOCK, ZIP_MAGIC, Meter, as_text, open_stream
-from modelling.spaces.table import WordVectors
+from modelling.spaces.table import TableSpace, WordVectors
 from norms.errors import UserError
-from norms.progress import Progress
+from norms.matrix import ConceptInfo
+from norms.progress import Progress, silent
 
 MAX_WORDS = 5_000_000
 MAX_DIMENSIONS = 20_000
@@ -138,3 +140,37 @@ def _collect(name: str, rows: Rows, promised: int | None) -> WordVectors:
     if all(map(_NUMBER.fullmatch, words)):
         raise UserError(f"{name} has numbers but no words: begin each line with the word that it is for.")
     return WordVectors(words, np.frombuffer(values, dtype="<f4").reshape(len(words), -1))
+
+
+_ROWS_A_BLOCK = 200
+
+
+def word2vec_file(
+    space: Space, concepts: Sequence[ConceptInfo] | None = None, *, binary: bool = False, progress: Progress = silent
+) -> tuple[int, Iterator[bytes]]:
+    """The number of words and the file's bytes, for the whole vocabulary or for the `concepts` that have a vector."""
+    if concepts is not None:
+        vectors, found = space.embed(concepts)
+        rows = np.flatnonzero(found)
+        words = [concepts[row].label for row in rows.tolist()]
+    elif isinstance(space, TableSpace):
+        vectors, rows, words = space.vectors, space.rows, space.vocabulary.first(len(space.vocabulary))
+    else:
+        raise UserError(
+            f"{space.name} computes its vectors and has no vocabulary: export it for the concepts of some norms."
+        )
+    # Nine significant digits bring every float32 back exactly.
+    numbers = b" ".join([b"%.9g"] * space.dimensions)
+
+    def line(word: str, vector: np.ndarray) -> bytes:
+        values = vector.astype("<f4").tobytes() if binary else numbers % tuple(vector.tolist())
+        return b"%b %b\n" % (("_".join(word.split()) or "_").encode(), values)
+
+    def blocks() -> Iterator[bytes]:
+        yield b"%d %d\n" % (len(words), space.dimensions)
+        for start in range(0, len(words), _ROWS_A_BLOCK):
+            progress("Writing vectors", start, len(words))
+            block = slice(start, start + _ROWS_A_BLOCK)
+            yield b"".join(map(line, words[block], vectors[rows[block]]))
+
+    return len(words), blocks()

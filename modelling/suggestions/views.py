@@ -9,8 +9,8 @@ from modelling.language_model.site_settings import REASONING_TOKENS
 from modelling.models import LanguageModel, Setup, SuggestionJob
 from modelling.suggestions import actions, asking
 from modelling.suggestions.forms import NewShareForm, OtherProjectForm, SamplesForm
+from modelling.suggestions.importing import copy_from_project, readable_projects
 from modelling.suggestions.model_lists import DEFAULT_SAMPLES, estimate_lists
-from modelling.suggestions.other_projects import copy_from_project, readable_projects
 from modelling.suggestions.sources import with_counts
 from norms.access import Request, requires
 from norms.errors import UserError

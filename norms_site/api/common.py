@@ -1,15 +1,19 @@
-"""What the API's parts share: kinds of text, the state of long work, and paging."""
+"""What the API's parts share: kinds of text, the state of long work, paging and uploads."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
+from ninja.errors import ValidationError
 from ninja.pagination import PaginationBase, paginate
 from pydantic import ConfigDict, StringConstraints
 
 from norms.access import Request, project_for
+from norms.formats import limits
 from norms.labels import MAX_LABEL_LENGTH
 from norms.models import JobState, Project, Role
 
@@ -62,3 +66,16 @@ def researched(request: Request, slug: str) -> Project:
 
 
 Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10_000)]
+
+
+def refuse_unknown_fields(request: HttpRequest, known: Collection[str]) -> None:
+    """An option that was passed over would change how the file is read."""
+    problems = [(name, "Send it in the form, not in the address") for name in request.GET]
+    problems += [(name, "There is no such field") for name in (*request.POST, *request.FILES) if name not in known]
+    if problems:
+        raise ValidationError([{"loc": (name[:60],), "msg": message} for name, message in problems])
+
+
+def contents(file: UploadedFile) -> bytes:
+    limits.check_size(file.size or 0, limits.MAX_BYTES)
+    return file.read()

@@ -12,8 +12,7 @@ from norms.access import Request
 from norms.errors import UserError
 from norms.formats.word_pairs import parse_word_pairs
 from norms.models import JobState
-from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms_site.api.common import Body, Label, ShortText, Text, Work, contents, paged, refuse_unknown_fields, researched
 from publishing.exports import FORMATS, ExportOptions, export_project
 from publishing.exports.options import refuse_unknown
 from publishing.exports.views import attachment

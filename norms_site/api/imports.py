@@ -15,8 +15,7 @@ from norms.formats.judgements import parse_feature_map
 from norms.models import JobState, Role, Upload
 from norms.models import NormSet as NormSetRecord
 from norms.sets.summary import SetSummary, summarise_sets
-from norms_site.api.common import Body, Ids, ShortText, Text, Work, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms_site.api.common import Body, Ids, ShortText, Text, Work, contents, paged, refuse_unknown_fields, researched
 from workflows import sets, taking_back
 from workflows.importing import uploads
 from workflows.importing.kinds import KINDS

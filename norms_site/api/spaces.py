@@ -13,8 +13,7 @@ from modelling.spaces.corpus import METHODS, BuildSettings
 from norms.access import Request, project_for
 from norms.forms import valid
 from norms.models import Role
-from norms_site.api.common import ShortText, Work, paged, researched
-from norms_site.api.uploads import refuse_unknown_fields
+from norms_site.api.common import ShortText, Work, paged, refuse_unknown_fields, researched
 
 router = Router(tags=["Word vectors"])
 

@@ -11,8 +11,8 @@ from annotation.tasks.verifying.suggested.acceptance import acceptance_by_source
 from modelling import models
 from modelling.language_model.site_settings import REASONING_TOKENS, language_model_in_use
 from modelling.suggestions import actions, asking
+from modelling.suggestions.importing import copy_from_project
 from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, estimate_lists
-from modelling.suggestions.other_projects import copy_from_project
 from modelling.suggestions.sources import with_counts
 from norms.access import Request, project_for
 from norms.formats import suggestions as formats

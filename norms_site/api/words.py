@@ -11,15 +11,14 @@ from ninja import Field, File, Form, Path, Router, Schema, UploadedFile
 from annotation.models import SpellingFlag
 from annotation.words import actions
 from annotation.words.matches import decide_in_bulk, waiting_matches
-from modelling.project_spaces.missing_vectors import space_at_hand, without_vector
+from modelling.project_spaces.coverage import space_at_hand, without_vector
 from norms.access import Request
 from norms.formats import ReadOptions, WordList
 from norms.formats.words import parse_word_file
 from norms.labels import label_key
 from norms.models import Concept, Project
 from norms.sources import Provenance
-from norms_site.api.common import Body, Label, ShortText, Text, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms_site.api.common import Body, Label, ShortText, Text, contents, paged, refuse_unknown_fields, researched
 
 router = Router(tags=["Words"])
 

@@ -12,8 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from modelling.evaluation.comparison import Evaluation, evaluate_model
-from modelling.evaluation.defaults import defaults_for
-from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.evaluation.embedding import defaults_for, embed_norms, some_of
 from modelling.evaluation.metrics import RETRIEVAL_DEPTHS
 from modelling.evaluation.splits import HOLD_OUTS, Split, drawn_splits, named_split
 from modelling.evaluation.suggestions import NEW_PROPOSALS, suggestions_for

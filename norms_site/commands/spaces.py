@@ -16,7 +16,7 @@ from modelling.predictors import MODEL_NAMES
 from modelling.spaces import DEFAULT_SPACE, open_space
 from modelling.spaces.corpus import METHODS, BuildSettings, build_space
 from modelling.spaces.corpus.settings import DOCUMENT_UNITS
-from modelling.spaces.export import word2vec_file
+from modelling.spaces.files import word2vec_file
 from norms.errors import UserError
 from norms.formats import ReadOptions, read_norms
 from norms_site.commands.read_options import read_options

@@ -11,7 +11,7 @@ from annotation.tasks.verifying.suggested import questions
 from modelling.language_model import site_settings
 from modelling.language_model.forms import LanguageModelForm
 from modelling.models import LanguageModel, Reply
-from modelling.suggestions import asking, files
+from modelling.suggestions import asking, importing
 from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, estimate_lists
 from norms import mcrae
 from norms.errors import UserError
@@ -55,7 +55,7 @@ def import_suggestions(
     project, data = get_project(project_name), read_bytes(file)
     provenance = mcrae.credited(Provenance.of(file.name, data, citation, terms, options))
     table = parse_suggestions(data, options)
-    report = files.import_suggestions(project=project, table=table, provenance=provenance, by=None, name=source)
+    report = importing.import_suggestions(project=project, table=table, provenance=provenance, by=None, name=source)
     stored = project.suggestion_sources.get(pk=report["source_id"])
     asked = questions.ask_all(source=stored, by=None) if ask_all else None
     if as_json:

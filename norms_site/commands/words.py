@@ -7,7 +7,7 @@ from annotation.words import actions
 from annotation.words.matches import decide_in_bulk, waiting_matches
 from annotation.words.spelling_flags import waiting_flags
 from modelling.models import Setup
-from modelling.project_spaces.missing_vectors import without_vector
+from modelling.project_spaces.coverage import without_vector
 from modelling.project_spaces.opening import worker_space
 from norms.errors import UserError
 from norms.formats import ReadOptions

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import escape
 
-from modelling.explorer import actions
+from modelling.explorer import calculations
 from modelling.models.explorer import Calculation
 from modelling.predictors.ranking import Ranking
 from modelling.runs.actions import predictor_of
@@ -139,8 +139,8 @@ def test_when_the_worker_fails_feature2vec_still_answers_and_a_reload_tries_agai
 
 
 def test_waiting_look_ups_and_kept_results_are_bounded(project, visit, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_WAITING", 2)
-    monkeypatch.setattr(actions, "DEFAULT_RESULTS_STORED", 1)
+    monkeypatch.setattr(calculations, "MOST_WAITING", 2)
+    monkeypatch.setattr(calculations, "DEFAULT_RESULTS_STORED", 1)
     use_model(project, "ensemble")
     responses = [visit("explore", word=word) for word in ("dog", "cat", "fox")]
     assert "already has 2 look-ups waiting" in responses[2].text

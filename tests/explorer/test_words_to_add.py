@@ -1,9 +1,9 @@
 import pytest
 
 from modelling.explorer.maths.composing import Composer
-from modelling.explorer.maths.english_nouns import is_concept_noun
 from modelling.explorer.maths.gaps import find_gaps
 from modelling.explorer.maths.lexicon import WholeVocabulary
+from modelling.explorer.maths.word_class import is_concept_noun
 from modelling.predictors.arrays import unit
 from modelling.spaces import open_space
 from norms.formats import read_norms

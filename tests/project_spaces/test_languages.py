@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from annotation.models import Question
 from annotation.work.designs import change_design
-from modelling.evaluation.defaults import defaults_for
+from modelling.evaluation.embedding import defaults_for
 from modelling.models import ProjectSpace, Setup
 from modelling.predictors import ModelSettings
 from modelling.project_spaces.word_language import english_name

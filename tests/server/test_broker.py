@@ -1,7 +1,7 @@
 from kombu import Connection
 from kombu.transport import filesystem
 
-from norms_site.broker import Transport
+from norms_site.celery import Transport
 
 
 def test_a_message_is_out_of_the_workers_sight_until_it_is_whole(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from gensim.models.fasttext import save_facebook_model
 from modelling.predictors import create_predictor
 from modelling.spaces import NeedsWorker, open_space, ready_space
 from modelling.spaces.corpus import METHODS, BuildSettings, build_space
-from modelling.spaces.export import word2vec_file
+from modelling.spaces.files import word2vec_file
 from norms.matrix import ConceptInfo
 from tests.spaces import planted
 from tests.spaces.planted import CLASS_OF, FEATURES, NEW_WORDS, WORDS, saved

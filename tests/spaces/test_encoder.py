@@ -8,7 +8,7 @@ from huggingface_hub import constants
 
 from modelling.models import Encoding
 from modelling.predictors import ModelSettings, create_predictor, load_predictor
-from modelling.project_spaces.shared_encodings import SharedContextualSpace
+from modelling.project_spaces.opening import SharedContextualSpace
 from modelling.spaces import encoder, encoder_files
 from modelling.spaces.encoder_files import hub_folder
 from norms.errors import UserError

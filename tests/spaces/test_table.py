@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from modelling.spaces.coverage import Coverage
+from modelling.spaces.base import Coverage
 from norms.errors import UserError
 from norms.matrix import ConceptInfo
 

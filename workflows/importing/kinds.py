@@ -10,7 +10,7 @@ from annotation.offline.matching import Visits, match_results
 from annotation.offline.result_files import parse_results
 from modelling.models import SuggestionSource
 from modelling.suggestions.actions import NewSuggestions
-from modelling.suggestions.files import import_suggestions
+from modelling.suggestions.importing import import_suggestions
 from norms.formats import NormTable, ReadOptions
 from norms.formats.answers import AnswerTable, parse_answers
 from norms.formats.cells import number_text

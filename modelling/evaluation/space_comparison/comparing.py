@@ -11,8 +11,7 @@ from modelling.evaluation.space_comparison.scores import analogy_score, similari
 from modelling.evaluation.splits import random_split
 from modelling.predictors import ModelSettings
 from modelling.predictors.arrays import row_counts
-from modelling.spaces.base import Space
-from modelling.spaces.coverage import Coverage
+from modelling.spaces.base import Coverage, Space
 from norms.errors import UserError
 from norms.matrix import NormMatrix
 from norms.progress import Progress, silent

@@ -9,8 +9,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from modelling.coder.english_words import is_noun
-from modelling.explorer.maths.english_nouns import is_concept_noun
-from modelling.explorer.maths.word_class import WordClass, discriminant, with_avoided_endings
+from modelling.explorer.maths.word_class import WordClass, discriminant, is_concept_noun, with_avoided_endings
 from modelling.predictors.arrays import unit
 from modelling.spaces.table import TableSpace
 from modelling.spaces.vocabulary import is_english

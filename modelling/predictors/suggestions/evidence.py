@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from modelling.predictors.suggestions.phrases import PhraseReader, WordPhrases
-from modelling.predictors.suggestions.regression import fit_logistic
 
 #: A phrase is shared out among the features by a softmax of this sharpness, in which "none" has this cosine.
 SHARPNESS, NO_FEATURE_COSINE = 15, 0.65
@@ -177,3 +176,30 @@ def _deviations(prior: np.ndarray) -> np.ndarray:
     deviations = np.full(len(prior), PRIOR_DEVIATION)
     deviations[-2:] = LOG_ODDS_PRIOR_DEVIATION
     return deviations
+
+
+MOST_STEPS = 30
+
+
+def fit_logistic(
+    inputs: np.ndarray, true: np.ndarray, offsets: np.ndarray | float, prior: np.ndarray, deviations: np.ndarray
+) -> np.ndarray:
+    """The most probable w in P(true) = σ(offset + inputs · w), by Newton's method. Little data leaves it at `prior`."""
+    precisions = 1 / deviations**2
+
+    def loss(weights: np.ndarray) -> float:
+        log_odds = offsets + inputs @ weights
+        return np.sum(np.logaddexp(0, log_odds) - true * log_odds) + precisions @ (weights - prior) ** 2 / 2
+
+    inputs, weights = inputs.astype(np.float64), prior.astype(np.float64)
+    current = loss(weights)
+    for _ in range(MOST_STEPS):
+        chances = expit(offsets + inputs @ weights)
+        gradient = inputs.T @ (chances - true) + precisions * (weights - prior)
+        step = np.linalg.solve((inputs.T * (chances * (1 - chances))) @ inputs + np.diag(precisions), gradient)
+        while (after := loss(weights - step)) > current:  # a full step can overshoot far from the optimum
+            step /= 2
+        weights, gain, current = weights - step, current - after, after
+        if gain < 1e-2:
+            break
+    return weights.astype(np.float32)

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from modelling.coder.clustering import clusters_at, merge_order
 from modelling.coder.text import Phrase
+from modelling.predictors.suggestions.evidence import fit_logistic
 from modelling.predictors.suggestions.phrases import WordPhrases
-from modelling.predictors.suggestions.regression import fit_logistic
 
 #: Groups of phrases that are at least this similar are one new feature.
 CUT = 0.8

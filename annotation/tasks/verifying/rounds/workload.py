@@ -8,7 +8,7 @@ from annotation.models import RANKED_REASONS, Design, Round, Vote
 from annotation.rule import FAST_MILLISECONDS, State
 from annotation.tasks.verifying.rounds.goals import QUESTIONS_A_FEATURE, features_lacking
 from modelling.models import Run, Setup
-from modelling.project_spaces.missing_vectors import without_vector
+from modelling.project_spaces.coverage import without_vector
 from modelling.project_spaces.opening import web_space
 from norms.models import Concept, Project
 

@@ -1,4 +1,4 @@
-"""Suggestions from another project on the site."""
+"""Suggestions from a file, or from another project on the site."""
 
 from typing import Any
 
@@ -9,8 +9,26 @@ from modelling.models import SuggestionSource
 from modelling.suggestions.actions import add_suggestions
 from norms.access import projects_of
 from norms.errors import UserError
-from norms.formats.suggestions import Suggestion
+from norms.formats.suggestions import Suggestion, SuggestionTable
 from norms.models import Entry, Project, Role
+from norms.sources import Provenance
+
+
+def import_suggestions(
+    *, project: Project, table: SuggestionTable, provenance: Provenance, by: User | None, name: str = ""
+) -> dict[str, Any]:
+    """Under the source's `name`, or else the file's. Words that the project lacks are reported and left out."""
+    report = add_suggestions(
+        project=project,
+        kind=SuggestionSource.Kind.FILE,
+        name=name or provenance.name,
+        rows=table.rows,
+        by=by,
+        file={"name": provenance.name, "sha256": provenance.sha256},
+        citations=[provenance.citation],
+        terms=[provenance.terms],
+    )
+    return {**report, "warnings": [*table.warnings, *report["warnings"]]}
 
 
 def readable_projects(user: User, besides: Project) -> QuerySet[Project]:

@@ -1,3 +1,5 @@
+"""Notices about a project's word vectors."""
+
 from typing import Any
 
 from django import template
@@ -5,6 +7,7 @@ from django.template import Context
 
 from modelling.models import Setup
 from modelling.project_spaces.vector_download import unfinished_download
+from modelling.project_spaces.word_language import coming_change_of_space
 from modelling.spaces import DEFAULT_SPACE
 from norms.access import may_create_projects
 from norms.templatetags.pages import has_role
@@ -23,3 +26,9 @@ def vector_download_notice(context: Context) -> dict[str, Any]:
         return {"download": download} if download and Setup.of(project).space == DEFAULT_SPACE else {}
     download = unfinished_download() if request.resolver_match.url_name == "home" else None
     return {"download": download} if download and may_create_projects(request.user) else {}
+
+
+@register.inclusion_tag("project_spaces/language_mismatch.html", takes_context=True)
+def language_mismatch_notice(context: Context) -> dict[str, Any]:
+    project = context["request"].project
+    return {"project": project, "change": coming_change_of_space(project)}
