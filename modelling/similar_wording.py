@@ -17,7 +17,7 @@ SPELLING_WEIGHT = 0.3
 
 
 def most_similar(texts: Sequence[str], wordings: Sequence[str], space: Space | None, limit: int) -> list[list[int]]:
-    """For each text, the places of the nearest wordings, nearest first."""
+    """Return, for each text, the places of the nearest wordings, nearest first."""
     if not texts or not wordings:
         return [[] for _ in texts]
     keys = [label_key(text) for text in (*texts, *wordings)]
@@ -29,7 +29,10 @@ def most_similar(texts: Sequence[str], wordings: Sequence[str], space: Space | N
 
 
 def _meanings(phrases: list[list[str]], space: Space) -> np.ndarray:
-    """Rare words weigh most, so that "is" and "used for" do not make every feature alike."""
+    """Return a vector for each text.
+
+    Rare words weigh most, so that "is" and "used for" do not make every feature alike.
+    """
     counts = Counter(word for phrase in phrases for word in set(phrase))
     column_of = {word: column for column, word in enumerate(counts)}
     vectors, found = space.embed([ConceptInfo(word, word) for word in counts])

@@ -31,12 +31,18 @@ warnings.filterwarnings("ignore", "You're running the worker with superuser priv
 
 @signals.setup_logging.connect
 def keep_djangos_logging(**_: Any) -> None:
-    """Celery sets up no handlers of its own once this signal has a listener. Its own would not hide secrets."""
+    """Keep Django's logging.
+
+    Celery sets up no handlers of its own once this signal has a listener. Its own would not hide secrets.
+    """
 
 
 @signals.worker_init.connect
 def forget_routing_table(**_: Any) -> None:
-    """The filesystem transport makes this anew, and would never get over one that a full disk had cut short."""
+    """Delete the routing table.
+
+    The filesystem transport makes this anew, and would never get over one that a full disk had cut short.
+    """
     shutil.rmtree(settings.BROKER_FOLDER / "control", ignore_errors=True)
 
 

@@ -69,7 +69,7 @@ def web_command(host: str, port: int, processes: int, application: str = "norms_
 
 
 def _allow_host(host: str) -> None:
-    """Lets the web server answer to the names under which `host` can be reached."""
+    """Let the web server answer to the names under which `host` can be reached."""
     name = f"[{host}]" if ":" in host else host
     if host in EVERY_ADDRESS:
         name = "" if settings.PUBLIC_URL else "*"

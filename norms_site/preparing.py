@@ -54,7 +54,10 @@ def explaining_database_errors() -> Iterator[None]:
 
 
 def back_up_before_migrating(plan: list | None = None, **_: Any) -> None:
-    """A `pre_migrate` listener, so that `manage.py migrate` is as safe as any other start."""
+    """Copy an SQLite database.
+
+    This listens to `pre_migrate`, so that `manage.py migrate` is as safe as any other start.
+    """
     if connection.vendor != "sqlite" or not plan or not MigrationRecorder(connection).applied_migrations():
         return
     copy = settings.HOME / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"

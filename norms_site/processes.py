@@ -22,7 +22,7 @@ _LIFELINE = 'exec 3<&0 </dev/null; (trap "" TERM; read -r _ <&3; kill -KILL 0) &
 
 
 def child_environment() -> dict[str, str]:
-    """For a process that runs in the home: gunicorn and Celery import from their working folder, whatever it holds."""
+    """Return the environment for a process that runs in the home, as gunicorn and Celery import from where they run."""
     return {
         # torch's threads spin while they wait for each other. With a core taken by the web server or another job,
         # that makes training many times slower.

@@ -25,7 +25,10 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
 
 
 def _client_address(environ: WSGIEnvironment) -> str:
-    """The nearest address that is not one of our proxies. Those beyond it are whatever the client chose to say."""
+    """Return the nearest address that is not one of our proxies.
+
+    Those beyond it are whatever the client chose to say.
+    """
     address = environ.get("REMOTE_ADDR", "")
     hops = environ.get("HTTP_X_FORWARDED_FOR", "").split(",")
     with suppress(ValueError):

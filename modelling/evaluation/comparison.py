@@ -109,7 +109,7 @@ def prefixed(progress: Progress, prefix: str) -> Progress:
 def _confident_proposals(
     predictor: Predictor, norms: NormMatrix, vectors: np.ndarray, suggestions: Suggestions
 ) -> list[np.ndarray]:
-    """Blocks of two rows, confidence and outcome."""
+    """Return blocks of two rows, confidence and outcome."""
     if predictor.calibration is None:
         return []
     blocks = []

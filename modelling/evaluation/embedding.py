@@ -32,7 +32,7 @@ class Embedded(NamedTuple):
 
 
 def embed_norms(norms: NormMatrix, space: Space) -> Embedded:
-    """The concepts that the space has a vector for. It must cover enough of those that have features."""
+    """Return the concepts that the space has a vector for. It must cover enough of those that have features."""
     vectors, found = space.embed(norms.concepts)
     described = np.flatnonzero(row_counts(norms.true))
     Coverage.of([norms.concepts[row] for row in described], found[described]).require_enough(space.name)

@@ -113,7 +113,7 @@ def _best_candidates(
 
 
 def _calibrated(model: Predictor, scores: np.ndarray, true: np.ndarray) -> tuple[Calibration, np.ndarray]:
-    """A calibration for the model, and confidences to judge it by, none of them fitted on its own concept."""
+    """Return a calibration for the model, and confidences to judge it by, none of them fitted on its own concept."""
     if model.calibration:
         return model.calibration, model.calibration(scores)
 

@@ -27,7 +27,7 @@ class ReliabilityBin(NamedTuple):
 def scored_blocks(
     predictor: Predictor, norms: NormMatrix, vectors: np.ndarray, suggestions: Suggestions = NO_SUGGESTIONS
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Blocks of rows with their scores and their truth. The model is told nothing of the concepts' features."""
+    """Return blocks of rows with their scores and their truth. The model is told nothing of the concepts' features."""
     true = in_columns(norms.true, norms, predictor.features)
     for block in row_blocks(*true.shape):
         yield (
@@ -38,7 +38,7 @@ def scored_blocks(
 
 
 def top_hits(scores: np.ndarray, true: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The true cells that are among their row's top K scores, K being the row's entry in `counts`."""
+    """Return the true cells that are among their row's top K scores, K being the row's entry in `counts`."""
     best = top_columns(scores, int(counts.max()))
     chosen = np.zeros(scores.shape, dtype=bool)
     np.put_along_axis(chosen, best, np.arange(best.shape[1]) < counts[:, None], axis=1)
@@ -48,7 +48,7 @@ def top_hits(scores: np.ndarray, true: np.ndarray, counts: np.ndarray) -> np.nda
 def overlaps(
     predictor: Predictor, norms: NormMatrix, vectors: np.ndarray, suggestions: Suggestions = NO_SUGGESTIONS
 ) -> np.ndarray:
-    """For each concept, the share of its K features among its top K. Features that the model lacks count as missed."""
+    """Return the share of each concept's K features in its top K. Features that the model lacks are missed."""
     counts = row_counts(norms.true)
     hits = [
         top_hits(scores, true, counts[block]).sum(axis=1)
@@ -58,7 +58,7 @@ def overlaps(
 
 
 def retrieval_ranks(predictor: Predictor, norms: NormMatrix, vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Where each concept of `rows` comes, from 1, among all concepts when it is rebuilt from features."""
+    """Return where each concept of `rows` comes, from 1, among all concepts when it is rebuilt from features."""
     if predictor.embeds_features:
         true = in_columns(norms.true, norms, predictor.features)[rows].astype(np.float32)
         similarities = (true @ predictor.feature_vectors) @ unit(vectors).T
@@ -72,7 +72,7 @@ def retrieval_ranks(predictor: Predictor, norms: NormMatrix, vectors: np.ndarray
 
 
 def bootstrap_interval(values: np.ndarray, concepts: np.ndarray) -> tuple[float, float]:
-    """A 95% interval for the mean. Concepts are resampled whole, as several splits may each have tested one."""
+    """Return a 95% interval for the mean. Concepts are resampled whole, as several splits may each have tested one."""
     _, group = np.unique(concepts, return_inverse=True)
     sums, sizes = np.bincount(group, values), np.bincount(group)
     random = np.random.default_rng(0)
@@ -82,7 +82,7 @@ def bootstrap_interval(values: np.ndarray, concepts: np.ndarray) -> tuple[float,
 
 
 def reliability(confidences: np.ndarray, outcomes: np.ndarray) -> list[ReliabilityBin]:
-    """How often proposals were right, in bins of confidence a tenth wide."""
+    """Return how often proposals were right, in bins of confidence a tenth wide."""
     kept = confidences >= CONFIDENCE_FLOOR
     confidences, outcomes = confidences[kept], outcomes[kept]
     tenths = np.minimum((confidences * 10).astype(int), 9)
@@ -93,7 +93,7 @@ def reliability(confidences: np.ndarray, outcomes: np.ndarray) -> list[Reliabili
 
 
 def calibration_error(bins: list[ReliabilityBin]) -> float | None:
-    """The expected calibration error: the mean gap between confidence and outcome."""
+    """Return the expected calibration error: the mean gap between confidence and outcome."""
     if not bins:
         return None
     return float(np.average([abs(one.confidence - one.observed) for one in bins], weights=[one.pairs for one in bins]))

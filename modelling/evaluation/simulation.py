@@ -49,7 +49,7 @@ class Plan:
         return self.for_concepts(len(described_rows(norms)))
 
     def for_split(self, split: Split) -> Self:
-        """With the split's test concepts as the new words, and by default all the others known at the start."""
+        """Return the plan with the split's test concepts as the new words. By default all others are known."""
         words = self.words_per_round or -(-len(split.test) // self.rounds)
         if words * (self.rounds - 1) >= len(split.test):
             raise UserError(f"{len(split.test):,} new words do not fill {self.rounds} rounds: ask for fewer rounds.")
@@ -120,7 +120,10 @@ def simulate_model(
     suggestions: Suggestions = NO_SUGGESTIONS,
     split: Split | None = None,
 ) -> Outcome:
-    """With a `split`, its test concepts are the new words. Otherwise they are drawn."""
+    """Simulate a study with one model.
+
+    With a `split`, its test concepts are the new words. Otherwise they are drawn.
+    """
     plan = plan.for_split(split) if split else plan.fitted_to(truth)
     settings = settings or ModelSettings()
     retrained, kept, unaided = [], [], []
@@ -196,7 +199,7 @@ class _Study:
         return self
 
     def _overlap(self, predictor: Predictor) -> list[float]:
-        """Nothing, if no concept is held out."""
+        """Return the held-out overlap, or nothing if no concept is held out."""
         if not self.test.concepts:
             return []
         return [float(overlaps(predictor, self.test, self.test_vectors, self.suggestions).mean())]
@@ -221,7 +224,10 @@ class _Study:
                     self.verdicts[pair.row, column] = 1 if accepted else -1
 
     def _true_column(self, predictor: Predictor, pair: ChosenPair) -> int | None:
-        """The word's feature that a question asks about. A new feature has other words for it, but the same stems."""
+        """Return the word's feature that a question asks about.
+
+        A new feature has other words for it, but the same stems.
+        """
         for column in columns_in(self.truth.true, pair.row).tolist():
             feature = self.truth.features[column]
             if feature.label == pair.feature:
@@ -231,7 +237,10 @@ class _Study:
         return None
 
     def _write_in(self, words: np.ndarray) -> None:
-        """A rater adds what comes to mind first: the most often produced of the features that were not asked about."""
+        """Add a simulated rater's write-ins.
+
+        A rater adds what comes to mind first: the most often produced of the features that were not asked about.
+        """
         for row in words:
             missed = [column for column in columns_in(self.truth.true, row) if (row, column) not in self.verdicts]
             frequencies = self.truth.listed[[row]].toarray()[0]

@@ -27,7 +27,7 @@ class Split(NamedTuple):
 
 
 def described_rows(norms: NormMatrix) -> np.ndarray:
-    """The concepts that have a feature, which are the ones that a model can be scored on."""
+    """Return the concepts that have a feature, which are the ones that a model can be scored on."""
     rows = np.flatnonzero(row_counts(norms.true))
     if len(rows) < FEWEST_CONCEPTS:
         raise UserError(
@@ -44,7 +44,7 @@ def random_split(norms: NormMatrix, seed: int) -> Split:
 
 
 def drawn_splits(norms: NormMatrix, hold_out: str, count: int | None, seed: int) -> list[Split]:
-    """Without a `count`, one random split, or as many as hold every category out once."""
+    """Draw splits: without a `count`, one random split, or as many as hold every category out once."""
     if hold_out not in HOLD_OUTS:
         raise UserError(f"There is no way of holding out called “{hold_out}”: choose {' or '.join(HOLD_OUTS)}.")
     if hold_out == "random":
@@ -76,7 +76,7 @@ def named_split(norms: NormMatrix, test_labels: Sequence[str]) -> Split:
 
 
 def lasting_test_labels(norms: NormMatrix, earlier: Collection[str] = ()) -> list[str]:
-    """Listed concepts to hold out in every round: the `earlier` ones, unless the listed norms have since doubled."""
+    """Return listed concepts to hold out in every round: the `earlier` ones, unless the listed norms have doubled."""
     labels = [norms.concepts[row].label for row in np.flatnonzero(row_counts(norms.listed))]
     wanted = lasting_test_size(len(labels))
     kept = [label for label in labels if label in earlier]
@@ -90,5 +90,5 @@ def lasting_test_size(listed: int) -> int:
 
 
 def lasting_order(labels: Collection[str]) -> list[str]:
-    """The order in which concepts are held out. It does not depend on which others there are."""
+    """Return the order in which concepts are held out. It does not depend on which others there are."""
     return sorted(labels, key=lambda label: hashlib.sha256(label.encode()).digest())

@@ -49,7 +49,7 @@ class WordEffect(NamedTuple):
 
 
 def suggestions_for(concepts: Collection[str], tables: dict[str, SuggestionTable]) -> tuple[Suggestions, list[str]]:
-    """The tables' suggestions, each table a source, with warnings of what was left out."""
+    """Return the tables' suggestions, each table a source, with warnings of what was left out."""
     known, warnings = {label_key(label) for label in concepts}, []
     for source, table in tables.items():
         unknown = [label for label in table.concepts if label_key(label) not in known]
@@ -72,7 +72,10 @@ def suggestions_in(tables: dict[str, SuggestionTable]) -> Suggestions:
 
 
 def stems_of(predictor: Predictor, wording: str) -> frozenset[str]:
-    """A new feature counts as found if it has the content stems of one that was listed."""
+    """Return a wording's content stems.
+
+    A new feature counts as found if it has the content stems of one that was listed.
+    """
     return read_wording(wording, predictor.suggestion_model.reader.language).stems
 
 

@@ -40,7 +40,7 @@ class Pending(Exception):
 
 
 def calculated(run: Run, kind: Calculation.Kind, concepts: Sequence[ConceptInfo], **more: Any) -> Arrays:
-    """The worker's result. Until there is one, this sees that the work is queued and raises `Pending`."""
+    """Return the worker's result. Until there is one, this sees that the work is queued and raises `Pending`."""
     inputs = {"concepts": [astuple(concept) for concept in concepts], **more}
     key = hashlib.sha256(json.dumps([kind, inputs]).encode()).hexdigest()
     calculation = Calculation.objects.defer("inputs").filter(run=run, key=key).first()
@@ -113,7 +113,7 @@ def forget_calculation(*, calculation: Calculation) -> None:
 
 
 def cached_predictor(run: Run) -> Predictor:
-    """The run's model, shared by this process's threads: never change it."""
+    """Return the run's model, shared by this process's threads: never change it."""
     return _predictor(run, run.created_at)
 
 

@@ -64,7 +64,7 @@ class ExplorerContext(NormsLookup):
 
     @cached_property
     def columns(self) -> dict[Feature, int]:
-        """The model's column for each feature that it knows and that the project still has."""
+        """Return the model's column for each feature that it knows and that the project still has."""
         column_of = {feature.label: column for column, feature in enumerate(self.predictor.features)}
         features = self.features.values()
         return {

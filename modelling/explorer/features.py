@@ -56,7 +56,7 @@ def compose(explorer: ExplorerContext, text: str, add: list[str], remove: list[s
 
 
 def _example(explorer: ExplorerContext) -> PageData | None:
-    """The project's best-described concept, with features that only a neighbour of it has."""
+    """Return the project's best-described concept, with features that only a neighbour of it has."""
     entries = Entry.objects.filter(concept__project=explorer.project, concept__withdrawn=False, is_true=True)
     counts = entries.values_list("concept__label").annotate(count=Count("pk")).order_by("-count", "concept__label")
     lexicon = explorer.lexicon
@@ -74,7 +74,7 @@ def _example(explorer: ExplorerContext) -> PageData | None:
 
 
 def _learnt(explorer: ExplorerContext, texts: list[str], problems: list[UserError]) -> list[Feature]:
-    """The features that the texts name. A mistyped one is noted, and does not cost the user the others."""
+    """Return the features that the texts name. A mistyped one is noted, and does not cost the user the others."""
     features = []
     for text in texts:
         try:

@@ -48,18 +48,21 @@ class NormsLookup:
 
     @cached_property
     def words(self) -> dict[str, Word]:
-        """By label."""
+        """Return the words by label."""
         rows = self.project.concepts.active().order_by("pk").values_list(*Word._fields)
         return {word.label: word for word in map(Word._make, rows)}
 
     @cached_property
     def features(self) -> dict[int, Feature]:
-        """By id. A merged feature is here too, so that its label still finds the one that it was merged into."""
+        """Return the features by id.
+
+        A merged feature is here too, so that its label still finds the one that it was merged into.
+        """
         features = self.project.features.in_norms().order_by("pk").in_bulk()
         return {pk: feature for pk, feature in features.items() if (feature.merged_into_id or pk) in features}
 
     def word(self, text: str) -> Word:
-        """The concept that the text names, else a new word."""
+        """Return the concept that the text names, else a new word."""
         text = _checked(text)
         if known := self.words.get(text) or self._by_key.get(label_key(text)):
             return known
@@ -67,12 +70,12 @@ class NormsLookup:
         return Word(None, label_key(text), make_label(word, sense), word, sense)
 
     def senses(self, word: Word) -> list[Word]:
-        """The project's other concepts with the same word."""
+        """Return the project's other concepts with the same word."""
         spelling = word.word.lower()
         return [other for other in self.words.values() if other.word.lower() == spelling and other.pk != word.pk]
 
     def find_feature(self, text: str) -> Feature | None:
-        """The feature with this label or wording, followed through a merge."""
+        """Return the feature with this label or wording, followed through a merge."""
         key = label_key(_checked(text))
         features = self.features.values()
         found = next((feature for feature in features if feature.key == key), None)
@@ -86,7 +89,7 @@ class NormsLookup:
         raise NotFound(f"This project has no feature “{text}”. Type a few letters to see those it has.", text, instead)
 
     def features_like(self, text: str, limit: int) -> list[Feature]:
-        """Those that hold the text, shortest first, then near spellings."""
+        """Return those that hold the text, shortest first, then near spellings."""
         key = label_key(text[:MAX_LABEL_LENGTH])
         wordings = {
             feature.pk: feature.wording.lower() for feature in self.features.values() if not feature.merged_into_id
@@ -97,13 +100,13 @@ class NormsLookup:
         return [self.features[pk] for pk in list(dict.fromkeys(best))[:limit]]
 
     def known_features(self, word: Word) -> dict[Feature, str]:
-        """What is known of the word: listed, verified or rejected, the most often listed first."""
+        """Return what is known of the word: listed, verified or rejected, the most often listed first."""
         if word.pk is None:
             return {}
         return {feature: status for (_, feature), status in self._cells(concept=word.pk).items()}
 
     def holders(self, features: Collection[Feature]) -> dict[Feature, dict[str, str]]:
-        """For each feature, the status of every concept that anything is known of, by label."""
+        """Return, for each feature, the status of every concept that anything is known of, by label."""
         holders: dict[Feature, dict[str, str]] = {feature: {} for feature in features}
         labels = {word.pk: label for label, word in self.words.items()}
         for (concept, feature), status in self._cells(feature__in=features).items():
@@ -112,7 +115,7 @@ class NormsLookup:
         return holders
 
     def states(self, words: Iterable[Word] | None = None) -> dict[int | None, str]:
-        """By id, whether a concept has listed features, only verdicts, or is still waiting for any."""
+        """Return, by id, whether a concept has listed features, only verdicts, or is still waiting for any."""
         concepts = self.project.concepts.active()
         if words is not None:
             if not (ids := [word.pk for word in words if word.pk]):

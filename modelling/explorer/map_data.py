@@ -55,7 +55,7 @@ def _central_first(words: list[Word], places: np.ndarray, rows: np.ndarray) -> l
 
 
 def linked(lookup: NormsLookup, *, word: str, feature: str) -> list[str]:
-    """The labels of a word's true features, or of the concepts that have a feature."""
+    """Return the labels of a word's true features, or of the concepts that have a feature."""
     if feature:
         found = lookup.feature(feature)
         return [label for label, status in lookup.holders([found])[found].items() if status != REJECTED]

@@ -44,7 +44,10 @@ class WordPredictions:
         self._known = {feature.label: status != REJECTED for feature, status in self.known_features.items()}
 
     def by_model(self, count: int) -> Predictions:
-        """Raises `Pending` while the worker has yet to run a model that needs a text encoder."""
+        """Return the model's predictions.
+
+        Raise `Pending` while the worker has yet to run a model that needs a text encoder.
+        """
         predictor, calibration = self.explorer.predictor, self.explorer.ranking.calibration
         score_name = "" if calibration and predictor.scores_are_probabilities else predictor.score_name
         chance_name = f"chance of being {calibration.meaning}" if calibration else ""
@@ -52,14 +55,17 @@ class WordPredictions:
         return Predictions(predictor.name, score_name, chance_name, self._rows(ranked))
 
     def by_feature2vec(self, count: int) -> Predictions:
-        """Those of the Feature2Vec within the ensemble, which need no worker. They must be shown under its name."""
+        """Return the predictions of the Feature2Vec within the ensemble, which need no worker.
+
+        They must be shown under its name.
+        """
         cosines = unit(self.explorer.predictor.feature_vectors) @ unit(self.vector)
         ranked = self.explorer.ranking.best(ScoredWord(cosines, self._known), count)
         uncalibrated = [each._replace(confidence=None) for each in ranked]
         return Predictions("feature2vec", "vector cosine", "", self._rows(uncalibrated))
 
     def likeliest(self, count: int) -> list[Feature]:
-        """The features of `by_model`."""
+        """Return the features of `by_model`."""
         return [self.explorer.by_label[each.feature] for each in self.explorer.ranking.best(self._scored, count)]
 
     @cached_property

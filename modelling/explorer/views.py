@@ -29,7 +29,7 @@ def look_up(request: Request, project: Project) -> HttpResponse:
 
 @requires(Role.RESEARCHER)
 def neighbours(request: Request, project: Project) -> HttpResponse:
-    """Apart from the look-up, whose features need not wait for a search of the whole vocabulary."""
+    """Show a word's neighbours. The look-up's features need not wait for this search of the whole vocabulary."""
     word = _typed(request, "word")
     return _page(request, "parts/neighbours", lambda explorer: words.neighbours(explorer, word) if word else {})
 
@@ -108,7 +108,7 @@ def _typed(request: Request, name: str) -> str:
 
 
 def _page(request: Request, template: str, page_data: Callable[[ExplorerContext], PageData]) -> HttpResponse:
-    """A mistake or a wait shows within the page, beside what the user typed."""
+    """Render one of the explorer's pages. A mistake or a wait shows within the page, beside what the user typed."""
     run = Setup.of(request.project).run
     context: PageData = {"run": run}
     try:
@@ -124,7 +124,7 @@ def _page(request: Request, template: str, page_data: Callable[[ExplorerContext]
 
 
 def _corrected_addresses(request: Request, problem: UserError | None) -> list[tuple[str, str]]:
-    """This page's address with each likely correction in place of what was mistyped, and the correction's name."""
+    """Return this page's address with each likely correction in place of what was mistyped, and its name."""
     if not isinstance(problem, NotFound):
         return []
     addresses = []

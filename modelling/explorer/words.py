@@ -46,7 +46,7 @@ def neighbours(explorer: ExplorerContext, text: str) -> PageData:
 
 
 def feature_cosines(project: Project, word: Word) -> dict[str, dict[int | None, float]]:
-    """The word's rows of the two cosine exports, where it has them: by the cosine's name, then by concept id."""
+    """Return the word's rows of the two cosine exports, where it has them: by the cosine's name, then by concept id."""
     if word.pk is None:
         return {}
     both = remembered_measures(project)

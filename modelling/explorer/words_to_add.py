@@ -19,7 +19,10 @@ CATEGORIES = 12
 
 
 def near_category(explorer: ExplorerContext, text: str) -> PageData:
-    """`text` is a feature, the name of a category, or examples with commas between them."""
+    """Suggest words near a category.
+
+    `text` is a feature, the name of a category, or examples with commas between them.
+    """
     if feature := _category_feature(explorer, text):
         vector, name = explorer.composer.having(explorer.columns[feature]), feature.wording
     else:
@@ -46,7 +49,7 @@ def largest_gaps(explorer: ExplorerContext) -> PageData:
 
 
 def categories(explorer: ExplorerContext) -> list[Feature]:
-    """The commonest features that name a category."""
+    """Return the commonest features that name a category."""
     named = {feature.pk: feature for feature in explorer.columns if _names_category(feature)}
     counts = Entry.objects.filter(feature__in=named, is_true=True).values_list("feature").annotate(count=Count("pk"))
     return [named[pk] for pk, _ in counts.order_by("-count", "feature")[:CATEGORIES]]
@@ -57,7 +60,10 @@ def _names_category(feature: Feature) -> bool:
 
 
 def _category_feature(explorer: ExplorerContext, text: str) -> Feature | None:
-    """`birds` means the feature "is a bird", which knows the category's members better than its name does."""
+    """Return the feature that names a category.
+
+    `birds` means the feature "is a bird", which knows the category's members better than its name does.
+    """
     names = dict.fromkeys([text, text.lower().removesuffix("s")])
     features = (explorer.find_feature(f"{verb}{name}") for name in names for verb in ("", "is a ", "is an ", "is "))
     return next((feature for feature in features if feature in explorer.columns), None)

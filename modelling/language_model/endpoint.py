@@ -73,7 +73,7 @@ class Endpoint:
     """Sends prompts to the address that the admin set, and follows no redirect. Several threads may share one."""
 
     def __init__(self, settings: LanguageModel, *, temperature: float = 1, max_tokens: int = 0) -> None:
-        """A reply may be as long as `max_tokens` or the site's limit, whichever is more."""
+        """Set up the client. A reply may be as long as `max_tokens` or the site's limit, whichever is more."""
         self._settings, self._key = settings, os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise UserError(f"{KEY_VARIABLE} holds a character that no key has: copy the key again.")

@@ -65,12 +65,12 @@ class Run(Job):
 
     @property
     def held_out(self) -> dict[str, Any]:
-        """The fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
+        """Return the fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
         return self.metrics.get("held_out", {})
 
     @property
     def pending_check(self) -> "HeldOutCheck | None":
-        """The held-out check, while it is still to come."""
+        """Return the held-out check, while it is still to come."""
         check = getattr(self, "held_out_check", None)
         return check if check and check.is_active else None
 

@@ -57,7 +57,7 @@ class ProjectSpace(Job):
 
 @receiver(post_delete, sender=ProjectSpace)
 def _delete_files(instance: ProjectSpace, **kwargs: Any) -> None:
-    """A signal, so that deleting a whole project frees its gigabytes too."""
+    """Delete a space's files. This is a signal, so that deleting a whole project frees its gigabytes too."""
 
     def delete() -> None:
         if instance.folder:

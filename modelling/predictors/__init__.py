@@ -32,7 +32,7 @@ def create_predictor(name: str, settings: ModelSettings | None = None) -> Predic
 
 
 def load_predictor(data: bytes) -> Predictor:
-    """The model that `Predictor.to_bytes` stored."""
+    """Return the model that `Predictor.to_bytes` stored."""
     header, weights = model_file.unpack(data)
     try:
         predictor = create_predictor(header["model"], ModelSettings(**header["settings"]))

@@ -15,7 +15,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def top_columns(scores: np.ndarray, count: int) -> np.ndarray:
-    """Each row's best `count` columns, best first."""
+    """Return each row's best `count` columns, best first."""
     if count >= scores.shape[1]:
         return np.argsort(-scores, axis=1, kind="stable")
     best = np.sort(np.argpartition(-scores, count, axis=1)[:, :count], axis=1)

@@ -74,7 +74,7 @@ class Predictor(ABC):
         known: sparse.csr_array | None = None,
         suggestions: Suggestions = NO_SUGGESTIONS,
     ) -> np.ndarray:
-        """One row a concept and one column a feature; higher is likelier.
+        """Return scores, one row a concept and one column a feature; higher is likelier.
 
         `known` holds +1 and -1 for what is already known of these concepts, over this model's features.
         """
@@ -86,7 +86,7 @@ class Predictor(ABC):
     def score_with_sources(
         self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: sparse.csr_array, suggestions: Suggestions
     ) -> Iterator[tuple[np.ndarray, Suggested]]:
-        """Each word's row of `score`, with what its sources suggest."""
+        """Return each word's row of `score`, with what its sources suggest."""
         scores = self._own_scores(concepts, vectors, known)
         suggested = self.suggestion_model.suggested(concepts, suggestions, scores if self.weighs_suggestions else None)
         return zip(scores, suggested, strict=True)
@@ -113,23 +113,23 @@ class Predictor(ABC):
 
     @property
     def feature_vectors(self) -> np.ndarray:
-        """Each feature's place in the word vectors' space."""
+        """Return each feature's place in the word vectors' space."""
         return self.weights["feature_vectors"]
 
     @property
     def near_duplicates(self) -> list[tuple[str, str]]:
-        """Pairs of labels that the model has found to say the same in other words."""
+        """Return pairs of labels that the model has found to say the same in other words."""
         pairs = self.weights.get("twins", ())
         return [(self.features[one].label, self.features[other].label) for one, other in pairs]
 
     @property
     def typical_precision(self) -> float | None:
-        """The `expected_precision` of a known concept that is held out, if the model has measured it."""
+        """Return the `expected_precision` of a known concept that is held out, if the model has measured it."""
         return float(self.weights["typical_precision"]) if "typical_precision" in self.weights else None
 
     @property
     def encoder_revision(self) -> str:
-        """The revision of the text encoder that the model was trained with, or "" if there is none on record."""
+        """Return the revision of the text encoder that the model was trained with, or "" if there is none on record."""
         return str(self.weights.get("encoder_revision", ""))
 
     @property
@@ -158,7 +158,7 @@ class Predictor(ABC):
         return None
 
     def _out_of_fold(self) -> Iterable[OutOfFold]:
-        """Of a model that weighs suggestions."""
+        """Return out-of-fold scores. Only models that weigh suggestions have them."""
         return ()
 
     @abstractmethod

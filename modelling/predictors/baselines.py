@@ -60,7 +60,10 @@ class Plsr120(Plsr):
 
 
 def _regression_targets(norms: NormMatrix, verified_weight: float) -> np.ndarray:
-    """Production frequencies. A pair that was only verified has none, and pulls as hard as a typical listed one."""
+    """Return production frequencies.
+
+    A pair that was only verified has none, and pulls as hard as a typical listed one.
+    """
     typical = float(np.median(norms.listed.data)) if norms.listed.nnz else 1.0
     only_verified = norms.true > (norms.listed > 0)
     return (norms.listed + only_verified * typical * verified_weight).toarray()

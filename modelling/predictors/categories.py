@@ -11,7 +11,7 @@ DIMENSIONS = 30
 
 
 def find_categories(true: sparse.csr_array, seed: int) -> np.ndarray:
-    """A cluster number for each row: k-means on the features' leading components, with k = √(concepts / 2)."""
+    """Return a cluster number for each row: k-means on the features' leading components, with k = √(concepts / 2)."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.preprocessing import normalize
@@ -25,7 +25,7 @@ def find_categories(true: sparse.csr_array, seed: int) -> np.ndarray:
 
 
 def category_folds(category_of: np.ndarray, count: int) -> list[np.ndarray]:
-    """The rows in at most `count` folds of about one size, with no category in two of them."""
+    """Return the rows in at most `count` folds of about one size, with no category in two of them."""
     categories = [np.flatnonzero(category_of == category) for category in np.unique(category_of)]
     folds: list[list[int]] = [[] for _ in range(min(count, len(categories)))]
     for rows in sorted(categories, key=len, reverse=True):

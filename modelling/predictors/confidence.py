@@ -41,7 +41,7 @@ class Calibration:
 
 
 def expected_precision(chances: np.ndarray) -> np.ndarray:
-    """For each row of chances, the share of its best proposals that should turn out true."""
+    """Return, for each row of chances, the share of its best proposals that should turn out true."""
     return np.sort(chances, axis=1)[:, -BEST_PROPOSALS:].mean(axis=1)
 
 

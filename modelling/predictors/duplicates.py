@@ -33,7 +33,7 @@ def wording_key(wording: str) -> str:
 
 
 def find_near_duplicates(norms: NormMatrix, encoded_wordings: np.ndarray) -> np.ndarray:
-    """Pairs of columns that an encoder reads alike. People who gave both to one concept have told them apart."""
+    """Return pairs of columns that an encoder reads alike. People who gave both to one concept have told them apart."""
     centred = unit(encoded_wordings - encoded_wordings.mean(axis=0))
     holders = norms.true.T.tocsr()
     decisive = [_DECISIVE.findall(feature.wording.lower()) for feature in norms.features]
@@ -48,7 +48,7 @@ def find_near_duplicates(norms: NormMatrix, encoded_wordings: np.ndarray) -> np.
 def duplicate_groups(
     features: Sequence[FeatureInfo], near_duplicates: Sequence[tuple[str, str]] = ()
 ) -> dict[str, int]:
-    """A number for each label, shared by those that say the same."""
+    """Return a number for each label, shared by those that say the same."""
     keys: dict[str, int] = {}
     key_of = {feature.label: keys.setdefault(wording_key(feature.wording), len(keys)) for feature in features}
     links = [(key_of[one], key_of[other]) for one, other in near_duplicates if one in key_of and other in key_of]

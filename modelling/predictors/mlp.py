@@ -65,5 +65,5 @@ class Mlp(Predictor):
 
 
 def _inputs(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """Of one scale whatever the vector space, so that one learning rate suits them all."""
+    """Return inputs of one scale whatever the vector space, so that one learning rate suits them all."""
     return (unit(vectors) - centre) * np.float32(np.sqrt(vectors.shape[1]) / 2)

@@ -24,7 +24,10 @@ def poorly_served(
     rows: Sequence[int] | np.ndarray,
     suggestions: Suggestions = NO_SUGGESTIONS,
 ) -> np.ndarray:
-    """A flag for each of `rows`, as a word of which nothing is known. It runs the model, so it is for the worker."""
+    """Return a flag for each of `rows`, as a word of which nothing is known.
+
+    It runs the model, so it is for the worker.
+    """
     index = np.asarray(rows, dtype=np.intp)
     flags = _far_from_known(norms, vectors, index)
     if predictor.typical_precision is None:

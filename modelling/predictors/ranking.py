@@ -73,7 +73,7 @@ class Ranking:
         suggestions: Suggestions = NO_SUGGESTIONS,
         new_calibration: Calibration | None = None,
     ) -> None:
-        """`features` are those that the project has now, by default the model's.
+        """Rank with this predictor. `features` are those that the project has now, by default the model's.
 
         `calibration` replaces the model's own, and `new_calibration` turns a new feature's score into its confidence.
         """
@@ -86,7 +86,7 @@ class Ranking:
         self._in_use = np.array([label in in_use for label in self.labels])
 
     def candidates(self, known: Known, *, with_known: bool = False) -> np.ndarray:
-        """The model's columns that a word may be offered: none that is retired, gone from the project, or decided."""
+        """Return the columns that a word may be offered: none that is retired, gone from the project, or decided."""
         wanted = self._in_use.copy()
         if not with_known:
             wanted[[self.column_of[label] for label in known if label in self.column_of]] = False
@@ -95,7 +95,10 @@ class Ranking:
     def score(
         self, concepts: Sequence[ConceptInfo], vectors: np.ndarray, known: Sequence[Known] | None = None
     ) -> Iterator[ScoredWord]:
-        """Word by word. This is the only step that runs the model, and so the only one that may load a text encoder."""
+        """Score the features word by word.
+
+        This is the only step that runs the model, and so the only one that may load a text encoder.
+        """
         known = [{}] * len(concepts) if known is None else known
         for block in row_blocks(len(concepts), len(self.labels)):
             cells = self._as_cells(known[block])
@@ -104,12 +107,12 @@ class Ranking:
                 yield ScoredWord(scores, decided, sources, new, concept.word)
 
     def best(self, word: ScoredWord, count: int, *, with_known: bool = False) -> list[RankedFeature]:
-        """What the model thinks: the candidates with the highest scores, near-duplicates and all."""
+        """Return what the model thinks: the candidates with the highest scores, near-duplicates and all."""
         columns = self._by_score(word, with_known=with_known)[:count]
         return [self._ranked(word, column, place) for place, column in enumerate(columns)]
 
     def best_new(self, word: ScoredWord, count: int) -> list[RankedFeature]:
-        """The likeliest of the suggested features that the project lacks."""
+        """Return the likeliest of the suggested features that the project lacks."""
         in_project = {feature.label for feature in self.features}
         return [one for one in self._new_features(word, ()) if one.feature not in in_project][:count]
 
@@ -126,7 +129,7 @@ class Ranking:
         new_share: float = 0.0,
         neighbour_shares: np.ndarray | None = None,
     ) -> list[RankedFeature]:
-        """What to ask, in the order in which to ask it. With `only`, no feature but that one is chosen.
+        """Return what to ask, in the order in which to ask it. With `only`, no feature but that one is chosen.
 
         Never chosen: a feature in `asked`, or a near-duplicate of one that is known, asked or chosen before it.
         Without a calibration, `min_confidence` has no effect. New features take up to `new_share` of the places,
@@ -152,7 +155,7 @@ class Ranking:
         return columns[np.argsort(-word.scores[columns], kind="stable")]
 
     def _places(self, scores: np.ndarray, order: str, min_confidence: float, seed: int | Sequence[int]) -> np.ndarray:
-        """The places to ask about, given the candidates' scores from the best down."""
+        """Return the places to ask about, given the candidates' scores from the best down."""
         if order == "unlikely":
             return np.random.default_rng(seed).permutation(np.arange(len(scores) // 10, len(scores)))
         if self.calibration is None:
@@ -168,7 +171,7 @@ class Ranking:
         return places[np.argsort(-chances * (1 - neighbour_shares[places]) ** DISTINCTION_POWER, kind="stable")]
 
     def _new_features(self, word: ScoredWord, asked: Collection[str]) -> Iterator[RankedFeature]:
-        """Without any that says what a known, asked or retired feature says."""
+        """Yield the word's new features, without any that says what a known, asked or retired feature says."""
         wordings = (self._wording_of.get(label) or wording_of(label) for label in (*word.known, *asked, *self.retired))
         covered = {self._stems(wording) for wording in wordings}
         for place, (feature, chance, sources) in enumerate(word.new):
@@ -220,14 +223,17 @@ class Ranking:
 
 
 def new_questions_among(count: int, new_share: float) -> int:
-    """How many of a word's first `count` questions are about new features."""
+    """Return how many of a word's first `count` questions are about new features."""
     return int(count * new_share + 0.5)
 
 
 def _interleaved(
     known: Iterator[RankedFeature], new: Iterator[RankedFeature], new_share: float, count: int
 ) -> Iterator[RankedFeature]:
-    """Any first part has the share of new features, and known ones fill the places that new ones cannot."""
+    """Mix new features in among the known ones.
+
+    Any first part has the share of new features, and known ones fill the places that new ones cannot.
+    """
     for place in range(count):
         is_due = new_questions_among(place + 1, new_share) > new_questions_among(place, new_share)
         if one := (next(new, None) if is_due else None) or next(known, None):

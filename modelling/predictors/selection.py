@@ -100,7 +100,7 @@ def choose_words(
     calibration: Calibration | None = None,
     suggestions: Suggestions = NO_SUGGESTIONS,
 ) -> list[ChosenPair]:
-    """Pairs with one of the model's features, for the `count` of `rows` that are likeliest to have it."""
+    """Return pairs with one of the model's features, for the `count` of `rows` that are likeliest to have it."""
     ranking = Ranking(predictor, norms.features, calibration=calibration, suggestions=suggestions)
     words = _scored(ranking, norms, vectors, rows)
     chosen = [(row, one) for row, word in words for one in ranking.choose(word, 1, only=feature)]
@@ -120,7 +120,7 @@ def rank_features(
     suggestions: Suggestions = NO_SUGGESTIONS,
     new: bool = False,
 ) -> list[list[Prediction]]:
-    """The best features for each of `rows`, known or not: what the model thinks, rather than what to ask.
+    """Return the best features for each of `rows`, known or not: what the model thinks, rather than what to ask.
 
     With `new`, only suggested features that the project lacks, each given by its wording.
     """
@@ -137,12 +137,12 @@ def rank_features(
 
 
 def nearest_holders(holders: np.ndarray, similarities: np.ndarray) -> np.ndarray:
-    """The reasons shown for a pair: of the rows that have the feature, the few that are most similar to the word."""
+    """Return the reasons shown for a pair: the few rows with the feature that are most similar to the word."""
     return holders[np.argsort(-similarities[holders], kind="stable")[:REASONS]]
 
 
 def in_columns(cells: sparse.csr_array, norms: NormMatrix, features: Sequence[FeatureInfo]) -> sparse.csr_array:
-    """Cells of `norms` with a column for each of `features`, matched by label."""
+    """Return cells of `norms` with a column for each of `features`, matched by label."""
     blank = sparse.csr_array((cells.shape[0], 1), dtype=cells.dtype)
     columns = [norms.column_of.get(feature.label, len(norms.features)) for feature in features]
     return sparse.hstack([cells, blank], format="csr")[:, columns]
@@ -179,7 +179,7 @@ class _Neighbours:
             yield ChosenPair(row, one.feature, one.rank, one.score, one.confidence, because, one.sources, one.new)
 
     def shares(self, row: int, column_of: Mapping[str, int]) -> np.ndarray:
-        """For each of the model's features, the share of the word's nearest neighbours that have it."""
+        """Return, for each of the model's features, the share of the word's nearest neighbours that have it."""
         others = self.described[self.described != row]
         shares = np.zeros(len(column_of))
         for neighbour in others[np.argsort(-self._similarities(row)[others], kind="stable")[:NEIGHBOURS]]:

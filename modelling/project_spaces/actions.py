@@ -30,7 +30,7 @@ MAX_SPACES = 50
 
 @transaction.atomic
 def add_named_space(*, project: Project, by: User | None, name: str, queue: bool = True) -> ProjectSpace:
-    """A model or a path on the server. The caller checks that `by` may name it."""
+    """Add a model or a path on the server. The caller checks that `by` may name it."""
     _check_room(project, 1)
     name = source_version(name)[0]
     if is_table_path(name):
@@ -52,7 +52,7 @@ def add_vector_file(*, project: Project, by: User | None, file: File) -> Project
 def build_spaces(
     *, project: Project, by: User | None, corpus: File | ProjectSpace, methods: Sequence[BuildSettings]
 ) -> list[ProjectSpace]:
-    """One space a method, from a new corpus or from the one that an earlier space was built from."""
+    """Build one space a method, from a new corpus or from the one that an earlier space was built from."""
     _check_room(project, len(methods))
     upload, source = (corpus.upload.name, corpus.source) if isinstance(corpus, ProjectSpace) else _store_upload(corpus)
     details = {"kind": ProjectSpace.Kind.CORPUS, "source": source, "upload": upload}
@@ -66,7 +66,10 @@ def build_spaces(
 
 
 def choose_space(*, listed: ProjectSpace, by: User | None) -> None:
-    """For the next run. The model in use keeps its own space until then, and no entry or vote changes."""
+    """Choose the space for the next run.
+
+    The model in use keeps its own space until then, and no entry or vote changes.
+    """
     space = web_space(listed.name) if listed.state == JobState.DONE else None
     if space is None:
         raise UserError(f"{listed} is not ready yet: wait until it is, and choose it then.")
@@ -93,7 +96,7 @@ def remove_space(*, listed: ProjectSpace, by: User | None) -> None:
 
 
 def _store_upload(file: File) -> tuple[str, str]:
-    """Before the transaction, which would otherwise hold SQLite's write lock while gigabytes are copied."""
+    """Store an upload before the transaction, which would hold SQLite's write lock while gigabytes are copied."""
     return default_storage.save(f"{storage.OWN}/upload-{secrets.token_hex(12)}", file), Path(str(file.name)).name
 
 

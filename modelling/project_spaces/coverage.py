@@ -55,7 +55,7 @@ def space_at_hand(project: Project) -> Space | None:
 
 
 def without_vector(concepts: Sequence[Concept], space: Space | None) -> list[Concept]:
-    """None of them for a contextual space, which reads any word."""
+    """Return the concepts that have no vector. A contextual space reads any word."""
     if space is None or space.contextual or not concepts:
         return []
     _, found = space.embed([concept.info for concept in concepts])
@@ -63,7 +63,10 @@ def without_vector(concepts: Sequence[Concept], space: Space | None) -> list[Con
 
 
 def newest_without_vector(project: Project, space: Space | None) -> list[int]:
-    """The ids, among the project's newest words. Kept until one of them changes, as looking them up takes longest."""
+    """Return the ids of the newest words that have no vector.
+
+    They are kept until one of them changes, as looking them up takes longest.
+    """
     if space is None:
         return []
     newest = project.concepts.active().order_by("-pk")[:MOST_CHECKED]

@@ -25,7 +25,7 @@ def worker_space(name: str, progress: Progress = silent) -> Space:
 
 
 def web_space(name: str) -> Space | None:
-    """The space, if this process can use it without fetching or loading anything heavy.
+    """Return the space, if this process can use it without fetching or loading anything heavy.
 
     If it cannot, a worker is asked to get the space ready, so that a later request finds it.
     """
@@ -39,7 +39,7 @@ def web_space(name: str) -> Space | None:
 
 
 def listed_space(project: Project, name: str) -> ProjectSpace:
-    """The project's row for a named space. A new row counts as done until someone finds that it is not."""
+    """Return the project's row for a named space. A new row counts as done until someone finds that it is not."""
     defaults = {"title": CATALOGUE[name].title if name in CATALOGUE else name[-300:], "state": JobState.DONE}
     return ProjectSpace.objects.get_or_create(project=project, name=name, defaults=defaults)[0]
 
@@ -68,7 +68,7 @@ class SharedContextualSpace(ContextualSpace):
 
     @classmethod
     def for_web(cls, name: str) -> "SharedContextualSpace | None":
-        """At the revision that a worker last used, since this machine may not have the encoder."""
+        """Open the space at the revision that a worker last used, since this machine may not have the encoder."""
         latest = Encoding.objects.filter(space=name).order_by("pk").last()
         if latest is None:
             return None

@@ -29,7 +29,7 @@ def store_folder(folder: Path, section: str) -> str:
 
 
 def local_folder(stored: str, progress: Progress = silent) -> Path:
-    """A folder on this machine, since only such a one can be memory-mapped."""
+    """Return a folder on this machine, since only such a one can be memory-mapped."""
     with suppress(NotImplementedError):
         return Path(default_storage.path(stored))
 

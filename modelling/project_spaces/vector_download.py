@@ -40,14 +40,14 @@ def fetch_vectors(attempt: jobs.Attempt[VectorDownload]) -> None:
 
 
 def unfinished_download() -> VectorDownload | None:
-    """The download while it is under way, or has failed and the vectors have not come by another way."""
+    """Return the download while it is under way, or has failed and the vectors have not come by another way."""
     if ready_space(DEFAULT_SPACE):
         return None
     return VectorDownload.objects.exclude(state=JobState.DONE).first()
 
 
 def progress_notice(request: Request) -> HttpResponse:
-    """Pages poll this. A POST tries a failed download again."""
+    """Show the download's progress. Pages poll this. A POST tries a failed download again."""
     if not may_create_projects(request.user):
         raise PermissionDenied
     if request.method == "POST":

@@ -24,7 +24,7 @@ from norms.models import Entry, JobState, Project
 
 
 def create_run(*, project: Project, by: User | None, model: str | None = None) -> Run:
-    """The caller holds the project's lock, and sees to it that the run is performed."""
+    """Create a run. The caller holds the project's lock, and sees to it that the run is performed."""
     if not Entry.objects.filter(concept__project=project, is_true=True).exists():
         raise UserError("There is nothing to learn from yet: import norms first, or publish coded lists.")
     setup = setup_for_training(project, by)
@@ -87,7 +87,7 @@ def use_run(*, run: Run, by: User | None) -> None:
 
 @transaction.atomic
 def change_setup(*, project: Project, by: User | None, model: str, settings: ModelSettings) -> None:
-    """For the next run. The model in use stays as it is."""
+    """Change the settings for the next run. The model in use stays as it is."""
     name = create_predictor(model, settings).name
     Setup.objects.filter(pk=Setup.of(project).pk).update(model=name, settings=asdict(settings))
     record(project, by, f"changed the settings for training: {name}")

@@ -17,14 +17,17 @@ from norms.matrix import NormMatrix
 
 
 def held_out_labels(run: Run, norms: NormMatrix) -> list[str]:
-    """The concepts to hold out, which are those of the run before. None if the norms are too small."""
+    """Return the concepts to hold out, which are those of the run before, or none if the norms are too small."""
     earlier = run.previous.held_out.get("by_concept", {}) if run.previous else {}
     labels = lasting_test_labels(norms, earlier)
     return labels if len(labels) >= 2 else []
 
 
 def add_check_to(run: Run, check: Check) -> None:
-    """Without saving. A round's own sample of confidences, which is of the project's words, is kept."""
+    """Add the check's results to the run, without saving.
+
+    A round's own sample of confidences, which is of the project's words, is kept.
+    """
     run.metrics["held_out"] = asdict(check.held_out)
     run.confidence_sample = run.confidence_sample or confidence_sample_from(check.calibration(check.top_scores))
 

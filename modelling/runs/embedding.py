@@ -17,7 +17,10 @@ __all__ = ["Embedded", "embed_project"]
 def embed_project(
     project: Project, space: Space, guests: Sequence[ConceptInfo] = (), *, for_training: bool = True
 ) -> Embedded:
-    """`guests` are words from outside the project, which get empty rows of their own. See `project_matrix` too."""
+    """Return the project's norms with their vectors.
+
+    `guests` are words from outside the project, which get empty rows of their own. See `project_matrix` too.
+    """
     norms = project_matrix(project, for_training=for_training)
     empty = sparse.csr_array((len(guests), len(norms.features)), dtype=np.float64)
     listed, verified = (sparse.vstack([cells, empty], format="csr") for cells in (norms.listed, norms.verified))

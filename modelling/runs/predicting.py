@@ -16,7 +16,9 @@ from norms.progress import Progress, silent
 def predict_words(
     run: Run, words: Sequence[str], top: int, progress: Progress = silent, *, new: bool = False
 ) -> dict[str, list[Prediction]]:
-    """By word as typed, for the words that have a vector. A project's concept brings its definition and verdicts.
+    """Return predictions by word as typed, for the words that have a vector.
+
+    A project's concept brings its definition and verdicts.
 
     With `new`, only suggested features that the project lacks.
     """

@@ -23,7 +23,7 @@ class Space(ABC):
 
     @abstractmethod
     def embed(self, concepts: Sequence[ConceptInfo]) -> tuple[np.ndarray, np.ndarray]:
-        """The concepts' float32 vectors, and a mask of those that have one.
+        """Return the concepts' float32 vectors, and a mask of those that have one.
 
         The row of a concept without a vector is NaN, so that it cannot pass for a vector.
         """
@@ -33,13 +33,13 @@ class Space(ABC):
         return True
 
     def near_spellings(self, word: str, limit: int = 5) -> list[str]:
-        """Words of the vocabulary that `word` may be a misspelling of, likeliest first."""
+        """Return words of the vocabulary that `word` may be a misspelling of, likeliest first."""
         return []
 
     def nearest_words(
         self, vector: np.ndarray, limit: int = 10, exclude: Iterable[str] = ()
     ) -> list[tuple[str, float]]:
-        """The vocabulary's words with the highest cosine to `vector`, without case variants, plurals and junk."""
+        """Return the words with the highest cosine to `vector`, without case variants, plurals and junk."""
         return []
 
 

@@ -26,7 +26,7 @@ def cache_identity() -> str:
 
 
 def cache_entry(section: str, name: str, version: object = "") -> Path:
-    """A readable place that no other name or version shares."""
+    """Return a readable place that no other name or version shares."""
     digest = hashlib.sha256(repr((name, version)).encode()).hexdigest()[:16]
     readable = re.sub(r"[^A-Za-z0-9_-]+", "-", Path(name).name)[:60]
     return cache_folder() / section / f"{readable}-{digest}"
@@ -65,7 +65,7 @@ def _locked(path: Path, progress: Progress) -> Iterator[None]:
 
 
 def source_version(name: str) -> tuple[str, object]:
-    """A name's one spelling, and for a path a value that changes whenever its contents do."""
+    """Return a name's one spelling, and for a path a value that changes whenever its contents do."""
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     if not name or not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return name, ""

@@ -20,7 +20,10 @@ GLOVE_LENGTH = 6
 
 
 def text_of(concept: ConceptInfo) -> str:
-    """`bat (animal): a flying mammal`. Capitals go from a word that is all capitals, as in some norms' labels."""
+    """Return the text to encode, such as `bat (animal): a flying mammal`.
+
+    Capitals go from a word that is all capitals, as in some norms' labels.
+    """
     word = spaced(concept.stand_in or (f"{concept.word} ({concept.sense})" if concept.sense else concept.word))
     word = word.lower() if word.isupper() else word
     return f"{word}: {concept.definition.strip()}" if concept.definition.strip() else word
@@ -35,7 +38,10 @@ class ContextualSpace(Space):
     contextual = True
 
     def __init__(self, name: str, dimensions: int, progress: Progress | None) -> None:
-        """Without a `progress`, the space is the web process's: it reads what a worker encoded, and no more."""
+        """Open the space.
+
+        Without a `progress`, the space is the web process's: it reads what a worker encoded, and no more.
+        """
         self.name, self.dimensions, self._progress = name, dimensions, progress
 
     @cached_property

@@ -24,7 +24,7 @@ TOKENS_A_BATCH = 1024
 
 
 def encoder_revision(model_name: str, progress: Progress = silent) -> str:
-    """What tells this version of an encoder from others: a hub model's commit, or a digest of a folder's files.
+    """Return what tells this version of an encoder from others: a hub model's commit, or a digest of a folder's files.
 
     A hub model that is not pinned stays at the commit that was first downloaded, and is downloaded now if need be.
     """
@@ -37,7 +37,7 @@ def encoder_revision(model_name: str, progress: Progress = silent) -> str:
 def encode_texts(
     model_name: str, texts: Sequence[str], progress: Progress = silent, *, revision: str = "", device: str | None = None
 ) -> np.ndarray:
-    """One float32 row a text, as the model gives it. The model is loaded only if some text is new.
+    """Return one float32 row a text, as the model gives it. The model is loaded only if some text is new.
 
     Without a `device`, the fastest one on the machine is used.
     """
@@ -69,7 +69,7 @@ def encode_texts(
 
 
 def _batches(model: Any, texts: Sequence[str]) -> Iterator[list[str]]:
-    """Texts with as many tokens share a batch, since padding costs as much to encode as words do."""
+    """Batch texts that have as many tokens, since padding costs as much to encode as words do."""
     tokens = {text: len(model.tokenizer.encode(text)) for text in texts}
     batch: list[str] = []
     for text in sorted(texts, key=tokens.__getitem__):
@@ -81,7 +81,7 @@ def _batches(model: Any, texts: Sequence[str]) -> Iterator[list[str]]:
 
 
 def kept_vectors(model_name: str, revision: str, texts: Sequence[str]) -> dict[str, np.ndarray]:
-    """The vectors of those texts that have been encoded before. This never loads the model."""
+    """Return the vectors of those texts that have been encoded before. This never loads the model."""
     with _store(model_name, revision) as store:
         rows = ((text, store.execute("SELECT vector FROM texts WHERE text = ?", [text]).fetchone()) for text in texts)
         return {text: np.frombuffer(row[0], dtype="<f4") for text, row in rows if row}
@@ -104,7 +104,7 @@ def _store(model_name: str, revision: str) -> Iterator[sqlite3.Connection]:
 
 @lru_cache(maxsize=2)
 def load_model(folder: str, revision: str, device: str | None) -> Any:
-    """`revision` keeps a folder whose files have changed from being served out of memory."""
+    """Load an encoder. `revision` keeps a folder whose files have changed from being served out of memory."""
     import transformers
     from sentence_transformers import SentenceTransformer
 

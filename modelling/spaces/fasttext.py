@@ -47,7 +47,7 @@ def from_fasttext(vectors: Any) -> WordVectors:
 
 
 def _check_whole(contents: mmap.mmap) -> None:
-    """gensim never returns from a file that ends inside its word list."""
+    """Refuse a file that is cut short. gensim never returns from a file that ends inside its word list."""
     padding = 8 if contents[:4] == _MAGIC else 0
     fields = _SETTINGS_AND_COUNTS.unpack_from(contents, padding)
     dimensions, buckets, entries, words = fields[0], fields[8], fields[13], fields[14]

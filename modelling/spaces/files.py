@@ -148,7 +148,7 @@ _ROWS_A_BLOCK = 200
 def word2vec_file(
     space: Space, concepts: Sequence[ConceptInfo] | None = None, *, binary: bool = False, progress: Progress = silent
 ) -> tuple[int, Iterator[bytes]]:
-    """The number of words and the file's bytes, for the whole vocabulary or for the `concepts` that have a vector."""
+    """Return the number of words and the file's bytes, for every word or for the `concepts` that have a vector."""
     if concepts is not None:
         vectors, found = space.embed(concepts)
         rows = np.flatnonzero(found)

@@ -30,7 +30,7 @@ _SINGULAR_RARITY = 4
 
 
 def headword_ranks(words: Sequence[str], rows: np.ndarray, vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The ranks of the words to show. `rows` gives each word's row of `vectors`, which several may share."""
+    """Return the ranks of the words to show. `rows` gives each word's row of `vectors`, which several may share."""
     forms = _one_case_of_each(words)
     # A word that only borrows a commoner word's row is not a neighbour in its own right.
     owner_of = {row: word.lower() for word, row in zip(reversed(words), rows[::-1].tolist(), strict=True)}

@@ -22,7 +22,7 @@ _FILE_NAME = re.compile(r".*\.(?:txt|vec|bin|gz|zip|csv|tsv|w2v|kv|model)", re.I
 
 
 def open_space(name: str = DEFAULT_SPACE, progress: Progress = silent) -> Space:
-    """The space, downloaded and converted first if this is its first use.
+    """Return the space, downloaded and converted first if this is its first use.
 
     `name` is a spaCy pipeline's name or folder, a vector file, a built space's folder, or a text encoder's hub name
     or folder. A contextual space goes on reporting to `progress` whenever it has texts to encode.
@@ -32,7 +32,7 @@ def open_space(name: str = DEFAULT_SPACE, progress: Progress = silent) -> Space:
 
 
 def ready_space(name: str = DEFAULT_SPACE) -> Space | None:
-    """The space if it has been prepared. This downloads nothing, converts nothing and loads no model."""
+    """Return the space if it has been prepared. This downloads nothing, converts nothing and loads no model."""
     folder = _folder(name)
     return load_folder(name, folder) if folder.is_dir() else None
 

@@ -15,7 +15,10 @@ from norms.progress import Progress
 
 
 def vocab_folder(pipeline: Path) -> Path | None:
-    """An installed package keeps its pipeline one level down, in a folder named after its version."""
+    """Return the folder of a pipeline's vocabulary.
+
+    An installed package keeps its pipeline one level down, in a folder named after its version.
+    """
     return next((file.parent for pattern in ("", "*/") for file in pipeline.glob(f"{pattern}vocab/strings.json")), None)
 
 

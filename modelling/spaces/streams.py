@@ -60,7 +60,7 @@ class _Metered(io.RawIOBase):
 
 
 def metered(source: Any, file: IO[bytes], meter: Meter) -> io.BufferedReader:
-    """`source` gives the unpacked contents of `file`."""
+    """Count what is read from `source`, which gives the unpacked contents of `file`."""
     return io.BufferedReader(_Metered(source, file, meter), BLOCK)
 
 
@@ -88,7 +88,7 @@ def reporting_wrong_encoding(path: Path) -> Iterator[None]:
 
 
 def as_text(stream: io.BufferedReader, encoding: str | None = None) -> io.TextIOWrapper | None:
-    """The stream as text in the encoding of its first block, or None if that block is not text."""
+    """Return the stream as text in the encoding of its first block, or None if that block is not text."""
     sample = stream.peek(BLOCK)
     while len(sample) == BLOCK or (len(sample) > BLOCK // 2 and sample[-1] > 127):
         sample = sample[:-2]  # a block may end in the middle of a character

@@ -84,7 +84,7 @@ class TableSpace(Space):
         return vectors, ~np.isnan(vectors[:, 0])
 
     def _phrase(self, words: list[str]) -> list[np.ndarray]:
-        """A vector for every word, or one for the whole phrase. Half a phrase would be another concept."""
+        """Return a vector for every word, or one for the whole phrase. Half a phrase would be another concept."""
         parts = [self._word(word) for word in words if any(map(str.isalnum, word))]
         if all(parts):
             return [vector for part in parts for vector in part]

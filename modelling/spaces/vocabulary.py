@@ -58,13 +58,13 @@ class Vocabulary:
         return [str(text[start:end], "utf-8") for start, end in pairwise(self._offsets[: count + 1].tolist())]
 
     def variants(self, word: str) -> list[int]:
-        """The ranks of the word in each of its cases, commonest first."""
+        """Return the ranks of the word in each of its cases, commonest first."""
         key, wanted = np.uint32(_hash(word)), folded(word)
         candidates = self._hash_order[self._hashes.searchsorted(key) : self._hashes.searchsorted(key, "right")]
         return [rank for rank in candidates.tolist() if folded(self[rank]) == wanted]
 
     def find(self, word: str) -> int | None:
-        """The rank of the form that best stands for the word."""
+        """Return the rank of the form that best stands for the word."""
         ranks = self.variants(word)
         if not ranks:
             return None

@@ -110,7 +110,7 @@ def suggest_by_hand(*, concept: Concept, phrase: str, by: User | None) -> Sugges
 
 
 def open_source(project: Project, kind: str, name: str, by: User | None) -> SuggestionSource:
-    """The source of this kind and name, made or brought back if need be. The caller holds the project's lock."""
+    """Return the source of this kind and name, made or brought back if need be. The caller holds the project's lock."""
     new = {"created_by": by}
     return project.suggestion_sources.update_or_create(
         kind=kind, name=name, defaults={"removed": False}, create_defaults=new
@@ -129,7 +129,10 @@ def delete_suggestion(source: SuggestionSource, concept: Concept, phrase: str) -
 
 
 def forget_model_lists(concept: Concept) -> None:
-    """They were written for the word or sense that it had before. The replies stay, should it be changed back."""
+    """Delete a language model's lists for a word.
+
+    They were written for the word or sense that it had before. The replies stay, should it be changed back.
+    """
     concept.suggestions.filter(source__kind=SuggestionSource.Kind.LANGUAGE_MODEL).delete()
 
 

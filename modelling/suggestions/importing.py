@@ -17,7 +17,10 @@ from norms.sources import Provenance
 def import_suggestions(
     *, project: Project, table: SuggestionTable, provenance: Provenance, by: User | None, name: str = ""
 ) -> dict[str, Any]:
-    """Under the source's `name`, or else the file's. Words that the project lacks are reported and left out."""
+    """Store a file's suggestions under the source's `name`, or else the file's.
+
+    Words that the project lacks are reported and left out.
+    """
     report = add_suggestions(
         project=project,
         kind=SuggestionSource.Kind.FILE,
@@ -36,7 +39,7 @@ def readable_projects(user: User, besides: Project) -> QuerySet[Project]:
 
 
 def copy_from_project(*, project: Project, other: Project, by: User) -> dict[str, Any]:
-    """The other project's true pairs as they stand now, with its citations and terms, and those of its own sources."""
+    """Copy the other project's true pairs, with its citations and terms and those of its own sources."""
     if not readable_projects(by, project).filter(pk=other.pk).exists():
         raise UserError("Choose another project in which you are a researcher or an admin.")
     pairs = (

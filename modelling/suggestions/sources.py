@@ -17,7 +17,7 @@ COPIED_SHARE = 0.8
 
 
 def project_suggestions(project: Project, labels: Collection[str] | None = None) -> science.Suggestions:
-    """As the models take them: all, or those for the concepts with these labels."""
+    """Return the suggestions as the models take them: all, or those for the concepts with these labels."""
     values = _of(project, labels).order_by("pk").values_list("source", "concept__label", "sample", "phrase")
     rows = values.iterator(10_000)
     return science.Suggestions(
@@ -26,7 +26,7 @@ def project_suggestions(project: Project, labels: Collection[str] | None = None)
 
 
 def suggestions_version(project: Project, labels: Collection[str] | None = None) -> list[int | None]:
-    """It changes whenever `project_suggestions` does."""
+    """Return a value that changes whenever `project_suggestions` does."""
     return list(_of(project, labels).aggregate(Count("pk"), Max("pk")).values())
 
 
@@ -40,7 +40,7 @@ def sources_with_keys(project: Project, keys: Iterable[str]) -> QuerySet[Suggest
 
 
 def source_names(project: Project) -> dict[str, str]:
-    """By the keys that proposals record, removed sources included."""
+    """Return the sources' names by the keys that proposals record, removed sources included."""
     names = {source.key: str(source) for source in project.suggestion_sources.order_by("pk")}
     return names | {science.DEFINITION: DEFINITION_NAME}
 
@@ -50,7 +50,10 @@ def with_counts(sources: QuerySet[SuggestionSource]) -> QuerySet:
 
 
 def usable_suggestions(project: Project) -> QuerySet[Suggestion]:
-    """A concept of the calibration sample gets none from a source that holds its imported rows."""
+    """Return the suggestions that may be used.
+
+    A concept of the calibration sample gets none from a source that holds its imported rows.
+    """
     rows = Suggestion.objects.filter(source__project=project, concept__withdrawn=False)
     for source, concepts in _copies_of_imported_rows(rows.filter(concept__calibrating=True)).items():
         rows = rows.exclude(source=source, concept__in=concepts)
@@ -58,7 +61,10 @@ def usable_suggestions(project: Project) -> QuerySet[Suggestion]:
 
 
 def _copies_of_imported_rows(suggestions: QuerySet[Suggestion]) -> dict[int, list[int]]:
-    """The concepts' ids, by source. Wordings tell it and checksums would not: the same norms come in many files."""
+    """Return the concepts' ids, by source.
+
+    Wordings tell it and checksums would not: the same norms come in many files.
+    """
     offered, imported, copies = defaultdict(set), defaultdict(list), defaultdict(list)
     for source, concept, phrase in suggestions.values_list("source", "concept", "phrase"):
         offered[source, concept].add(label_key(phrase))

@@ -17,7 +17,7 @@ register = template.Library()
 
 @register.inclusion_tag("project_spaces/vector_download.html", takes_context=True)
 def vector_download_notice(context: Context) -> dict[str, Any]:
-    """For those who wait for the vectors: on the list of projects, and in a project that uses them."""
+    """Show the download to those who wait for the vectors: on the list of projects, and in a project that uses them."""
     request = context.get("request")
     if request is None or not getattr(request, "resolver_match", None):  # as on an error page
         return {}

@@ -65,5 +65,5 @@ def predict(attempt: jobs.Attempt[PredictionRequest]) -> None:
 
 
 def _hashed(token: str) -> str:
-    """A fast hash will do, since the token is far too long to guess."""
+    """Hash a token. A fast hash will do, since the token is far too long to guess."""
     return hashlib.sha256(token.encode()).hexdigest()

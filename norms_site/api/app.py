@@ -91,5 +91,8 @@ api.add_exception_handler(HttpError, lambda _, error: refusal(400, f"{error}: se
 
 
 def _place(location: tuple) -> str:
-    """Ninja starts a field's place in the body with its source and the view's own name for it."""
+    """Name a field's place in a request.
+
+    Ninja starts a field's place in the body with its source and the view's own name for it.
+    """
     return ".".join(map(str, location[2:] or location[-1:]))

@@ -61,7 +61,7 @@ paged = paginate(Pages)
 
 
 def researched(request: Request, slug: str) -> Project:
-    """The project, if the user is a researcher or an admin in it."""
+    """Return the project, if the user is a researcher or an admin in it."""
     return project_for(request.user, slug, Role.RESEARCHER)[0]
 
 
@@ -69,7 +69,7 @@ Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10
 
 
 def refuse_unknown_fields(request: HttpRequest, known: Collection[str]) -> None:
-    """An option that was passed over would change how the file is read."""
+    """Refuse a field that the route lacks. An option that was passed over would change how the file is read."""
     problems = [(name, "Send it in the form, not in the address") for name in request.GET]
     problems += [(name, "There is no such field") for name in (*request.POST, *request.FILES) if name not in known]
     if problems:

@@ -89,7 +89,7 @@ def download_export(
     format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
     options: Query[Options],
 ) -> StreamingHttpResponse:
-    """The norms as they stand: the same file as from the Export page."""
+    """Download the norms as they stand: the same file as from the Export page."""
     project = researched(request, slug)
     try:
         refuse_unknown(request.GET, Options.model_fields)
@@ -102,7 +102,10 @@ def download_export(
 def download_word_pairs(
     request: Request, slug: Path[str], options: Form[PairOptions], file: File[UploadedFile]
 ) -> StreamingHttpResponse:
-    """The export `pairs` for your own table of primes and targets, sent as multipart form data. Nothing is stored."""
+    """Download the export `pairs` for your own table of primes and targets, sent as multipart form data.
+
+    Nothing is stored.
+    """
     project = researched(request, slug)
     refuse_unknown_fields(request, [*PairOptions.model_fields, "file"])
     chosen = ExportOptions(**options.model_dump(), pairs=parse_word_pairs(contents(file)))
@@ -112,7 +115,7 @@ def download_word_pairs(
 @router.get("/releases", response=list[Release])
 @paged
 def list_releases(request: Request, slug: Path[str]) -> QuerySet:
-    """Newest first."""
+    """List the releases, newest first."""
     return researched(request, slug).releases.all()
 
 
@@ -132,7 +135,7 @@ def get_release(request: Request, slug: Path[str], id: int) -> ReleaseRecord:
 
 @router.get("/releases/{int:id}/file", openapi_extra=_FILE)
 def download_release(request: Request, slug: Path[str], id: int) -> FileResponse:
-    """The zip, once the release is done. Its bytes never change."""
+    """Download the zip, once the release is done. Its bytes never change."""
     release = get_release(request, slug, id)
     if release.state != JobState.DONE:
         raise UserError(f"The release “{release}” is {release.state}, and has a file only once it is done.")

@@ -81,7 +81,7 @@ def get_fitness(request: Request, slug: Path[str]) -> dict:
 
 @router.get("/fitness/calibration", response=CalibrationStatus)
 def get_calibration(request: Request, slug: Path[str]) -> CalibrationStatus:
-    """The calibration sample, and how far its collection has come."""
+    """Return the calibration sample, and how far its collection has come."""
     return calibration_status(researched(request, slug))
 
 
@@ -109,7 +109,7 @@ def list_ratings(request: Request, slug: Path[str]) -> QuerySet:
 
 @router.post("/fitness/ratings", response={201: Ratings})
 def add_ratings(request: Request, slug: Path[str], body: NewRatings) -> Status:
-    """People's ratings of how alike pairs of words are, for the report to correlate with cosines."""
+    """Add people's ratings of how alike pairs of words are, for the report to correlate with cosines."""
     pairs = [(pair.first, pair.second, pair.rating) for pair in body.pairs]
     return Status(
         201, actions.add_ratings(project=researched(request, slug), name=body.name, pairs=pairs, by=request.user)

@@ -118,7 +118,7 @@ def _refusal(upload: Upload) -> str:
 @router.get("/imports", response=list[Import], url_name="api-import")
 @paged
 def list_imports(request: Request, slug: Path[str]) -> QuerySet:
-    """Newest first."""
+    """List the imports, newest first."""
     return researched(request, slug).uploads.defer("feature_map").order_by("-pk")
 
 
@@ -183,7 +183,7 @@ def discard_import(request: Request, slug: Path[str], id: int) -> Status:
 @router.get("/sources", response=list[Source])
 @paged
 def list_sources(request: Request, slug: Path[str]) -> QuerySet:
-    """The files that the project's data came from, oldest first."""
+    """List the files that the project's data came from, oldest first."""
     return researched(request, slug).sources.files().defer("report").order_by("pk")
 
 
@@ -198,7 +198,7 @@ def take_back_source(request: Request, slug: Path[str], id: int) -> Status:
 @router.get("/sets", response=list[NormSet])
 @paged
 def list_sets(request: Request, slug: Path[str]) -> list[SetSummary]:
-    """The norm sets, oldest first. An export takes a set’s name as `set`."""
+    """List the norm sets, oldest first. An export takes a set’s name as `set`."""
     return summarise_sets(researched(request, slug))
 
 

@@ -124,7 +124,7 @@ def _administered(request: Request, slug: str) -> Project:
 @router.get("/listing/words", response=list[ListedWord])
 @paged
 def list_listed_words(request: Request, slug: Path[str]) -> QuerySet:
-    """The words that people list, with their coverage. The answers themselves are the export `answers`."""
+    """List the words that people list, with their coverage. The answers themselves are the export `answers`."""
     return listing_words(researched(request, slug)).select_related("concept").order_by("concept")
 
 
@@ -138,7 +138,7 @@ def ask_for_word_lists(request: Request, slug: Path[str], body: ListsWanted) -> 
 @router.get("/listing/words/{int:id}/groups", response=list[Group])
 @paged
 def list_groups(request: Request, slug: Path[str], id: int) -> list[dict]:
-    """A word's coding as it is now, largest group first."""
+    """Return a word's coding as it is now, largest group first."""
     project = researched(request, slug)
     found = groups.word_groups(get_object_or_404(project.concepts, pk=id))
     labels = dict(project.features.filter(pk__in=[each.feature_id for each in found.groups]).values_list("pk", "label"))
@@ -162,7 +162,7 @@ def propose_coding(request: Request, slug: Path[str]) -> Status:
 
 @router.get("/coding", response=Coding)
 def get_coding(request: Request, slug: Path[str]) -> CodingJob:
-    """The latest."""
+    """Return the latest coding job."""
     if job := CodingJob.objects.filter(project=researched(request, slug)).first():
         return job
     raise UserError("No coding has been proposed yet: POST to this address to start one.")
@@ -170,7 +170,7 @@ def get_coding(request: Request, slug: Path[str]) -> CodingJob:
 
 @router.get("/samples/preview", response=Preview)
 def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -> dict:
-    """What publishing would change."""
+    """Return what publishing would change."""
     project = researched(request, slug)
     chosen = usual_choices(project)._replace(**choices.model_dump(exclude_none=True))
     preview = preview_publishing(project, chosen)
@@ -184,13 +184,16 @@ def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -
 @router.get("/samples/words", response=list[PublishedWord])
 @paged
 def list_published_words(request: Request, slug: Path[str]) -> QuerySet:
-    """Each word as it was last published."""
+    """Return each word as it was last published."""
     return SampleWord.objects.current(researched(request, slug)).select_related("concept", "sample").order_by("concept")
 
 
 @router.put("/samples/source", response=Asked)
 def choose_source(request: Request, slug: Path[str], body: SourceChoice) -> dict:
-    """For concepts that a file lists too: which of the two stands in the norms. Gives the number that changed."""
+    """For concepts that a file lists too, choose which of the two stands in the norms.
+
+    Return the number that changed.
+    """
     project = _administered(request, slug)
     concepts = project.concepts.filter(pk__in=body.words)
     return {
@@ -201,7 +204,7 @@ def choose_source(request: Request, slug: Path[str], body: SourceChoice) -> dict
 @router.get("/samples", response=list[Sample])
 @paged
 def list_samples(request: Request, slug: Path[str]) -> QuerySet:
-    """The versions, newest first."""
+    """List the versions, newest first."""
     return SampleRecord.objects.filter(project=researched(request, slug))
 
 
@@ -222,7 +225,7 @@ def get_sample(request: Request, slug: Path[str], number: int) -> SampleRecord:
 def list_free_text(
     request: Request, slug: Path[str], state: AnswerReview.State = AnswerReview.State.WAITING
 ) -> QuerySet:
-    """Published answers that may name a person. While any is waiting, a release holds no answers."""
+    """List the published answers that may name a person. While any is waiting, a release holds no answers."""
     answers = free_text.published_answers(researched(request, slug)).filter(review__state=state).order_by("pk")
     details = {"concept": F("feature_list__concept__label"), "state": F("review__state"), "reason": F("review__reason")}
     return answers.values("id", "text", **details)

@@ -58,13 +58,13 @@ class NewProject(Body):
 @router.get("/projects", response=list[Project])
 @paged
 def list_projects(request: Request) -> QuerySet:
-    """The projects that you are a member of."""
+    """List the projects that you are a member of."""
     return projects_of(request.user).order_by("pk")
 
 
 @router.post("/projects", response={201: Project})
 def add_project(request: Request, body: NewProject) -> Status:
-    """An empty project, with you as its admin."""
+    """Create an empty project, with you as its admin."""
     if not may_create_projects(request.user):
         raise PermissionDenied("Only a researcher or an admin can start a project.")
     project = create_project(by=request.user, **body.model_dump())
@@ -78,5 +78,5 @@ def get_project(request: Request, slug: str) -> ProjectRecord:
 
 @router.get("/projects/{slug}/counts", response=Counts)
 def get_counts(request: Request, slug: str) -> ProjectCounts:
-    """The size of the norms, as on the project's page and in its exports. Withdrawn words count nowhere."""
+    """Return the size of the norms, as on the project's page and in its exports. Withdrawn words count nowhere."""
     return ProjectCounts(researched(request, slug))

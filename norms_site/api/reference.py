@@ -45,7 +45,7 @@ class Reference:
         return [field for content in node.get("content", {}).values() for field in self._fields(content["schema"])]
 
     def _fields(self, node: Node, prefix: str = "") -> list[Field]:
-        """Nested fields follow their parent, as `words[].sense`."""
+        """List a schema's fields. Nested fields follow their parent, as `words[].sense`."""
         node = self._resolved(node)
         if "items" in node:
             return self._fields(node["items"], f"{prefix}[]")

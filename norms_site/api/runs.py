@@ -132,13 +132,13 @@ class WordsToPredict(Body):
 @router.get("/runs", response=list[Run])
 @paged
 def list_runs(request: Request, slug: Path[str]) -> QuerySet:
-    """Newest first."""
+    """List the runs, newest first."""
     return _runs(researched(request, slug))
 
 
 @router.post("/runs", response={202: Run})
 def start_run(request: Request, slug: Path[str], body: NewRun) -> Status:
-    """Admins only. Train, then propose a round. What you leave out stays as in the last round.
+    """Train, then propose a round. Admins only. What you leave out stays as in the last round.
 
     While a round is under way, its run is returned and no other starts.
     """
@@ -157,7 +157,7 @@ def get_run(request: Request, slug: Path[str], number: int) -> modelling.Run:
 
 @router.post("/runs/{int:number}/cancel", response=Run)
 def cancel_run(request: Request, slug: Path[str], number: int) -> modelling.Run:
-    """Admins only. A model that was in use stays in use."""
+    """Cancel a run. Admins only. A model that was in use stays in use."""
     project, _ = project_for(request.user, slug, Role.ADMIN)
     run = get_run(request, slug, number)
     is_proposing = any(round.is_active for round in run.rounds.all())
@@ -178,7 +178,10 @@ def ask_for_predictions(request: Request, slug: Path[str], body: WordsToPredict)
 
 @router.get("/predictions/{int:id}", response=Predictions, tags=["Predictions"])
 def get_predictions(request: Request, slug: Path[str], id: int) -> PredictionRequest:
-    """The predictions are there once the state is done, and are kept for at least a day."""
+    """Return a request for predictions.
+
+    The predictions are there once the state is done, and are kept for at least a day.
+    """
     return get_object_or_404(PredictionRequest, project=researched(request, slug), pk=id)
 
 

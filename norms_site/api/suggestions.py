@@ -113,7 +113,7 @@ def list_suggestions(request: Request, slug: Path[str], concept: ShortText = "")
 
 @router.post("/suggestions", response=AddedSuggestions)
 def add_suggestions(request: Request, slug: Path[str], body: NewSuggestions) -> dict:
-    """They enter the norms only if people verify them. Sending one again changes nothing."""
+    """Add suggestions. They enter the norms only if people verify them. Sending one again changes nothing."""
     return actions.add_suggestions(
         project=researched(request, slug),
         kind=models.SuggestionSource.Kind.FILE,
@@ -142,7 +142,7 @@ def suggest_from_project(request: Request, slug: Path[str], body: OtherProject) 
 
 @router.get("/suggestions/acceptance", response=list[Acceptance])
 def get_acceptance(request: Request, slug: Path[str]) -> list:
-    """A pair counts for each source that suggested it."""
+    """Count the accepted pairs by source. A pair counts for each source that suggested it."""
     return acceptance_by_source(researched(request, slug))
 
 
@@ -154,7 +154,10 @@ def list_suggestion_sources(request: Request, slug: Path[str]) -> QuerySet:
 
 @router.delete("/suggestion-sources/{int:id}", response={204: None})
 def remove_suggestion_source(request: Request, slug: Path[str], id: int) -> Status:
-    """Admins only. Its suggestions go, with the unseen questions that only it raised. Verdicts stay."""
+    """Remove a source.
+
+    Admins only. Its suggestions go, with the unseen questions that only it raised. Verdicts stay.
+    """
     project, _ = project_for(request.user, slug, Role.ADMIN)
     remove_source(source=get_object_or_404(project.suggestion_sources, pk=id), by=request.user)
     return Status(204, None)
@@ -169,13 +172,13 @@ def ask_all_suggestions(request: Request, slug: Path[str], id: int) -> dict:
 
 @router.get("/suggestion-jobs/estimate", response=Estimate)
 def estimate_suggestion_job(request: Request, slug: Path[str], samples: Samples = DEFAULT_SAMPLES) -> dict:
-    """What asking the language model would send. Nothing is sent."""
+    """Return what asking the language model would send. Nothing is sent."""
     return estimate_lists(researched(request, slug), samples, language_model_in_use())._asdict()
 
 
 @router.post("/suggestion-jobs", response={202: SuggestionJob})
 def start_suggestion_job(request: Request, slug: Path[str], body: NewSuggestionJob) -> Status:
-    """Admins only. Ask the site's language model for the lists that are not stored yet.
+    """Ask the site's language model for the lists that are not stored yet. Admins only.
 
     While a job is under way, it is returned and no other starts.
     """
@@ -190,7 +193,7 @@ def get_suggestion_job(request: Request, slug: Path[str], id: int) -> models.Sug
 
 @router.post("/suggestion-jobs/{int:id}/cancel", response=SuggestionJob)
 def cancel_suggestion_job(request: Request, slug: Path[str], id: int) -> models.SuggestionJob:
-    """Admins only. The replies so far are kept."""
+    """Stop asking. Admins only. The replies so far are kept."""
     project, _ = project_for(request.user, slug, Role.ADMIN)
     if get_suggestion_job(request, slug, id).is_active:
         asking.stop_asking(project=project, by=request.user)

@@ -26,7 +26,10 @@ class Language(Body):
 @router.get("/variables", response=list[Variable])
 @paged
 def list_variables(request: Request, slug: Path[str]) -> list[dict[str, Any]]:
-    """The word variables. The export `concepts` has their values, and an import of kind `variables` attaches more."""
+    """List the word variables.
+
+    The export `concepts` has their values, and an import of kind `variables` attaches more.
+    """
     return describe_variables(researched(request, slug))
 
 

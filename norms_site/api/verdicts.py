@@ -48,7 +48,7 @@ class Ruling(Body):
 @router.get("/verdicts", response=list[Verdict])
 @paged
 def list_verdicts(request: Request, slug: Path[str], state: State | None = None, concept: str = "") -> QuerySet:
-    """Accepted and rejected pairs, or those in another state.
+    """List the accepted and rejected pairs, or those in another state.
 
     Withdrawn words are left out, and so is a verdict that a merge overrides.
     """

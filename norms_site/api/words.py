@@ -93,7 +93,7 @@ class WordChange(Body):
 @router.get("/words", response=list[Word])
 @paged
 def list_words(request: Request, slug: Path[str], added: bool | None = None, label: str = "") -> QuerySet:
-    """The project's concepts and new words."""
+    """List the project's concepts and new words."""
     words = researched(request, slug).concepts.defer("extra").order_by("pk")
     words = words.filter(key=label_key(label)) if label else words
     return words if added is None else words.filter(added=added)
@@ -107,7 +107,10 @@ def add_words(request: Request, slug: Path[str], body: NewWords) -> dict:
 
 @router.post("/words/file", response=AddedWords, url_name="api-word-file")
 def add_word_file(request: Request, slug: Path[str], details: Form[WordFile], file: File[UploadedFile]) -> dict:
-    """The same for a list or a table of words, sent as multipart form data. Its other columns become word variables."""
+    """Add the new words of a list or a table of words, sent as multipart form data.
+
+    Its other columns become word variables.
+    """
     project = researched(request, slug)
     refuse_unknown_fields(request, [*WordFile.model_fields, "file"])
     data, options = contents(file), ReadOptions(**details.model_dump(exclude={"matches", "citation", "terms"}))
@@ -148,7 +151,7 @@ def change_word(request: Request, slug: Path[str], id: int, body: WordChange) ->
 
 
 def _word_list(words: list[NewWord]) -> WordList:
-    """Through the reader of word files, so that senses, repeats and homonyms get the same care as on the page."""
+    """Read the words as a file, so that senses, repeats and homonyms get the same care as on the page."""
     table = io.StringIO()
     writer = csv.DictWriter(table, list(NewWord.model_fields), delimiter="\t", quoting=csv.QUOTE_ALL)
     writer.writeheader()

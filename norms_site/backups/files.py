@@ -17,7 +17,7 @@ FOLDER = "files/"
 
 
 def stored_files(folder: str = "") -> Iterator[str]:
-    """All of them, since not every stored file has a field that names it. Hidden ones are half written."""
+    """Yield all stored files, since not every stored file has a field that names it. Hidden ones are half written."""
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         yield from (f"{folder}{name}" for name in sorted(files) if not name.startswith("."))
@@ -41,7 +41,7 @@ def pack_files(archive: ZipFile, progress: Progress) -> list[str]:
 
 @contextmanager
 def unpacking_files(archive: ZipFile, names: list[str], progress: Progress) -> Iterator[None]:
-    """Stores the backup's files. Unless the block ends well, they go, and those that they displaced come back."""
+    """Store the backup's files. Unless the block ends well, they go, and those that they displaced come back."""
     written: list[str] = []
     displaced: dict[str, Path] = {}
     with TemporaryDirectory(dir=settings.HOME) as aside:

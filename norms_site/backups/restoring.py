@@ -34,7 +34,7 @@ class Restored(NamedTuple):
 
 
 def restore_backup(path: Path, replace: bool = False, progress: Progress = silent) -> Restored:
-    """All or nothing, in a home that has been prepared."""
+    """Restore a backup whole or not at all, in a home that has been prepared."""
     with path.open("rb") as file, _refusing_damage(path), _opened(file) as archive:
         manifest = _checked_manifest(archive)
         migrations = [(app, name) for app, name in manifest["migrations"]]
@@ -104,7 +104,7 @@ def _make_way(replace: bool, progress: Progress) -> Path | None:
 
 
 def _has_data() -> bool:
-    """Every home gets an admin by itself, which is not yet data."""
+    """Whether the home has data. Every home gets an admin by itself, which is not yet data."""
     models = schema.models_at(schema.applied_migrations())
     others = (model for model in models if model._meta.label_lower != User._meta.label_lower)
     return User.objects.count() > 1 or any(model._base_manager.exists() for model in others)
@@ -118,7 +118,7 @@ def _one_transaction() -> Iterator[None]:
 
 
 def _empty_tables() -> None:
-    """Sessions go too: after this, a user's id may be someone else's."""
+    """Empty every table. Sessions go too: after this, a user's id may be someone else's."""
     derived = {apps.get_model(label)._meta.db_table for label in schema.DERIVED}
     known = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     tables = [table for table in connection.introspection.table_names() if table in known - derived]

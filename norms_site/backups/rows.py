@@ -21,12 +21,12 @@ def dump_rows(model: type[Model], columns: list[str]) -> Iterator[bytes]:
 
 
 def _as_text(value: object) -> str:
-    """The form that a field's `to_python` reads back."""
+    """Return the form that a field's `to_python` reads back."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
 def load_rows(model: type[Model], fields: list[Field], lines: Iterable[bytes]) -> Iterator[int]:
-    """Inserts the rows as they are, with no defaults and no signals. Yields the size of each batch."""
+    """Insert the rows as they are, with no defaults and no signals. Yield the size of each batch."""
     database = connections["default"]
     names = ", ".join(database.ops.quote_name(str(field.column)) for field in fields)
     insert = f"INSERT INTO {database.ops.quote_name(model._meta.db_table)} ({names}) VALUES "

@@ -33,7 +33,7 @@ _DEFAULTS = ModelSettings()
 
 
 def _check_plot(context: click.Context, parameter: click.Parameter, path: Path | None) -> Path | None:
-    """Refused before the work starts, not after it."""
+    """Refuse a plot's path before the work starts, not after it."""
     if path and path.suffix.lower() not in PLOT_SUFFIXES:
         raise UserError(f"A plot cannot be saved as {path.name}: end its name with {', '.join(PLOT_SUFFIXES)}.")
     if path and not path.parent.is_dir():
@@ -104,7 +104,7 @@ def read_suggestion_files(files: Sequence[Path], norms: NormMatrix) -> tuple[Sug
 
 
 def read_concept_list(file: Path, norms: NormMatrix) -> tuple[Split, list[str]]:
-    """The concepts that a file names as the split's test side, and a warning of any that the norms lack."""
+    """Return the concepts that a file names as the split's test side, and a warning of any that the norms lack."""
     rows = [cells for row in read_rows(file) if (cells := [cell for cell in row if cell.strip()])]
     known = {label_key(concept.label) for concept in norms.concepts}
     unknown = [cells[0] for cells in rows if known.isdisjoint(map(label_key, cells))]

@@ -45,7 +45,7 @@ def train(project_name: str, model: str | None, words: tuple[str, ...], **choice
 
 
 def train_now(project: Project, model: str | None = None, *, wait_for_check: bool = False, **choices: Any) -> Round:
-    """Unless it is waited for, the held-out check is left to the worker."""
+    """Train and propose in this process. Unless it is waited for, the held-out check is left to the worker."""
     if change := coming_change_of_space(project):
         warn([f"{change} Choose others with use-space."])
     with progress_bar() as progress:

@@ -89,7 +89,7 @@ def add_words(
 
 
 def _flags_of(project: Project, concepts: list[Concept]) -> list[SpellingFlag]:
-    """In the order of the words, and pointing at these very objects, so that a correction shows in them."""
+    """Return the words' spelling flags. They point at these very objects, so that a correction shows in them."""
     by_id = {concept.pk: concept for concept in concepts}
     flags = [flag for flag in waiting_flags(project).reverse() if flag.concept_id in by_id]
     for flag in flags:

@@ -29,7 +29,7 @@ def compare_spaces(
     splits: int = DEFAULT_SPLITS,
     progress: Progress = silent,
 ) -> Report:
-    """`spaces` are keyed by the names to show."""
+    """Score and compare spaces, which are keyed by the names to show."""
     report = Report(spaces={name: {} for name in spaces})
     if norms is not None:
         _score_on_norms(report, spaces, norms, model, splits, progress)

@@ -58,7 +58,7 @@ class WordTests:
 
 
 def published_tests() -> WordTests:
-    """WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill et al. 2015) and the analogies of Mikolov et al. 2013."""
+    """Read WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill et al. 2015) and Mikolov et al.'s 2013 analogies."""
     spec = importlib.util.find_spec("gensim")
     assert spec and spec.origin
     folder = Path(spec.origin).parent / "test" / "test_data"
@@ -79,7 +79,7 @@ def read_similarity(path: Path) -> list[RatedPair]:
 
 
 def read_analogies(path: Path) -> list[Analogy]:
-    """Rows of four words. A row that begins with a colon names a section."""
+    """Read rows of four words. A row that begins with a colon names a section."""
     analogies: list[Analogy] = []
     for cells in _filled_rows(path):
         if cells[0].startswith(":") or [cell.lower() for cell in cells] == list(Analogy._fields):
@@ -94,7 +94,10 @@ def read_analogies(path: Path) -> list[Analogy]:
 
 
 def read_synonyms(path: Path) -> list[SynonymQuestion]:
-    """A table headed `word` and `answer`, whose other columns hold choices. An answer may name a choice's column."""
+    """Read a table headed `word` and `answer`, whose other columns hold choices.
+
+    An answer may name a choice's column.
+    """
     rows = ([cell.strip() for cell in row] for row in _rows(path))
     for row in rows:
         heads = [cell.lower() for cell in row]

@@ -43,14 +43,14 @@ class Report:
         return "–" if value is None else f"{value:.1f}%" if self.measures[measure] == "%" else f"{value:.3f}"
 
     def detail(self, space: str, measure: str) -> str:
-        """What a reader needs beside the figure: its interval, or how much of the test it rests on."""
+        """Return what a reader needs beside the figure: its interval, or how much of the test it rests on."""
         result = self.spaces[space][measure]
         if result.interval:
             return "{:.1f}–{:.1f}".format(*result.interval)
         return f"{result.answered:,} of {result.total:,}" if result.answered < result.total else ""
 
     def bars(self, measure: str) -> list[Bar]:
-        """On a scale from 0 to 100, which stands for a perfect score."""
+        """Return the scores on a scale from 0 to 100, which stands for a perfect score."""
         values = {space: results[measure].value or 0 for space, results in self.spaces.items()}
         scale = 1 if self.measures[measure] == "%" else 100
         best = max(values.values()) if len(set(values.values())) > 1 else None

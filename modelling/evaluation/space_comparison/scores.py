@@ -24,7 +24,7 @@ _BATCH = 500
 
 
 def similarity_score(space: Space, pairs: Sequence[RatedPair]) -> Result:
-    """Spearman's rho between people's ratings and the cosines."""
+    """Return Spearman's rho between people's ratings and the cosines."""
     from scipy.stats import spearmanr  # importing it would add a third to every command's start
 
     vectors = _unit_vectors(space, (word for pair in pairs for word in pair[:2]), SIMILARITY_WORDS)
@@ -36,7 +36,7 @@ def similarity_score(space: Space, pairs: Sequence[RatedPair]) -> Result:
 
 
 def synonym_score(space: Space, questions: Sequence[SynonymQuestion]) -> Result:
-    """The percentage in which the answer is nearest to the word. A tie earns its share of a point."""
+    """Return the percentage in which the answer is nearest to the word. A tie earns its share of a point."""
     words = (word for question in questions for word in (question.word, question.answer, *question.others))
     vectors = _unit_vectors(space, words, None)
     points = []
@@ -48,7 +48,7 @@ def synonym_score(space: Space, questions: Sequence[SynonymQuestion]) -> Result:
 
 
 def analogy_score(space: Space, analogies: Sequence[Analogy], progress: Progress = silent) -> Result:
-    """The percentage in which d is the word nearest to b - a + c, leaving out those three.
+    """Return the percentage in which d is the word nearest to b - a + c, leaving out those three.
 
     The candidates are the commonest words. A contextual space has no vocabulary, so its candidates are the words of
     the questions themselves, which is an easier test.
@@ -78,7 +78,10 @@ def _candidates(space: Space, analogies: Sequence[Analogy]) -> tuple[list[str], 
 
 
 def _unit_vectors(space: Space, words: Iterable[str], commonest: int | None) -> dict[str, np.ndarray]:
-    """With `commonest`, a table gives a word's commonest form if it is that high in the list, and guesses nothing."""
+    """Return the words' unit vectors.
+
+    With `commonest`, a table gives a word's commonest form if it is that high in the list, and guesses nothing.
+    """
     wanted = sorted(set(words))
     if commonest and isinstance(space, TableSpace):
         ranks = np.array([min(space.vocabulary.variants(word), default=commonest) for word in wanted])

@@ -21,17 +21,17 @@ class Composer:
         self._typical = typical
 
     def directions(self, columns: Sequence[int] | np.ndarray) -> np.ndarray:
-        """What sets each feature's concepts apart from the others, as unit vectors."""
+        """Return what sets each feature's concepts apart from the others, as unit vectors."""
         return self._apart(self._features[np.asarray(columns, dtype=np.intp)])
 
     def having(self, column: int) -> np.ndarray:
-        """Where a concept would lie of which nothing is known but this feature."""
+        """Return where a concept would lie of which nothing is known but this feature."""
         return self.compose([], [column], [])
 
     def compose(
         self, start: Sequence[int], added: Sequence[int], removed: Sequence[int], strength: float = 1.0
     ) -> np.ndarray:
-        """The mean of the `start` features without the `removed`, moved towards the `added` and away from the removed.
+        """Return the mean of `start` without `removed`, moved towards `added` and away from `removed`.
 
         At a `strength` of 1 the changes together weigh as much as the start. In a plain mean, two new features
         among a horse's fifteen would leave it a horse.
@@ -43,7 +43,10 @@ class Composer:
         return self._placed(unit(self.directions(kept).sum(axis=0)) + strength * change)
 
     def like(self, word: np.ndarray) -> np.ndarray:
-        """Where concepts of the kind that a word names would lie. The norms settle its sense: `tool` is no software."""
+        """Return where concepts of the kind that a word names would lie.
+
+        The norms settle its sense: `tool` is no software.
+        """
         return unit(self._placed(self._apart(word)) + TYPICAL_WEIGHT * self._typical)
 
     def _apart(self, vectors: np.ndarray) -> np.ndarray:
@@ -54,5 +57,5 @@ class Composer:
 
 
 def analogy(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
-    """Where the word lies that is to `c` as `b` is to `a`."""
+    """Return where the word lies that is to `c` as `b` is to `a`."""
     return unit(b) - unit(a) + unit(c)

@@ -17,7 +17,7 @@ class Gap(NamedTuple):
 
 
 def find_gaps(lexicon: WholeVocabulary, count: int, words_each: int) -> list[Gap]:
-    """Greedy facility location: each gap's first word is the one that brings the pool nearest to the norms."""
+    """Find gaps by greedy facility location: each gap's first word brings the pool nearest to the norms."""
     likely = lexicon.likely_concepts(lexicon.domain, POOL, only_new=True)
     # Rare words are far from everything, and would make up every gap.
     pool = [match.label for match in likely if lexicon.is_common(match.label)]
@@ -40,7 +40,7 @@ def find_gaps(lexicon: WholeVocabulary, count: int, words_each: int) -> list[Gap
 
 
 def most_isolated_concepts(lexicon: Lexicon, count: int) -> list[Gap]:
-    """For a space with no words to suggest: the concepts that lie farthest from any other."""
+    """Return, for a space with no words to suggest, the concepts that lie farthest from any other."""
     size = len(lexicon.concepts)
     if size < 2:
         return []

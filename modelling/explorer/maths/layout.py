@@ -37,7 +37,10 @@ class Layout(NamedTuple):
 
 
 def choose_concepts(true: sparse.csr_array, limit: int) -> np.ndarray:
-    """A seeded sample of rows. Concepts with features go first, but leave half of the places to those without."""
+    """Return a seeded sample of rows.
+
+    Concepts with features go first, but leave half of the places to those without.
+    """
     rows = np.random.default_rng(0).permutation(true.shape[0])
     has_features = np.diff(true.indptr)[rows] > 0
     described, others = rows[has_features], rows[~has_features]
@@ -48,7 +51,10 @@ def choose_concepts(true: sparse.csr_array, limit: int) -> np.ndarray:
 def lay_out(
     vectors: np.ndarray, feature_vectors: np.ndarray, true: sparse.csr_array, progress: Progress = silent
 ) -> Layout:
-    """`true` has a row for each of `vectors` and a column for each of `feature_vectors`."""
+    """Place the concepts and features on a map.
+
+    `true` has a row for each of `vectors` and a column for each of `feature_vectors`.
+    """
     words = unit(vectors)
     progress("Placing the concepts", 0, 3)
     landmarks = choose_concepts(true, MOST_LANDMARKS)
@@ -81,7 +87,7 @@ def _tsne(words: np.ndarray) -> np.ndarray:
 
 
 def _interpolated(words: np.ndarray, landmarks: np.ndarray, landmark_places: np.ndarray) -> np.ndarray:
-    """Each other word goes to the mean place of its most similar landmarks, of those near the most similar one."""
+    """Put each other word at the mean place of its most similar landmarks, of those near the most similar one."""
     places = np.empty((len(words), 2))
     places[landmarks] = landmark_places
     others, landmark_vectors = np.setdiff1d(np.arange(len(words)), landmarks), words[landmarks]
@@ -99,7 +105,7 @@ def _scaled_to_page(places: np.ndarray) -> np.ndarray:
 
 
 def _clusters(words: np.ndarray, places: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Each word's cluster, numbered from the largest. Places count too, so that a colour keeps together."""
+    """Return each word's cluster, numbered from the largest. Places count too, so that a colour keeps together."""
     from sklearn.cluster import KMeans
 
     count = min(MOST_CLUSTERS, max(1, round(np.sqrt(len(np.unique(words[landmarks], axis=0)) / 1.5))))
@@ -109,7 +115,7 @@ def _clusters(words: np.ndarray, places: np.ndarray, landmarks: np.ndarray) -> n
 
 
 def _densest_place(places: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """Where a feature's concepts are densest. Their mean could be an empty spot between two groups."""
+    """Return where a feature's concepts are densest. Their mean could be an empty spot between two groups."""
     best = np.argsort(-cosines)[:MOST_HOLDERS]
     places = places[best]
     weights = np.exp(3 * cosines[best] - cdist(places, places, "sqeuclidean") / (2 * NEIGHBOURHOOD**2))
@@ -117,7 +123,7 @@ def _densest_place(places: np.ndarray, cosines: np.ndarray) -> np.ndarray:
 
 
 def _spread(places: np.ndarray, gap: float, fixed: int = 0) -> np.ndarray:
-    """Pushes apart the points that are closer than `gap`, so that each can be picked. The first `fixed` stay."""
+    """Push apart the points that are closer than `gap`, so that each can be picked. The first `fixed` stay."""
     places = places.astype(np.float64)
     places[fixed:] += np.random.default_rng(0).normal(0, gap / 4, places[fixed:].shape)
     for _ in range(40):
@@ -134,7 +140,7 @@ def _spread(places: np.ndarray, gap: float, fixed: int = 0) -> np.ndarray:
 
 
 def _cluster_features(clusters: np.ndarray, true: sparse.csr_array) -> np.ndarray:
-    """The feature that best matches each cluster's described concepts, by F1, where any matches fairly."""
+    """Return the feature that best matches each cluster's described concepts, by F1, where any matches fairly."""
     members = np.eye(clusters.max() + 1)[clusters].T * (np.diff(true.indptr) > 0)
     hits = members @ true.astype(np.float32)
     match = 2 * hits / np.maximum(members.sum(axis=1, keepdims=True) + true.sum(axis=0), 1)

@@ -50,7 +50,7 @@ class Lexicon(ABC):
 
     @abstractmethod
     def likely_concepts(self, vector: np.ndarray, limit: int, *, only_new: bool = False) -> list[Match]:
-        """The nearest words that could be concepts of these norms: `sparrow` and `moth`, not `avian` or `squawking`."""
+        """Return the nearest words that could be concepts here: `sparrow` and `moth`, not `avian` or `squawking`."""
 
 
 class OwnConcepts(Lexicon):
@@ -97,7 +97,7 @@ class WholeVocabulary(Lexicon):
 
     @cached_property
     def domain(self) -> np.ndarray:
-        """Where words lie that are like the concepts, and unlike names, places and other words at large."""
+        """Return where words lie that are like the concepts, and unlike names, places and other words at large."""
         common = min(len(self.table.vocabulary), COMMON_WORDS)
         sample = np.arange(0, common, max(1, common // SURROUNDING_WORDS))
         return discriminant(self.vectors, self._vectors_at(sample)) + (self._word_class.direction + self.typical) / 2
@@ -108,7 +108,10 @@ class WholeVocabulary(Lexicon):
         return is_english(self.table.vocabulary.first(20)) and nouns >= NOUN_SHARE * len(self.concepts)
 
     def _is_common_noun(self, word: str) -> bool:
-        """A word that is commoner with a capital (`Jack`, `Turkey`) has the vector of a name."""
+        """Whether the word is a common noun.
+
+        A word that is commoner with a capital (`Jack`, `Turkey`) has the vector of a name.
+        """
         vocabulary = self.table.vocabulary
         return is_concept_noun(word) and vocabulary[min(vocabulary.variants(word))] == word
 
@@ -135,6 +138,6 @@ class WholeVocabulary(Lexicon):
 
 
 def _forms_of(concepts: Collection[ConceptInfo]) -> set[str]:
-    """A search shows no plurals, so `peas` in the norms must also stand for `pea`."""
+    """Return the words' other forms. A search shows no plurals, so `peas` in the norms must also stand for `pea`."""
     words = {label_key(word) for concept in concepts for word in (concept.word, concept.stand_in) if word}
     return words | {word.removesuffix("s") for word in words}

@@ -40,7 +40,7 @@ class WordClass:
 
     @classmethod
     def learn(cls, members: np.ndarray, others: np.ndarray) -> Self:
-        """From unit vectors. With too few examples, it admits every word."""
+        """Learn the class from unit vectors. With too few examples, it admits every word."""
         if min(len(members), len(others)) < FEWEST_EXAMPLES:
             return cls(np.zeros(members.shape[1], dtype=np.float32), -np.inf)
         # Each concept is judged by a direction that has not seen it, as a new word would be.
@@ -61,7 +61,7 @@ def with_avoided_endings(words: Sequence[str], members: Sequence[str]) -> list[s
 
 
 def discriminant(members: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Fisher's, solved without forming the covariance, since a space of counts has thousands of dimensions."""
+    """Solve for Fisher's discriminant without forming the covariance: a space may have thousands of dimensions."""
     spread = np.vstack([(group - group.mean(axis=0)) / np.float32(len(group) ** 0.5) for group in (members, others)])
     size = spread.shape[1]
     shrink = max(SHRINKAGE * float((spread**2).sum()) / size, 1e-9)
@@ -95,7 +95,7 @@ def is_concept_noun(word: str) -> bool:
 
 
 def _frequency(forms: list[str]) -> float:
-    """Their share of running text."""
+    """Return their share of running text."""
     return sum(10 ** (zipf - 9) for zipf in zipf_frequencies([form.lower() for form in forms]).tolist() if zipf)
 
 

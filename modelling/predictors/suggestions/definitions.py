@@ -215,7 +215,10 @@ def _singular(noun: str) -> str:
 
 
 def _is_noun(word: str) -> bool:
-    """The dictionary lacks many rare nouns, so a word that it lacks is one unless its ending says otherwise."""
+    """Whether the word is a noun.
+
+    The dictionary lacks many rare nouns, so a word that it lacks is one unless its ending says otherwise.
+    """
     if word in _CONJUNCTIONS:
         return False
     if classes := dictionary().get(_singular(word)):

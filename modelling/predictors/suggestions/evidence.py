@@ -116,7 +116,7 @@ class WeightFitter:
         self._outcomes: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((feature_count, 4), dtype=np.float32))
 
     def add(self, columns: np.ndarray, signals: SourceSignals, log_odds: np.ndarray, true: np.ndarray) -> None:
-        """A known concept as a new word would be: `log_odds` are for `columns`, from a model that lacked it."""
+        """Add a known concept as a new word would be: `log_odds` are for `columns`, from a model that lacked it."""
         kept = log_odds > HOPELESS_LOG_ODDS
         for source, own in signals.items():
             self._outcomes[source][columns] += _outcomes(own[columns], true[columns])
@@ -154,7 +154,7 @@ def _outcomes(signals: np.ndarray, true: np.ndarray) -> np.ndarray:
 
 
 def _inputs(signals: np.ndarray, log_odds: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """With what the source's record on each feature adds: it may say "is an animal" far more often than people do."""
+    """Add the source's record on each feature: it may say "is an animal" far more often than people do."""
     support, (hits, false_alarms, misses, _) = signals[:, 0], outcomes.T
     derived = [
         support * np.log((hits + 0.5) / (false_alarms + 1.5)),
@@ -184,7 +184,10 @@ MOST_STEPS = 30
 def fit_logistic(
     inputs: np.ndarray, true: np.ndarray, offsets: np.ndarray | float, prior: np.ndarray, deviations: np.ndarray
 ) -> np.ndarray:
-    """The most probable w in P(true) = σ(offset + inputs · w), by Newton's method. Little data leaves it at `prior`."""
+    """Return the most probable w in P(true) = σ(offset + inputs · w), by Newton's method.
+
+    Little data leaves it at `prior`.
+    """
     precisions = 1 / deviations**2
 
     def loss(weights: np.ndarray) -> float:

@@ -49,7 +49,10 @@ class SuggestionModel:
         *,
         reads_definitions: bool,
     ) -> None:
-        """`weights` are what `learn` gave. A model file from before there were suggestions has none."""
+        """Set up the layer.
+
+        `weights` are what `learn` gave. A model file from before there were suggestions has none.
+        """
         self.features, self.weights, self.reads_definitions = features, dict(weights), reads_definitions
         self._encode, self._encoded_wordings = encode, encoded_wordings
 
@@ -61,7 +64,10 @@ class SuggestionModel:
     def learn(
         self, norms: NormMatrix, suggestions: Suggestions, scored: Iterable[OutOfFold], progress: Progress
     ) -> dict[str, np.ndarray]:
-        """From listed concepts. Each stands in for a new word, and the features that it alone has for new ones."""
+        """Learn the weights from listed concepts.
+
+        Each stands in for a new word, and the features that it alone has for new ones.
+        """
         out_of_fold = {one.label: one for one in scored}
         rows = _rows_to_learn_from(norms, suggestions, out_of_fold)
         concepts = [norms.concepts[row] for row in rows]
@@ -101,7 +107,10 @@ class SuggestionModel:
     def suggested(
         self, concepts: Sequence[ConceptInfo], suggestions: Suggestions, scores: np.ndarray | None
     ) -> Iterator[Suggested]:
-        """A word's row of `scores` is changed on the way, as by `adjust`, so that its phrases are read only once."""
+        """Yield what the sources add to each word.
+
+        A word's row of `scores` is changed on the way, as by `adjust`, so that its phrases are read only once.
+        """
         for row, (concept, word) in enumerate(zip(concepts, self._read(concepts, suggestions), strict=True)):
             signals = self._signals(concept, None if scores is None else word)
             if scores is not None:
@@ -175,7 +184,7 @@ def _log_odds(chances: np.ndarray) -> np.ndarray:
 
 
 def _rows_to_learn_from(norms: NormMatrix, suggestions: Suggestions, out_of_fold: Mapping[str, OutOfFold]) -> list[int]:
-    """Listed concepts with something to read, up to a limit for each source."""
+    """Return listed concepts with something to read, up to a limit for each source."""
     taken: Counter[str] = Counter()
     rows = []
     listed = np.flatnonzero(row_counts(norms.listed)).tolist()

@@ -46,12 +46,12 @@ class Candidates(NamedTuple):
 
 
 def stems_key(phrase: Phrase) -> int:
-    """A checksum, so that a model file can count a source's phrases without holding them."""
+    """Return a checksum, so that a model file can count a source's phrases without holding them."""
     return zlib.crc32(" ".join(sorted(phrase.stems)).encode())
 
 
 def find_candidates(word: WordPhrases, existing: np.ndarray) -> Candidates:
-    """`existing` masks the features that count as known."""
+    """Group a word's unmatched phrases. `existing` masks the features that count as known."""
     has = np.hstack(list(word.places.values())) > 0
     lists = has.sum(axis=1)
     matched = {word.phrases[row].stems for row in np.flatnonzero(word.matches[:, existing].any(axis=1))}
@@ -115,7 +115,7 @@ def best_first(
     sources: Sequence[str],
     word_counts: Mapping[int, int],
 ) -> list[tuple[Phrase, float, tuple[str, ...]]]:
-    """For each cluster of candidates, its likeliest phrase with that phrase's chance, and the cluster's sources."""
+    """Return each cluster's likeliest phrase, that phrase's chance, and the cluster's sources."""
     if not candidates.phrases:
         return []
     chances = expit(_inputs(candidates, sources, word_counts) @ weights)

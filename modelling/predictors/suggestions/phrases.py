@@ -47,7 +47,7 @@ class WordPhrases:
 
     @cached_property
     def matches(self) -> np.ndarray:
-        """Phrases x features: whether the phrase says what the feature says."""
+        """Return a table of phrases x features: whether the phrase says what the feature says."""
         return self.same_stems | (self.to_features >= SAME)
 
     def sources_of(self, rows: np.ndarray | Sequence[int]) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class PhraseReader:
     def __init__(
         self, features: Sequence[FeatureInfo], language: Language, encode: Encode | None, encoded: np.ndarray | None
     ) -> None:
-        """`encoded` holds what `encode` gave for the features' wordings."""
+        """Read the features' wordings. `encoded` holds what `encode` gave for the features' wordings."""
         self.language, self._encode = language, encode
         self.wordings = [read_wording(feature.wording, language) for feature in features]
         self._columns_with: dict[frozenset[str], list[int]] = defaultdict(list)
@@ -80,7 +80,10 @@ class PhraseReader:
             self._wording_vectors = unit(encoded - self._centre)
 
     def read(self, words: Sequence[tuple[ConceptInfo, Lists]], progress: Progress) -> Iterator[WordPhrases | None]:
-        """None for a word of which no phrase says anything. Encoding and comparing are far quicker for many at once."""
+        """Yield each word's phrases, or None for a word of which no phrase says anything.
+
+        Encoding and comparing are far quicker for many at once.
+        """
         parts = [self._parts(concept, lists) for concept, lists in words]
         phrases = [list(dict.fromkeys(chain.from_iterable(chain.from_iterable(own.values())))) for own in parts]
         for own, distinct, cosines in zip(parts, phrases, self._cosines(phrases, progress), strict=True):
@@ -121,7 +124,7 @@ class PhraseReader:
         return WordPhrases(phrases, places, same_stems, stems, to_features, to_phrases)
 
     def definition_stems(self, concept: ConceptInfo) -> np.ndarray:
-        """1 for each of the features' stems that the word's definition affirms."""
+        """Return 1 for each of the features' stems that the word's definition affirms."""
         words = words_of(concept.definition)
         negations = [place for place, word in enumerate(words) if word in self.language.negations]
         negated = {place + step for place in negations for step in range(NEGATED_WORDS + 1)}
@@ -140,13 +143,16 @@ class PhraseReader:
         return {source: own for source, own in read.items() if own}
 
     def _split(self, text: str, word: str) -> tuple[Phrase, ...]:
-        """ "is sweet and juicy" is two phrases. "is black and white" is one, if the model has such a feature."""
+        """Split a phrase into its parts.
+
+        "is sweet and juicy" is two phrases. "is black and white" is one, if the model has such a feature.
+        """
         # Most phrases do not name their word, and so are read once for all words.
         whole, parts = _read_suggestion(text, self.language, word if word.lower() in text.lower() else "")
         return (whole,) if len(parts) > 1 and whole.stems in self._columns_with else parts
 
     def _without_conflicts(self, cosines: np.ndarray, rows: Sequence[Phrase], columns: Sequence[Phrase]) -> np.ndarray:
-        """An encoder finds "is large" much like "is small", and "can fly" like "cannot fly"."""
+        """Set the cosines of opposites and negations to 0. An encoder finds "is large" much like "is small"."""
         for row, column in np.argwhere(cosines >= SIMILAR).tolist():
             if _conflict(rows[row], columns[column], self.language):
                 cosines[row, column] = 0

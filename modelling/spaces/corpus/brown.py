@@ -13,7 +13,7 @@ _WAITING = -1
 
 
 def brown_paths(bigrams: sparse.csr_array, clusters: int, progress: Progress) -> list[str]:
-    """Each word's path from the root of the tree to its cluster, such as "0110". Row 0 is the commonest word."""
+    """Return each word's path from the root of the tree to its cluster, such as "0110". Row 0 is the commonest word."""
     words = bigrams.shape[0]
     window = _Window(bigrams, min(clusters, words))
     for word in range(words):
@@ -35,7 +35,7 @@ def brown_paths(bigrams: sparse.csr_array, clusters: int, progress: Progress) ->
 
 
 def path_vectors(paths: list[str]) -> np.ndarray:
-    """A vector for each bit string.
+    """Return a vector for each bit string.
 
     Every fork of the tree has a dimension: -1 or +1 for the bit taken there, 0 where the path does not pass. Bits
     that merely stand at the same depth of different branches have nothing in common, and so share no dimension.
@@ -55,7 +55,7 @@ def _xlogx(counts: np.ndarray) -> np.ndarray:
 
 
 def _pooling(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """What the sum of x log x gains when two counts become one."""
+    """Return what the sum of x log x gains when two counts become one."""
     return _xlogx(one + other) - _xlogx(one) - _xlogx(other)
 
 
@@ -108,7 +108,10 @@ class _Window:
         self.slot_of[self.slot_of == gone], self.used[gone] = kept, False
 
     def cheapest_pair(self) -> tuple[int, int]:
-        """The larger cluster comes first, since a merge takes time in proportion to the second."""
+        """Return the two clusters that cost least to merge.
+
+        The larger cluster comes first, since a merge takes time in proportion to the second.
+        """
         counts, own = self.inner, np.diag(self.inner)[:, None]
         # `inner_gains` pools the four cells between the pair two by two, where a merge pools all four.
         halves = _xlogx(own + counts) + _xlogx(own + counts.T) - _xlogx(counts) - _xlogx(own)

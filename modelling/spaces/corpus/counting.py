@@ -13,7 +13,7 @@ BLOCK_PAIRS = 6_000_000
 
 
 def document_counts(corpus: Corpus, progress: Progress, columns: int | None = None) -> sparse.csr_array:
-    """Words x documents. With fewer `columns` than documents, neighbouring documents are pooled."""
+    """Count words x documents. With fewer `columns` than documents, neighbouring documents are pooled."""
     shape = (len(corpus.words), min(columns or corpus.documents, corpus.documents))
     return _total(
         _tally(words, documents * shape[1] // corpus.documents, shape)
@@ -22,19 +22,19 @@ def document_counts(corpus: Corpus, progress: Progress, columns: int | None = No
 
 
 def following_counts(corpus: Corpus, window: int, progress: Progress) -> sparse.csr_array:
-    """How often the column's word comes at most `window` words after the row's, within a document."""
+    """Count how often the column's word comes at most `window` words after the row's, within a document."""
     shape = (len(corpus.words), len(corpus.words))
     return _total(_tally(first, second, shape) for first, second in _pairs(corpus, window, progress))
 
 
 def window_counts(corpus: Corpus, window: int, progress: Progress) -> sparse.csr_array:
-    """Words x words, with the window on either side. A rare word is not counted but still takes up its place."""
+    """Count words x words, with the window on either side. A rare word is not counted but still takes up its place."""
     following = following_counts(corpus, window, progress)
     return following + following.T
 
 
 def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
-    """max(0, log2(P(word, context) / (P(word) P(context))))."""
+    """Return max(0, log2(P(word, context) / (P(word) P(context))))."""
     cells = counts.tocoo()
     expected = counts.sum(axis=1)[cells.row].astype(np.float64) * counts.sum(axis=0)[cells.col] / max(cells.sum(), 1)
     values = np.log2(cells.data / expected).astype(np.float32)
@@ -59,7 +59,7 @@ def _tally(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> spa
 
 
 def _total(parts: Iterable[sparse.csr_array]) -> sparse.csr_array:
-    """Adds parts of like size. Adding each to a running total would copy that total once for every block."""
+    """Add up parts of like size. Adding each to a running total would copy that total once for every block."""
     stack: list[sparse.csr_array] = []
     for part in parts:
         while stack and stack[-1].nnz <= 2 * part.nnz:

@@ -29,7 +29,7 @@ class Corpus:
     _rank_of: np.ndarray
 
     def blocks(self, size: int, stage: str, progress: Progress) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Each token's rank in `words` (or RARE), and the number of its document."""
+        """Return each token's rank in `words` (or RARE), and the number of its document."""
         done = document = 0
         with self._file.open("rb") as file:
             while len(numbers := np.fromfile(file, dtype=np.int32, count=size)):

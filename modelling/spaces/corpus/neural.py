@@ -53,7 +53,7 @@ def _new_model(kind: type, corpus: Corpus, dimensions: int, settings: BuildSetti
 
 
 def _train(model: Any, corpus: Corpus, settings: BuildSettings, progress: Progress) -> None:
-    """A block at a time: gensim reads a whole corpus in a thread of its own, where a stop would hang it."""
+    """Train a block at a time: gensim reads a whole corpus in a thread of its own, where a stop would hang it."""
     words = np.array(corpus.words, dtype=object)
     done, total, span = 0, corpus.tokens * settings.epochs, (model.alpha, model.min_alpha)
     for _ in range(settings.epochs):

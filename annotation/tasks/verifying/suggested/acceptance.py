@@ -26,7 +26,10 @@ class Acceptance:
 
 
 def acceptance_by_source(project: Project) -> list[Acceptance]:
-    """A pair counts for each source that suggested it. Empty until a suggested pair has a verdict."""
+    """Count each source's verdicts.
+
+    A pair counts for each source that suggested it. The list is empty until a suggested pair has a verdict.
+    """
     reasons = [Reason.LIKELY, Reason.NEW, Reason.SUGGESTED]
     decided = asked_pairs(project).filter(state__in=VERDICTS, reason__in=reasons)
     rows: dict[str, Acceptance] = defaultdict(Acceptance)
