@@ -45,7 +45,8 @@ def restore_backup(path: Path, replace: bool = False, progress: Progress = silen
             is_older = migrations != schema.applied_migrations()
             if is_older:
                 schema.recreate_tables_at(migrations)
-            _empty_tables()
+            else:
+                _empty_tables()
             _load_tables(archive, manifest["tables"], models, progress)
             if is_older:
                 schema.migrate_to_today()
