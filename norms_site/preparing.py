@@ -25,6 +25,8 @@ _ADVISORY_LOCK = int.from_bytes(b"norms")
 def prepare_home() -> None:
     with FileLock(settings.HOME / "prepare.lock"), explaining_database_errors(), _locked_across_machines():
         if needs_migrating():
+            if sys.stderr.isatty():
+                print("Setting up the database, which takes a few seconds.", file=sys.stderr)
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
         ensure_site_admin()
 
@@ -52,7 +54,10 @@ def explaining_database_errors() -> Iterator[None]:
 
 
 def back_up_before_migrating(plan: list | None = None, **_: Any) -> None:
-    """A `pre_migrate` listener, so that `manage.py migrate` is as safe as any other start."""
+    """Copy an SQLite database.
+
+    This listens to `pre_migrate`, so that `manage.py migrate` is as safe as any other start.
+    """
     if connection.vendor != "sqlite" or not plan or not MigrationRecorder(connection).applied_migrations():
         return
     copy = settings.HOME / "backups" / f"before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from modelling.explorer.calculations import calculated
+from modelling.explorer.calculations import cached_predictor, calculated
 from modelling.explorer.lookup import NormsLookup, NotFound, Word
 from modelling.explorer.maths.composing import Composer
 from modelling.explorer.maths.lexicon import Lexicon, Match, OwnConcepts, WholeVocabulary
-from modelling.explorer.predictor_cache import cached_predictor
 from modelling.models import Run
 from modelling.models.explorer import Calculation
 from modelling.predictors.ranking import Ranking
@@ -65,7 +64,7 @@ class ExplorerContext(NormsLookup):
 
     @cached_property
     def columns(self) -> dict[Feature, int]:
-        """The model's column for each feature that it knows and that the project still has."""
+        """Return the model's column for each feature that it knows and that the project still has."""
         column_of = {feature.label: column for column, feature in enumerate(self.predictor.features)}
         features = self.features.values()
         return {

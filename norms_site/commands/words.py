@@ -7,7 +7,7 @@ from annotation.words import actions
 from annotation.words.matches import decide_in_bulk, waiting_matches
 from annotation.words.spelling_flags import waiting_flags
 from modelling.models import Setup
-from modelling.project_spaces.missing_vectors import without_vector
+from modelling.project_spaces.coverage import without_vector
 from modelling.project_spaces.opening import worker_space
 from norms.errors import UserError
 from norms.formats import ReadOptions
@@ -89,7 +89,7 @@ def add_words(
 
 
 def _flags_of(project: Project, concepts: list[Concept]) -> list[SpellingFlag]:
-    """In the order of the words, and pointing at these very objects, so that a correction shows in them."""
+    """Return the words' spelling flags. They point at these very objects, so that a correction shows in them."""
     by_id = {concept.pk: concept for concept in concepts}
     flags = [flag for flag in waiting_flags(project).reverse() if flag.concept_id in by_id]
     for flag in flags:
