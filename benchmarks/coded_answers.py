@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import harmonic_mean, mean
 from typing import NamedTuple, Self
 
-from modelling.coder import AnswerList, Coding, Part
+from modelling.coder import AnswerList, Coding, Part, plain_text
 from norms.matrix import ConceptInfo
 
 ENGLISH_ANSWERS = Path(__file__).parent / "data" / "english_answers.txt"
@@ -34,7 +34,7 @@ class GoldLists(NamedTuple):
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[Hashable, str, str, str]]) -> Self:
-        """From (lister, concept, answer, feature). An answer with two features comes twice."""
+        """Gather rows of (lister, concept, answer, feature). An answer with two features comes twice."""
         lists: defaultdict[tuple[str, Hashable], dict[str, list[str]]] = defaultdict(dict)
         for lister, concept, answer, feature in rows:
             lists[concept, lister].setdefault(answer, []).append(feature)
@@ -52,14 +52,18 @@ class GoldLists(NamedTuple):
         return dict(sorted(result.items()))
 
 
-def read_kremer(path: Path) -> GoldLists:
+def read_coded(path: Path) -> list[tuple[Hashable, str, str, str]]:
+    """Return rows of lister, concept, answer and feature. Where a file names no listers, each row has its own."""
     with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.DictReader(file)
-        return GoldLists.from_rows((row["participant"], row["concept"], row["answer"], row["gold"]) for row in rows)
+        return [
+            (row.get("participant", number), row["concept"], row["answer"], row.get("gold") or row["feature"])
+            for number, row in enumerate(csv.DictReader(file))
+            if plain_text(row["answer"]) or "participant" in row
+        ]
 
 
 def read_english() -> GoldLists:
-    """The model-labelled answers, dealt at random to simulated listers, none of whom gives a feature twice."""
+    """Return the model-labelled answers, dealt at random to simulated listers, none of whom gives a feature twice."""
     chosen, rows, concept = random.Random(0), [], ""
     for line in ENGLISH_ANSWERS.read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
@@ -74,7 +78,7 @@ def read_english() -> GoldLists:
 
 
 def b_cubed(concepts: Iterable[list[tuple[str, str]]]) -> tuple[float, float, float]:
-    """Precision, recall and F from each concept's (given, right) labels. The first two are means over concepts."""
+    """Return mean precision, mean recall and their F, from each concept's (given, right) labels."""
     precisions, recalls = [], []
     for pairs in concepts:
         both, given, right = Counter(pairs), Counter(one for one, _ in pairs), Counter(one for _, one in pairs)

@@ -1,15 +1,15 @@
 """A simulated person who corrects one word's proposed coding toward the right features, and counts the actions.
 
-It accepts the sure groups unread, works through the groups that need review, and leaves the rest as proposed. As on
-the coding screen, it acts on a text for all who gave it, so it cannot follow a gold that codes one text in two ways.
+It decides the groups that the queue brings it, and leaves the rest as proposed. Each accept, move, split, merge,
+renaming or second feature is one action. As on the coding screen, it acts on a text for all who gave it, so it cannot
+follow a gold that codes one text in two ways.
 """
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from benchmarks.coded_answers import CodedAnswer
-from modelling.coder import Group, needs_review, review_order
+from modelling.coder import Group, Part
 
 
 class SimulatedCoder:
@@ -32,15 +32,15 @@ class SimulatedCoder:
         }
         self._meaning = {id(texts): self._commonest_gold(texts) for texts in self._texts.values()}
 
-    def correct(self, threshold: int, most_actions: float = math.inf) -> None:
-        """It begins no further group once it has made `most_actions`."""
-        self.actions["accept all sure"] += 1
-        for group in review_order(self._texts, threshold):
-            if needs_review(group, threshold) and self._texts[group] and self.actions.total() < most_actions:
-                self._review(group)
+    def is_right(self, part: Part) -> bool:
+        """Say whether the coder would leave a text in its group, and that group unmerged."""
+        assert part.group
+        texts = self._texts[part.group]
+        meaning = self._meaning[id(texts)]
+        return meaning in self._gold[part.text] and self._home(meaning, but=[]) is texts
 
     def frequencies(self) -> dict[str, int]:
-        """For each right feature, the listers of the largest group that means it."""
+        """Return, for each right feature, the listers of the largest group that means it."""
         result: dict[str, int] = {}
         for texts in self._groups():
             meaning = self._meaning[id(texts)]
@@ -63,8 +63,10 @@ class SimulatedCoder:
         homes = [texts for texts in self._groups() if texts is not but and self._meaning[id(texts)] == meaning]
         return max(homes, key=self._size, default=None)
 
-    def _review(self, group: Group) -> None:
+    def review(self, group: Group) -> None:
         texts = self._texts[group]
+        if not texts:
+            return
         meaning = self._meaning[id(texts)]
         strays = defaultdict(list)
         for text in [text for text in texts if meaning not in self._gold[text]]:
@@ -92,3 +94,11 @@ class SimulatedCoder:
             # A new feature is named after the group's usual text, so the name is wrong if that text has left.
             named_wrongly = group.texts[0] not in texts if group.is_new else group.feature.label != meaning
             self.actions["map or rename" if named_wrongly else "accept"] += 1
+
+
+def follow_queue(coders: Mapping[str, SimulatedCoder], queue: Iterable[Group], actions: float) -> None:
+    """Decide the groups of all words in the order given, until so many actions are spent in all."""
+    for group in queue:
+        if sum(coder.actions.total() for coder in coders.values()) >= actions:
+            return
+        coders[group.concept].review(group)

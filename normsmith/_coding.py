@@ -1,41 +1,107 @@
 """From raw listing answers to norms."""
 
+from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from modelling.coder.tables import CodedRow, answer_lists, code_table
+from modelling.coder.language_detection import detect_other_language
+from modelling.coder.records import Coding, ConfirmedCode, Expectations, expectations_from
+from modelling.coder.similarity import MULTILINGUAL_ENCODER
+from modelling.coder.tables import CodedRow, answer_lists, code_table, parse_examples, what_was_left
+from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.predictors import DEFAULT_MODEL, ModelSettings, create_predictor
+from modelling.spaces import DEFAULT_SPACE, open_space
 from norms.errors import UserError
-from norms.formats import NormTable, ReadOptions, answers
+from norms.formats import NormTable, ReadError, ReadOptions, answers
+from norms.formats.files import read_bytes
+from norms.matrix import ConceptInfo
 from norms.measures.coverage import TARGET_COVERAGE, Coverage
 from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS, MCRAE_THRESHOLD, production_threshold
+from norms.progress import Progress, silent
 from normsmith._frames import Norms, as_csv, table_of, warn
 
+#: A model of fewer concepts knows too little of a new word to be trusted with its answers.
+FEWEST_CONCEPTS_FOR_A_MODEL = 50
 _NEEDED = ["concept", "participant", "feature"]
 
 
 def read_answers(source: Norms, **options: Any) -> pd.DataFrame:
-    """One row an answer, from a file or a frame in any layout that the site imports, with the same `options`."""
+    """Return one row an answer, from a file or a frame in any layout that the site imports, with the same `options`."""
     table = _answer_table(source, ReadOptions(**options))
     warn(table.warnings)
     rows = [(one.concept.label, one.lister, answer) for one in answer_lists(table) for answer in one.answers]
     return pd.DataFrame(rows, columns=list(CodedRow._fields[:-1]))
 
 
-def code_answers(source: Norms, inventory: Norms | None = None, *, language: str = "", **options: Any) -> pd.DataFrame:
-    """As the `code` command: a row for each answer and feature. An answer that names no feature has none."""
+def code_answers(
+    source: Norms, inventory: Norms | None = None, *, examples: Norms | None = None, language: str = "", **options: Any
+) -> pd.DataFrame:
+    """Code answers as the `code` command does, with a row for each answer and feature.
+
+    An answer that names no feature has none. `examples` has the columns concept, answer and feature.
+    """
     table = _answer_table(source, ReadOptions(**options))
     warn(table.warnings)
-    _, rows = code_table(table, NormTable([]) if inventory is None else table_of(inventory), language)
+    norms = NormTable([]) if inventory is None else table_of(inventory)
+    _, rows, notes = code_with_model(table, norms, [] if examples is None else read_examples(examples), language)
+    warn(notes)
     frame = pd.DataFrame(rows, columns=list(CodedRow._fields))
     return frame.assign(feature=frame.feature.mask(frame.feature == ""))
+
+
+def read_examples(source: Norms) -> list[ConfirmedCode]:
+    try:
+        is_frame = isinstance(source, pd.DataFrame)
+        return parse_examples(as_csv(source) if is_frame else read_bytes(Path(source).expanduser()))
+    except ReadError as error:
+        raise UserError(f"The examples cannot be read: {error}") from error
+
+
+def code_with_model(
+    table: answers.AnswerTable,
+    inventory: NormTable,
+    examples: Sequence[ConfirmedCode] = (),
+    language: str = "",
+    progress: Progress = silent,
+) -> tuple[Coding, list[CodedRow], list[str]]:
+    """Fit the model on the inventory and code the answers. Return the coding, its rows, and notes for the user."""
+    expectations, notes = fit_expectations(inventory, list(map(ConceptInfo.from_label, table.concepts)), progress)
+    coding, rows = code_table(table, inventory, language, progress, examples=examples, expectations=expectations)
+    return coding, rows, notes + what_was_left(table, coding)
+
+
+def fit_expectations(
+    inventory: NormTable, concepts: Sequence[ConceptInfo], progress: Progress = silent
+) -> tuple[Expectations, list[str]]:
+    """Return the default model's confidence in each feature for each concept, and notes on those without."""
+    if len(inventory.concepts) < FEWEST_CONCEPTS_FOR_A_MODEL or not concepts:
+        return {}, []
+    norms = inventory.to_matrix()
+    is_english = not any(detect_other_language(one.word for one in some) for some in (norms.concepts, concepts))
+    space = open_space(DEFAULT_SPACE if is_english else MULTILINGUAL_ENCODER, progress)
+    try:
+        embedded = embed_norms(norms, space)
+    except UserError:
+        return {}, ["Too few of the inventory's concepts have a word vector, so the answers were coded with no model."]
+    predictor = create_predictor(DEFAULT_MODEL, ModelSettings() if is_english else ModelSettings(text_encoder=""))
+    predictor.fit(embedded.norms, embedded.vectors, progress, space)
+    vectors, found = space.embed(concepts)
+    known = list(compress(concepts, found))
+    scores = predictor.score(known, vectors[found])
+    confidences = predictor.calibration(scores).astype(scores.dtype) if predictor.calibration else scores
+    labels = [feature.label for feature in predictor.features]
+    missing = [concept.label for concept in compress(concepts, ~found)]
+    notes = [f"Coded with no model, for having no word vector: {some_of(missing)}."] if missing else []
+    return expectations_from([concept.label for concept in known], labels, confidences), notes
 
 
 def production_frequencies(
     coded: pd.DataFrame, *, listers_in_30: int = MCRAE_THRESHOLD, least_listers: int = LOWEST_THRESHOLD
 ) -> pd.DataFrame:
-    """Norms from coded answers: the pairs that reach the threshold, with the number of different people for each."""
+    """Return the pairs that reach the threshold, with the number of different people who gave each."""
     if not 0 <= listers_in_30 <= MCRAE_LISTERS or least_listers < 1:
         raise UserError(f"Give listers_in_30 from 0 to {MCRAE_LISTERS}, and least_listers of 1 or more.")
     pairs, listers = _count(coded)
@@ -47,7 +113,7 @@ def production_frequencies(
 
 
 def coverage(coded: pd.DataFrame, *, target: float = TARGET_COVERAGE) -> pd.DataFrame:
-    """For each concept: Chao's coverage, and about how many more listers would bring it to `target`."""
+    """Return for each concept Chao's coverage, and about how many more listers would bring it to `target`."""
     if not 0 < target < 1:
         raise UserError("Give a target between 0 and 1, such as 0.8.")
     pairs, listers = _count(coded)
@@ -69,7 +135,7 @@ def _answer_table(source: Norms, options: ReadOptions) -> answers.AnswerTable:
 
 
 def _count(coded: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
-    """The different people for each pair, and for each concept. The site's export marks those who were excluded."""
+    """Count the different people for each pair and each concept. The site's export marks those who were excluded."""
     if missing := [name for name in _NEEDED if name not in coded.columns]:
         raise UserError(f"Coded answers need the columns {', '.join(_NEEDED)}; these have no {' or '.join(missing)}.")
     if "counted" in coded.columns:

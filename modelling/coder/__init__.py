@@ -1,16 +1,16 @@
 """Automatic coding: listing answers become features. Nothing here imports Django.
 
-`code_answers` in `modelling.coder.coding` needs a sentence encoder, so it runs in the worker. The names below are
-light enough for the web process.
+The names below are light enough for the web process. `modelling.coder.coding`, `codebook` and `duplicates` need a
+sentence encoder, so they run in the worker.
 """
 
 from modelling.coder.labels import FeatureStyle
 from modelling.coder.language_detection import detect_language
 from modelling.coder.languages import Language, get_language
-from modelling.coder.records import AnswerList, Coding, ConfirmedCode, Group, Part
-from modelling.coder.review import needs_review, review_order
+from modelling.coder.records import AnswerList, Coding, ConfirmedCode, Group, Part, expectations_from
+from modelling.coder.review import cannot_matter, expected_change, review_order
 from modelling.coder.splitting import split_answer
-from modelling.coder.text import clean, content_stems, never_merge, plain_text
+from modelling.coder.text import clean, plain_text
 
 __all__ = [
     "AnswerList",
@@ -20,12 +20,12 @@ __all__ = [
     "Group",
     "Language",
     "Part",
+    "cannot_matter",
     "clean",
-    "content_stems",
     "detect_language",
+    "expectations_from",
+    "expected_change",
     "get_language",
-    "needs_review",
-    "never_merge",
     "plain_text",
     "review_order",
     "split_answer",

@@ -4,7 +4,7 @@ One person seldom says the same thing twice. So clusters that share listers belo
 share none, though chance alone would have them share several, probably mean the same.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ class Merge(NamedTuple):
 
 
 def lister_evidence(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """What to add to the similarity of clusters, given as 0/1 arrays of clusters x listers."""
+    """Return what to add to the similarity of clusters, given as 0/1 arrays of clusters x listers."""
     if columns.sum() < FEWEST_ANSWERS_A_LISTER * columns.shape[1]:
         return np.zeros((len(rows), len(columns)), dtype=np.float32)
     shared = rows @ columns.T
@@ -35,8 +35,8 @@ def lister_evidence(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return bonus - SHARED_LISTER_PENALTY * shared / np.sqrt(smaller)
 
 
-def merge_order(similarity: np.ndarray, incidence: np.ndarray, together: Iterable[Sequence[int]] = ()) -> list[Merge]:
-    """The merges down to the lowest cut, best first. Pairs at NEVER stay apart. Each of `together` starts as one."""
+def merge_order(similarity: np.ndarray, incidence: np.ndarray) -> list[Merge]:
+    """Return the merges down to the lowest cut, best first. Pairs at NEVER stay apart."""
     similarity, incidence = similarity.copy(), incidence.copy()
     weights = np.sqrt(np.maximum(incidence.sum(axis=1), 1))
     alive = np.ones(len(similarity), dtype=bool)
@@ -61,9 +61,6 @@ def merge_order(similarity: np.ndarray, incidence: np.ndarray, together: Iterabl
         np.maximum(best, scores[kept], out=best)
         best[stale] = scores[stale].max(axis=1)
 
-    for first, *others in together:
-        for other in others:
-            merge(first, other, np.inf)
     while best.max() >= LOWEST_CUT:
         kept = int(best.argmax())
         merge(kept, int(scores[kept].argmax()), float(best[kept]))

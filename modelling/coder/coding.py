@@ -1,39 +1,28 @@
-"""The coder's steps in order: parts, encodings, clusters, the cut, and a feature for each group."""
+"""The coder's steps in order: a word's lists are split into parts, and the parts are recognised or clustered."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
 
-from modelling.coder.clustering import clusters_at, merge_order
-from modelling.coder.cut import CutFitter
-from modelling.coder.grouping import WordGrouper
-from modelling.coder.inventory import FeatureSearch, Inventory
-from modelling.coder.labels import FeatureStyle
+import numpy as np
+
+from modelling.coder.clustering import NEVER
+from modelling.coder.codebook import Codebook, Labels
+from modelling.coder.grouping import WordGrouper, cut_for
 from modelling.coder.language_detection import detect_language
-from modelling.coder.languages import Language, get_language
+from modelling.coder.languages import Language, get_language, word_frequencies
+from modelling.coder.meaning import Meanings, non_answers
 from modelling.coder.naming import FeatureNamer
-from modelling.coder.parts import ListParts, find_parts
-from modelling.coder.records import AnswerList, Coding, ConfirmedCode, Group, Part
-from modelling.coder.similarity import (
-    ENGLISH_ENCODER,
-    ENGLISH_USUAL_CUT,
-    ENGLISH_WEIGHTS,
-    MULTILINGUAL_ENCODER,
-    MULTILINGUAL_USUAL_CUT,
-    MULTILINGUAL_WEIGHTS,
-    TRANSLATION_WEIGHTS,
-    PhraseEncoder,
-)
-from modelling.coder.text import read_phrase, usual_casing
-from modelling.coder.word_texts import WordTexts
-from modelling.spaces.encoder import encode_texts
-from norms.errors import UserError
+from modelling.coder.parts import ListParts, WordSplitter
+from modelling.coder.recognition import WordTexts
+from modelling.coder.records import AnswerList, Coding, ConfirmedCode, Expectations, Group, Part
+from modelling.coder.similarity import PhraseEncoder, mutual_similarities
+from modelling.coder.spelling import Speller
+from modelling.coder.text import clean, content_words, plain_text, usual_casing
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.progress import Progress, silent
 
-TEXTS_AT_A_TIME = 2048
 MOST_TEXTS_A_WORD = 5000  # a word's texts are compared in pairs
-FEATURES_TO_TELL_A_LANGUAGE = 30
 
 
 def code_answers(
@@ -42,115 +31,137 @@ def code_answers(
     *,
     language: str = "",
     confirmed: Sequence[ConfirmedCode] = (),
+    examples: Sequence[ConfirmedCode] = (),
     word_features: Mapping[str, Collection[str]] | None = None,
+    expectations: Expectations | None = None,
     progress: Progress = silent,
 ) -> Coding:
-    """Propose a coding. With no `language`, it is chosen from the answers.
+    """Make a codebook and code the lists with it. With no `language`, it is chosen from the answers.
 
-    `features` is the inventory, and `word_features` says which of its labels each concept has in the norms, which
-    favours common features. To code more answers later, pass all the lists of the words that have new ones, every
-    confirmed code, and an inventory that holds the features made so far. Of two codes for a text, the later stands.
+    `confirmed` codes decide a word's own texts. They and the `examples` are precedents for all others.
     """
+    codebook = Codebook(language_of(lists, language), features, word_features, [*examples, *confirmed], progress)
+    return code_lists(lists, codebook, confirmed=confirmed, expectations=expectations, progress=progress)
+
+
+def language_of(lists: Sequence[AnswerList], code: str = "") -> Language:
+    """Return the language with this code, or else the one that the answers are in."""
+    if code:
+        return get_language(code)
     answers = [answer for one in lists for answer in one.answers]
-    rules = get_language(language or detect_language(answers))
-    inventory = Inventory(features, confirmed, word_features or {}, rules)
-    parts = find_parts(lists, rules, inventory.wordings, inventory.decided, progress)
-    words = _gather(lists, parts, inventory, rules)
-    cut, encoder, placed = _group(words, inventory, rules, usual_casing(answers, rules), progress)
+    likeliest = get_language(detect_language(answers))
+    words = [word for answer in answers[:2000] for word in content_words(answer, likeliest) if word.isalpha()]
+    known = word_frequencies(likeliest)
+    # The word lists of a language that is merely the least unlikely would vouch for merges that they know nothing of.
+    is_doubtful = len(set(words)) > 2 and 2 * sum(word.casefold() in known for word in words) < len(words)
+    return get_language("und") if is_doubtful and likeliest.has_word_lists else likeliest
 
-    groups = {one.concept.label: [group for group, _ in placed.get(one.concept.label, [])] for one in lists}
-    coded: defaultdict[tuple[str, str], list[Part]] = defaultdict(list)
+
+def code_lists(
+    lists: Sequence[AnswerList],
+    codebook: Codebook,
+    *,
+    confirmed: Sequence[ConfirmedCode] = (),
+    expectations: Expectations | None = None,
+    progress: Progress = silent,
+) -> Coding:
+    """Propose a coding for all the lists of one word or more. The work depends only on these words.
+
+    `confirmed` are people's decisions on their texts, of which the later stands. A word that has no `expectations` is
+    coded without the model. One that cannot be coded is named in `Coding.failed`, and the others go on.
+    """
+    words = _gather(lists, confirmed, expectations or {}, codebook.language)
+    speller = Speller(codebook.language, codebook.words)
+    for done, word in enumerate(words):
+        progress("Splitting answers", done, len(words))
+        word.split(lists, codebook, speller)
+    failed = {word.concept.label: word.failure for word in words if word.failure}
+    counts: Counter[str] = Counter()
     for word in words:
-        group_of = {row: group for group, rows in placed[word.concept.label] for row in rows}
-        for row, item in enumerate(word.items):
-            coded[word.concept.label, item.text].append(Part(item.text, group_of[row], item.confirmed))
+        counts.update({} if word.failure else {text: len(listers) for text, listers in word.listers.items()})
+    casing = usual_casing((answer for one in lists for answer in one.answers), codebook.language)
+    encoder = codebook.encoder({**casing, **codebook.casing})
+    encoder.prepare(list(counts), progress)
+    namer = FeatureNamer(counts, codebook, encoder)
 
-    def parts_of(concept: str, texts: list[str]) -> tuple[Part, ...]:
-        decided = inventory.decided.get(concept, {})
-        found = [part for text in texts for part in coded.get((concept, text)) or [Part(text, None, text in decided)]]
-        return tuple(sorted(found, key=lambda part: part.group is None))
+    parts: list[list[tuple[Part, ...]]] = [[() for _ in one.answers] for one in lists]
+    groups: dict[str, list[Group]] = {}
+    for done, word in enumerate(words):
+        progress("Choosing features", done, len(words))
+        if word.failure:
+            continue
+        groups[word.concept.label], coded = word.code(codebook, encoder, namer)
+        for place, answers in zip(word.places, word.parts, strict=True):
+            found = ([part for text in texts for part in coded[text]] for texts in answers)
+            parts[place] = [tuple(sorted(own, key=lambda part: part.group is None)) for own in found]
+    overlong = sorted(place for word in words for place in word.overlong)
+    return Coding(codebook.language.code, cut_for(codebook.model), parts, groups, codebook.model, failed, overlong)
 
-    by_list = [[parts_of(one.concept.label, texts) for texts in own] for one, own in zip(lists, parts, strict=True)]
-    return Coding(rules.code, cut, by_list, groups, encoder)
+
+@dataclass
+class _Word:
+    concept: ConceptInfo
+    places: list[int]  # of its lists among all
+    decided: dict[str, Labels]
+    expected: Mapping[str, float]
+
+    def split(self, lists: Sequence[AnswerList], codebook: Codebook, speller: Speller) -> None:
+        own = [lists[place] for place in self.places]
+        splitter = WordSplitter(self.concept.word, codebook, speller, self.expected, self.decided)
+        self.parts: list[ListParts]
+        self.parts, overlong = splitter.split(own)
+        self.overlong = [self.places[number] for number in overlong]
+        self.listers: defaultdict[str, dict[Hashable, None]] = defaultdict(dict)
+        for one, answers in zip(own, self.parts, strict=True):
+            for text in (text for texts in answers for text in texts):
+                self.listers[text][one.lister] = None
+
+    @property
+    def failure(self) -> str:
+        if len(self.listers) <= MOST_TEXTS_A_WORD:
+            return ""
+        return (
+            f"“{self.concept.label}” has {len(self.listers):,} different answers, and at most {MOST_TEXTS_A_WORD:,} "
+            "can be coded for one word. Check that the right column was read as the words."
+        )
+
+    def code(
+        self, codebook: Codebook, encoder: PhraseEncoder, namer: FeatureNamer
+    ) -> tuple[list[Group], dict[str, list[Part]]]:
+        """Return the word's groups, and the parts of each of its texts."""
+        undecided = [text for text in self.listers if text not in self.decided and not codebook.is_wording(text)]
+        aside: dict[str, list[Part]] = {text: [] for text in non_answers(undecided, encoder)}
+        texts = sorted(self.listers.keys() - aside, key=lambda text: (-len(self.listers[text]), len(text), text))
+        if not texts:
+            return [], aside
+        groups, parts = WordGrouper(self._compared(texts, encoder), codebook, self.expected, self.decided).group(namer)
+        return groups, parts | aside
+
+    def _compared(self, texts: list[str], encoder: PhraseEncoder) -> WordTexts:
+        listers = dict.fromkeys(lister for text in texts for lister in self.listers[text])
+        column_of = {lister: column for column, lister in enumerate(listers)}
+        incidence = np.zeros((len(texts), len(listers)), dtype=np.float32)
+        for row, text in enumerate(texts):
+            incidence[row, [column_of[lister] for lister in self.listers[text]]] = 1
+        encoded, meanings = encoder(texts), Meanings(encoder, texts)
+        likeness = mutual_similarities(encoded, encoder)
+        similarity = np.where(meanings.apart(encoded, encoded, likeness), NEVER, likeness).astype(np.float32)
+        return WordTexts(self.concept, encoder, encoded, incidence, meanings, likeness, similarity)
 
 
 def _gather(
-    lists: Sequence[AnswerList], parts: Sequence[ListParts], inventory: Inventory, language: Language
-) -> list[WordTexts]:
-    concepts: dict[str, ConceptInfo] = {one.concept.label: one.concept for one in lists}
-    listers: defaultdict[str, defaultdict[str, set[Hashable]]] = defaultdict(lambda: defaultdict(set))
-    for one, own in zip(lists, parts, strict=True):
-        for answer in own:
-            for text in answer:
-                listers[one.concept.label][text].add(one.lister)
-    for label, texts in listers.items():
-        if len(texts) > MOST_TEXTS_A_WORD:
-            raise UserError(
-                f"“{label}” has {len(texts):,} different answers, and at most {MOST_TEXTS_A_WORD:,} can be coded "
-                "for one word. Check that the right column was read as the words."
-            )
-    words = (WordTexts.gather(concepts[label], listers[label], inventory, language) for label in sorted(listers))
-    return [word for word in words if word.items]
-
-
-def _group(
-    words: Sequence[WordTexts], inventory: Inventory, language: Language, casing: Mapping[str, str], progress: Progress
-) -> tuple[float, str, dict[str, list[tuple[Group, list[int]]]]]:
-    """Each word's arrays are built when needed and then dropped, so that memory does not grow with the words."""
-    features = list(inventory.features.values())
-    their_language = _language_of(features, language)
-    english = language.code == their_language.code == "en"
-    fitter = CutFitter(ENGLISH_USUAL_CUT if english else MULTILINGUAL_USUAL_CUT)
-    model = ENGLISH_ENCODER if english else MULTILINGUAL_ENCODER
-    if not words:
-        return fitter.cut(), model, {}
-    encode = partial(encode_texts, model)
-    weights = ENGLISH_WEIGHTS if english else MULTILINGUAL_WEIGHTS
-    encoder = PhraseEncoder(language, encode, {} if english else casing)
-    feature_casing = {} if english else usual_casing((feature.wording for feature in features), their_language)
-    feature_encoder = PhraseEncoder(their_language, encode, feature_casing)
-
-    counts: Counter[str] = Counter()
-    for word in words:
-        counts.update(dict(zip(word.texts, map(int, word.counts), strict=True)))
-    inputs = encoder.inputs([read_phrase(text, language) for text in counts])
-    inputs += feature_encoder.inputs([read_phrase(text, their_language) for _, text in inventory.known_texts()])
-    _fill_cache(model, inputs, progress)
-
-    merges = []
-    for done, word in enumerate(words):
-        progress("Comparing answers", done, len(words))
-        similarity = word.similarity(encoder(word.texts), weights, language)
-        fitter.add(similarity, word.incidence)
-        merges.append(merge_order(similarity, word.incidence, word.by_label().values()))
-    cut = fitter.cut()
-
-    match_weights = weights if their_language is language else TRANSLATION_WEIGHTS
-    search = FeatureSearch(inventory, feature_encoder, match_weights, language)
-    namer = FeatureNamer(counts, features, FeatureStyle(features, language), casing, language)
-    placed = {}
-    for done, (word, word_merges) in enumerate(zip(words, merges, strict=True)):
-        progress("Choosing features", done, len(words))
-        encoded = encoder(word.texts)
-        clusters = clusters_at(word_merges, len(word.items), cut)
-        candidates = search.candidates(word.concept.label, encoded, word.counts, clusters)
-        grouper = WordGrouper(word, word.similarity(encoded, weights, language), cut, inventory.features, language)
-        placed[word.concept.label] = grouper.groups(clusters, candidates, namer)
-    return cut, model, placed
-
-
-def _fill_cache(model: str, texts: Collection[str], progress: Progress) -> None:
-    """Encode each distinct text once, in batches that span the words, and keep none of the vectors in memory."""
-    ordered = sorted(set(texts), key=lambda text: (len(text), text))
-    for start in range(0, len(ordered), TEXTS_AT_A_TIME):
-        progress("Encoding answers", start, len(ordered))
-        # The first call may download the model, and reports on that itself.
-        encode_texts(model, ordered[start : start + TEXTS_AT_A_TIME], silent if start else progress)
-
-
-def _language_of(features: Sequence[FeatureInfo], language: Language) -> Language:
-    """Labs often code answers in their own language as English features."""
-    if language.code == "en" or len(features) < FEATURES_TO_TELL_A_LANGUAGE:
-        return language
-    is_english = detect_language(feature.wording for feature in features) == "en"
-    return get_language("en") if is_english else language
+    lists: Sequence[AnswerList], confirmed: Sequence[ConfirmedCode], expectations: Expectations, language: Language
+) -> list[_Word]:
+    words: dict[str, _Word] = {}
+    for place, one in enumerate(lists):
+        label = one.concept.label
+        if label not in words:
+            words[label] = _Word(one.concept, [], {}, expectations.get(label, {}))
+        words[label].places.append(place)
+    for code in confirmed:
+        if word := words.get(code.concept):
+            word.decided[plain_text(code.text)] = tuple(code.features)
+    for word in words.values():
+        cleaned = {clean(text, language, word.concept.word): labels for text, labels in word.decided.items()}
+        word.decided = cleaned | word.decided
+    return [words[label] for label in sorted(words)]

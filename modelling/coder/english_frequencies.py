@@ -15,7 +15,7 @@ LONGEST_WORD = 24
 
 
 def zipf_frequencies(words: Sequence[str]) -> np.ndarray:
-    """For lower-case words, log10 of their occurrences in a billion words; 0 for one that the list lacks."""
+    """Return log10 of each lower-case word's occurrences in a billion words, or 0 if the list lacks it."""
     known, frequencies = _table()
     wanted = np.array([word.encode() for word in words], dtype=known.dtype)
     places = known.searchsorted(wanted).clip(max=len(known) - 1)
@@ -24,7 +24,7 @@ def zipf_frequencies(words: Sequence[str]) -> np.ndarray:
 
 @cache
 def _table() -> tuple[np.ndarray, np.ndarray]:
-    """Memory-mapped, since wordfreq's own dictionary would cost each web process 46 MB."""
+    """Map the table into memory, since wordfreq's own dictionary would cost each web process 46 MB."""
     folder = make_once(cache_entry("word-frequencies", "en", version("wordfreq")), _write_table, silent)
     return mapped(folder, "words"), mapped(folder, "zipf")
 

@@ -33,13 +33,13 @@ class _Table(NamedTuple):
 
 
 def detect_language(texts: Iterable[str]) -> str:
-    """The code of the language whose word frequencies make these texts likeliest. English wins a tie."""
+    """Return the code of the language whose word frequencies make these texts likeliest. English wins a tie."""
     log_likelihoods = _log_likelihoods(_commonest_words(texts))
     return max(log_likelihoods, key=lambda code: (log_likelihoods[code], code == "en"))
 
 
 def detect_other_language(texts: Iterable[str]) -> str | None:
-    """The likeliest language, but only if there is clear evidence for it and against English."""
+    """Return the likeliest language, but only if there is clear evidence for it and against English."""
     words = _commonest_words(texts)
     if len(words) < _FEWEST_WORDS:
         return None
@@ -55,7 +55,7 @@ def _commonest_words(texts: Iterable[str]) -> dict[str, int]:
 
 
 def _log_likelihoods(commonest: dict[str, int]) -> dict[str, float]:
-    """By language code, in centibels above what words that no list has would get."""
+    """Return them by language code, in centibels above what words that no list has would get."""
     table = _table()
     wanted = _checksums(commonest)
     starts, ends = table.checksums.searchsorted(wanted), table.checksums.searchsorted(wanted, side="right")
@@ -71,7 +71,7 @@ def _checksums(words: Iterable[str]) -> np.ndarray:
 
 @cache
 def _table() -> _Table:
-    """Memory-mapped, since wordfreq's own lists take most of a second to read, and pages ask too."""
+    """Map the table into memory, since wordfreq's own lists take most of a second to read, and pages ask too."""
     folder = make_once(cache_entry("word-frequencies", "all-languages", version("wordfreq")), _write_table, silent)
     return _Table(*(mapped(folder, name) for name in _Table._fields))
 

@@ -1,83 +1,167 @@
-"""Choosing the new feature of a cluster that the inventory lacks, so that all words with that feature share it."""
+"""Wording the new feature of a cluster as a whole phrase, so that all words with that feature share it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from modelling.coder.inventory import Candidate
-from modelling.coder.labels import FeatureStyle
-from modelling.coder.languages import Language
-from modelling.coder.text import Phrase, opening_in, phrases_conflict, read_phrase, with_case, words_of
+import numpy as np
+
+from modelling.coder.codebook import Codebook
+from modelling.coder.english_grammar import Tag, tag_words, usual_tag, voice_of
+from modelling.coder.english_words import dictionary, verb_forms
+from modelling.coder.meaning import Meanings
+from modelling.coder.similarity import PhraseEncoder
+from modelling.coder.text import Phrase, opening_in, read_phrase, with_case, words_of
 from norms.labels import label_key
 from norms.matrix import FeatureInfo
 
-NEIGHBOURS_THAT_MUST_AGREE = 3
+#: The least cosine at which a bare noun takes the relation of one of the word's features: if the codebook's similar
+#: nouns have that relation too, and if the codebook is too small to tell.
+ANALOGY, CLOSE_ANALOGY = 0.42, 0.62
+_OPENINGS = {"has": "has", "material": "made of", "place": "found in"}  # the relations that a bare noun may take
 
 
 class FeatureNamer:
-    def __init__(
-        self,
-        counts: Mapping[str, int],
-        existing: Iterable[FeatureInfo],
-        style: FeatureStyle,
-        casing: Mapping[str, str],
-        language: Language,
-    ) -> None:
-        """`counts` holds the listers of every text, over all words."""
-        self._style, self._casing, self._language = style, casing, language
-        self._by_label = {label_key(feature.label): feature for feature in existing}
-        self._by_meaning: dict[tuple[frozenset[str], str], FeatureInfo] = {}
-        self._counts = counts
+    """Names the new features of all the words that are coded together."""
+
+    def __init__(self, counts: Mapping[str, int], codebook: Codebook, encoder: PhraseEncoder) -> None:
+        """`counts` holds the listers of every text, over all those words."""
+        self._counts, self._codebook, self._encoder = counts, codebook, encoder
+        self._language = codebook.language
+        self._made: dict[str, FeatureInfo] = {}
         self._phrases: defaultdict[frozenset[str], list[Phrase]] = defaultdict(list)  # commonest first
         for text in sorted(counts, key=lambda text: (-counts[text], len(text), text)):
-            phrase = read_phrase(text, language)
+            phrase = read_phrase(text, self._language)
             self._phrases[phrase.stems].append(phrase)
 
-    def options(self, members: Mapping[str, int], similar: Sequence[Candidate]) -> Iterable[FeatureInfo]:
-        """Features for a cluster, given as its texts with their listers: the best, then others in case it is taken."""
+    def for_word(
+        self, likely: Sequence[FeatureInfo], is_unlikely: Callable[[str], bool], meanings: Meanings
+    ) -> Callable[[Mapping[str, int]], Iterator[FeatureInfo]]:
+        """Return a function from a cluster, as texts with their listers, to its best feature and then to others.
+
+        `likely` are features that the word has or should have. `is_unlikely` says of a label that it should not.
+        """
+        completer = _Completer([] if self._codebook.is_translated else likely, self._codebook, self._encoder)
+
+        def options(members: Mapping[str, int]) -> Iterator[FeatureInfo]:
+            own = self._usual_phrases(members)
+            for phrase in self._fuller_forms(own):
+                if not meanings.conflict(own[0], phrase):
+                    feature = self._named(phrase.text, completer)
+                    if phrase in own or not is_unlikely(feature.label):
+                        yield feature
+            for text in (own[0].text, *members):
+                yield self._named(text, completer)
+
+        return options
+
+    def _usual_phrases(self, members: Mapping[str, int]) -> list[Phrase]:
+        """Return those with the stems that the cluster's listers, and those of other words, use most."""
         phrases = [read_phrase(text, self._language) for text in members]
         by_stems: Counter[frozenset[str]] = Counter()
         for phrase in phrases:
             by_stems[phrase.stems] += members[phrase.text]
 
         def merit(stems: frozenset[str]) -> float:
-            """Among a cluster's usual wordings, the one that other words' listers use too."""
             everywhere = sum(self._counts[phrase.text] for phrase in self._phrases[stems])
             return by_stems[stems] * everywhere**0.5 / len(stems)
 
         stems = max(by_stems, key=merit)
-        own = [phrase for phrase in phrases if phrase.stems == stems]
-        features = [candidate.feature for candidate in similar]
-        yield self._shared(self._fullest(own), features)
-        for text in members:
-            yield self._named(text, features)
+        return [phrase for phrase in phrases if phrase.stems == stems]
 
-    def _fullest(self, own: list[Phrase]) -> Phrase:
-        """Of the phrases with the same stems, the commonest that names its relation: "has fur" rather than "fur"."""
-        everywhere = [
-            other for other in self._phrases[own[0].stems] if not phrases_conflict(own[0], other, self._language)
-        ]
-        relation = next((phrase.relation for phrase in own if phrase.relation), None)
-        if relation:
-            return next((phrase for phrase in everywhere if phrase.relation == relation), own[0])
+    def _fuller_forms(self, own: list[Phrase]) -> list[Phrase]:
+        """Return the phrases with the same stems that name their relation: "has fur" rather than "fur"."""
+        everywhere = self._phrases[own[0].stems]
+        if self._codebook.style.is_bare:
+            return [phrase for phrase in everywhere if phrase.is_bare][:1]
+        if relation := next((phrase.relation for phrase in own if phrase.relation), None):
+            return [phrase for phrase in everywhere if phrase.relation == relation]
         if not own[0].is_bare:
-            return own[0]
-        same_words = (other for other in everywhere if other.relation and other.content == own[0].content)
-        return next(same_words, own[0])
+            return [phrase for phrase in own if not phrase.is_bare]
+        fuller = [phrase for phrase in everywhere if phrase.relation and phrase.content == own[0].content]
+        if self._language.code == "en":
+            # That a dog "is a pet" does not make a leash one, so only a part is borrowed from another word's lists.
+            return [phrase for phrase in fuller if phrase.text.startswith("has ")]
+        return fuller or [phrase for phrase in everywhere if phrase.is_bare]
 
-    def _shared(self, phrase: Phrase, similar: Sequence[FeatureInfo]) -> FeatureInfo:
-        meaning = (phrase.stems, phrase.relation)
-        if meaning not in self._by_meaning:
-            self._by_meaning[meaning] = self._named(self._with_relation(phrase, similar), similar)
-        return self._by_meaning[meaning]
+    def _named(self, text: str, completer: "_Completer") -> FeatureInfo:
+        style = self._codebook.style
+        feature = style.untyped(with_case(text if style.is_bare else completer.whole(text), self._encoder.casing))
+        key = label_key(feature.label)
+        return self._codebook.feature_with_key(key) or self._made.setdefault(key, feature)
 
-    def _with_relation(self, phrase: Phrase, similar: Sequence[FeatureInfo]) -> str:
-        """A bare "crimson" takes the "is" of "is red", "is pink" and "is purple"."""
-        if not phrase.is_bare or len(similar) < NEIGHBOURS_THAT_MUST_AGREE:
-            return phrase.text
-        wordings = [words_of(feature.wording) for feature in similar[:NEIGHBOURS_THAT_MUST_AGREE]]
-        openings = {opening_in(words, self._language.relations) for words in wordings}
-        return " ".join([*openings.pop(), phrase.text]) if len(openings) == 1 else phrase.text
 
-    def _named(self, text: str, similar: Sequence[FeatureInfo]) -> FeatureInfo:
-        feature = self._style.feature(with_case(text, self._casing), similar)
-        return self._by_label.setdefault(label_key(feature.label), feature)
+class _Completer:
+    """Gives a fragment such as "cockpit" or "in homes" the relation that it leaves unsaid."""
+
+    def __init__(self, likely: Sequence[FeatureInfo], codebook: Codebook, encoder: PhraseEncoder) -> None:
+        self._codebook, self._encoder, self._language = codebook, encoder, encoder.language
+        phrases = [read_phrase(feature.wording.lower(), self._language) for feature in likely]
+        actions = sum(usual_tag(word) is Tag.VERB for phrase in phrases for word in phrase.text.split()[:1])
+        uses = sum(phrase.relation == "use" or phrase.text.startswith(("is used", "is worn")) for phrase in phrases)
+        self._is_used = uses >= max(actions, 1)
+        self._acts = actions >= 5
+        self._models = [phrase for phrase in phrases if phrase.relation in _OPENINGS and len(phrase.stems) == 1]
+        self._vectors = encoder.vectors([phrase.content for phrase in self._models]) if self._models else None
+
+    def whole(self, text: str) -> str:
+        phrase = read_phrase(text, self._language)
+        if self._language.code == "en":
+            return self._english(phrase)
+        model = self._analogy(text) if phrase.is_bare and len(phrase.stems) == 1 else None
+        return " ".join([*opening_in(model.text.split(), self._language.relations)[:1], text]) if model else text
+
+    def _analogy(self, noun: str) -> Phrase | None:
+        """Return the word's feature that is most like a noun, if one is like enough: "has wings" for "cockpit"."""
+        if self._vectors is None:
+            return None
+        vector = self._encoder.vectors([noun])[0]
+        cosines = self._vectors @ vector
+        if cosines.max() < ANALOGY:
+            return None
+        # "Horse" is near "hooves" without being a part, which the codebook's other nouns show.
+        relation = self._codebook.usual_relation(vector)
+        least = CLOSE_ANALOGY if relation is None else ANALOGY
+        agreeing = (row for row in np.argsort(-cosines) if relation in (None, self._models[row].relation))
+        return next((self._models[row] for row in agreeing if cosines[row] >= least), None)
+
+    def _english(self, phrase: Phrase) -> str:
+        text, words = phrase.text, words_of(phrase.text)
+        tags = tag_words(words)
+        head = next((place for place, tag in enumerate(tags) if tag is not Tag.QUALIFIER), 0)
+        first, verb = tags[head], verb_forms(words[head])
+        if first in (Tag.BE, Tag.HAVE, Tag.MODAL, Tag.SUBJECT) or words[0] in ("a", "an", "for"):
+            return text
+        if first is Tag.TO:
+            return f"used {text}" if self._is_used else f"means {text}"
+        if first is Tag.PREPOSITION:
+            opening = {"in": "found", "on": "found", "at": "found", "from": "comes"}.get(words[0], "is")
+            return " ".join(["has", *words[1:]]) if words[0] == "with" else f"{opening} {text}"
+        if first is Tag.RELATIVE or (first is Tag.PARTICIPLE and tags[head + 1 : head + 2] != [Tag.NOUN]):
+            return f"is {text}"
+        if first is Tag.VERB and verb and words[head] == verb.base and not head:
+            return " ".join(["used for", verb.gerund, *words[1:]]) if self._is_used else f"can {text}"
+        if first is Tag.VERB or voice_of(text)[0] or (phrase.relation and phrase.relation != "place"):
+            return text
+        if any(tag in (Tag.BE, Tag.HAVE, Tag.MODAL, Tag.VERB) for tag in tags[1:]) and len(words) > 2:
+            return text  # a sentence with a subject of its own
+        if first is Tag.ADJECTIVE and tags[head + 1 : head + 2] in ([], [Tag.PREPOSITION], [Tag.TO]):
+            return f"is {text}"
+        if tags[-1] in (Tag.ADJECTIVE, Tag.PARTICIPLE) and (len(words) == 2 or first is Tag.ADJECTIVE):
+            return f"is {text}"  # "medium sized"
+        if first is Tag.GERUND and verb and (self._is_used or self._acts):
+            return f"used for {text}" if self._is_used else " ".join(["can", verb.base, *words[head + 1 :]])
+        return self._noun_phrase(words, tags)
+
+    def _noun_phrase(self, words: list[str], tags: list[Tag]) -> str:
+        words = words[1:] if words[0] == "the" and len(words) > 1 else words
+        text = " ".join(words)
+        if words[0] == "no" or words[0][0].isdigit():
+            return f"has {text}" if len(words) > 1 else f"is associated with {text}"
+        if tags[0] is Tag.QUALIFIER:
+            return f"is {text}"
+        model = self._analogy(words[-1]) if Tag.PREPOSITION not in tags else None
+        if model is None:
+            return f"is associated with {text}"
+        is_countable = words[-1] not in dictionary().get(words[-1], {}).get("noun", [words[-1]])
+        needs_article = is_countable and model.relation != "material"
+        return " ".join([_OPENINGS[model.relation], *["a"] * needs_article, text])

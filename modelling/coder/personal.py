@@ -19,7 +19,7 @@ _WITH_CAPITALISED_NOUNS = ("de", "lb")
 
 
 def personal_answers(lists: Sequence[Sequence[str]], word: str, language: Language) -> dict[tuple[int, int], str]:
-    """For one word's lists: the reason to read an answer, by the places of its list and of the answer in that."""
+    """Return the reason to read each such answer of one word, by the places of its list and of the answer in that."""
     listers = Counter(each for answers in lists for each in set(_WORD.findall(" ".join(answers).lower())))
     harmless = {each for each, count in listers.items() if count >= LISTERS_OF_COMMON_KNOWLEDGE}
     harmless.update(label_key(word).split(), language.function_words)

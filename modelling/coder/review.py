@@ -1,15 +1,35 @@
-"""Which groups a person should look at, and in what order."""
+"""Which groups a person should decide, and in what order. Nothing here needs an encoder."""
 
 from collections.abc import Iterable
 
 from modelling.coder.records import Group
 
 
-def needs_review(group: Group, threshold: int) -> bool:
-    """Whether a group is doubtful and could reach `threshold` listers. The others may be accepted or left."""
-    return not group.sure and group.possible_listers >= threshold
+def expected_change(group: Group, threshold: int) -> float:
+    """Return by how many listers a decision on a group is expected to change its word's frequencies.
+
+    It adds the listers who do not belong in the group and those whom a merge would bring. Either counts for less the
+    further the group would stay under `threshold`, the number of listers at which a pair enters the norms.
+    """
+    if group.confirmed:
+        return 0.0
+    change = group.strays * _weight(group.listers, threshold)
+    for rival in group.rivals:
+        gained = rival.merged_listers - max(group.listers, rival.listers)
+        change += rival.probability * gained * _weight(rival.merged_listers, threshold)
+    return change
+
+
+def cannot_matter(group: Group, threshold: int) -> bool:
+    """Say whether a group would stay out of the norms even with all those that may mean the same, and change none."""
+    return group.possible_listers < threshold
 
 
 def review_order(groups: Iterable[Group], threshold: int) -> list[Group]:
-    """Those that need review and then the rest, each largest first."""
-    return sorted(groups, key=lambda group: (not needs_review(group, threshold), -group.listers))
+    """Return the queue for groups of any words: the open ones that can matter, the greatest expected change first."""
+    changes = {group: expected_change(group, threshold) for group in groups if not cannot_matter(group, threshold)}
+    return sorted((group for group in changes if not group.confirmed), key=lambda group: -changes[group])
+
+
+def _weight(listers: int, threshold: int) -> float:
+    return min(listers / threshold, 1) ** 2

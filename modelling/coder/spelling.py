@@ -7,6 +7,7 @@ from itertools import islice
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from modelling.coder.english_words import is_listed
 from modelling.coder.languages import Language, word_frequencies
 from modelling.coder.text import join_words, words_of
 
@@ -29,7 +30,7 @@ class Speller:
         self._looked_up: dict[str, str] = {}
 
     def mend(self, texts: Iterable[str], keep: Collection[str] = ()) -> dict[str, str]:
-        """Each of one word's texts, given once for each time that it was typed, with its mended form."""
+        """Return the mended form of each of one word's texts, which are given as often as they were typed."""
         words = [(text, words_of(text)) for text in texts]
         counts = Counter(word for _, text_words in words for word in text_words)
         mended = {word: word if word in keep else self._mend_word(word, counts) for word in counts}
@@ -38,10 +39,21 @@ class Speller:
     def _frequency(self, word: str) -> float:
         return self._frequencies.get(word.casefold(), 0)
 
+    def _is_a_word(self, word: str) -> bool:
+        """Say whether a word is common, protected, or a rare form of a known one, as "manes" is."""
+        if word in self._protected or self._frequency(word) >= RARE:
+            return True
+        if self._language.code == "en":
+            return is_listed(word)
+        stem = self._language.stem(word)
+        return self._frequency(word) >= UNHEARD_OF and stem != word and self._frequency(stem) >= RARE
+
     def _mend_word(self, word: str, counts: Mapping[str, int]) -> str:
-        if len(word) < SHORTEST_WORD or not word.isalpha() or word in self._protected or self._frequency(word) >= RARE:
+        if len(word) < SHORTEST_WORD or not word.isalpha() or self._is_a_word(word):
             return word
-        edits = 2 if len(word) >= LONG_WORD and self._frequency(word) < UNHEARD_OF else 1
+        # In a language without word lists, two letters may be a negating affix.
+        is_garbled = len(word) >= LONG_WORD and self._frequency(word) < UNHEARD_OF and self._language.has_word_lists
+        edits = 2 if is_garbled else 1
         typed = [other for other in _near(word, list(counts), edits) if self._is_likelier(other, word, counts)]
         if typed:
             return max(typed, key=lambda other: (-OSA.distance(word, other), counts[other]))
@@ -61,7 +73,9 @@ class Speller:
 
     def _may_replace(self, other: str, word: str) -> bool:
         """Typing errors seldom touch the first letter, but negative prefixes do: "inedible" is not "edible"."""
-        return other[0] == word[0] and other.casefold() != word.casefold() and other not in self._language.negations
+        language = self._language
+        is_decisive = other in language.negations or other in language.numbers
+        return other[0] == word[0] and other.casefold() != word.casefold() and not is_decisive
 
 
 def _near(word: str, choices: list[str], edits: int) -> list[str]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -18,13 +19,15 @@ _TOKEN = regex.compile(
     regex.IGNORECASE,
 )
 _LIST_MARK = regex.compile(r"^\s*\d{1,2}[.)]\s+")
+_ELISION = regex.compile(r"(?<!\b(?:e|po))' ")
+_HAN_CHARACTER = regex.compile(r"(\p{Han})")
 _APOSTROPHES = str.maketrans("’‘´`", "''''", "\u00ad\u200b\ufeff")
 _LONGEST_LISTED_PHRASE = 4
 _ENGLISH_OPENINGS = {"are": "is", "have": "has", "its": "is"}
 
 
 def typed_words(text: str) -> list[str]:
-    """The words of a text, in the letter case that they were typed in."""
+    """Return the words of a text, in the letter case that they were typed in."""
     return _TOKEN.findall(_LIST_MARK.sub("", unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))))
 
 
@@ -33,18 +36,19 @@ def words_of(text: str) -> list[str]:
 
 
 def join_words(words: Sequence[str]) -> str:
-    return regex.sub(r"(?<!\b(?:e|po))' ", "'", " ".join(words))
+    return _ELISION.sub("'", " ".join(words))
 
 
 def plain_text(text: str) -> str:
-    """A text without its letter case, punctuation and extra spaces."""
+    """Return a text without its letter case, punctuation and extra spaces."""
     return join_words(words_of(text))
 
 
+@lru_cache(maxsize=100_000)
 def clean(text: str, language: Language, word: str = "") -> str:
-    """What an answer says about `word`: "Dogs usually have four legs." gives "has 4 legs". Empty if it says nothing."""
+    """Return what an answer says about `word`, if anything: "Dogs usually have four legs." gives "has 4 legs"."""
     typed = words_of(text)
-    if join_words(typed) in language.non_answers:
+    if join_words(typed) in language.non_answers or language.framing.search(join_words(typed)):
         return ""
     words = _rewritten(_rewritten(typed, language), language)  # twice, for "can often be"
     words = _without_subject(words, language, word)
@@ -60,7 +64,7 @@ def clean(text: str, language: Language, word: str = "") -> str:
 
 
 def opening_in(words: Sequence[str], phrases: Container[tuple[str, ...]]) -> tuple[str, ...]:
-    """The longest of `phrases` that `words` begin with, or ()."""
+    """Return the longest of `phrases` that `words` begin with, or ()."""
     for length in range(min(_LONGEST_LISTED_PHRASE, len(words)), 0, -1):
         if (opening := tuple(words[:length])) in phrases:
             return opening
@@ -92,13 +96,9 @@ def _without_subject(words: list[str], language: Language, word: str) -> list[st
 
 
 def content_words(text: str, language: Language) -> list[str]:
-    words = [part for word in words_of(text) for part in word.split("/")]
+    """Return the words that carry meaning. Chinese has no spaces, so each of its characters counts as a word."""
+    words = [part for word in words_of(text) for part in _HAN_CHARACTER.sub(r"/\1/", word).split("/") if part]
     return [word for word in words if word not in language.function_words] or words
-
-
-def content_stems(text: str, language: Language) -> frozenset[str]:
-    """What "has big wings" and "a large wing" share. Negations and numbers count as content."""
-    return read_phrase(clean(text, language), language).stems
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,14 +112,20 @@ class Phrase:
     is_bare: bool  # it has only content words
     relation: str  # a key of the language's relations, or "" where the text names none
     negated: bool
+    weakened: bool  # by a word such as "rarely"
     numbers: tuple[str, ...]
     sides: frozenset[tuple[int, int]]  # of the language's opposites
 
 
+@lru_cache(maxsize=100_000)
 def read_phrase(text: str, language: Language) -> Phrase:
     # An inventory's wording is not cleaned, and may say "four" or "cannot".
     words = _rewritten(words_of(text), language) or words_of(text)
     content = content_words(join_words(words), language)
+    # Elsewhere "one" is a pronoun, as in "helps one to see".
+    counts_one = words[:2] == ["has", "one"] or (words[:1] == ["one"] and len(words) == 2)
+    content = ["1", *content] if counts_one and "one" not in content else content
+    content = [language.numbers.get(word, word) for word in content]
     stems = frozenset("not" if word in language.negations else language.stem(word) for word in content)
     return Phrase(
         text=text,
@@ -128,14 +134,21 @@ def read_phrase(text: str, language: Language) -> Phrase:
         forms=stems.union(content),
         is_bare=language.function_words.isdisjoint(words),
         relation=language.relations.get(opening_in(words, language.relations), ""),
-        negated=not language.negations.isdisjoint(words),
-        numbers=tuple(word for word in words if word[0].isdigit() or word in "<>"),
+        negated=not language.negations.isdisjoint(words) or any(_is_privative(word, language) for word in words),
+        weakened=not language.degrees.isdisjoint(words),
+        numbers=tuple(word for word in content if word[0].isdigit() or word in "<>"),
         sides=frozenset(language.opposites[stem] for stem in stems if stem in language.opposites),
     )
 
 
+def _is_privative(word: str, language: Language) -> bool:
+    """Say whether a word names the lack of something, as "legless" does."""
+    return any(word.endswith(suffix) and len(word) >= len(suffix) + 3 for suffix in language.negative_suffixes)
+
+
 def phrases_conflict(one: Phrase, other: Phrase, language: Language) -> bool:
-    if one.negated != other.negated or one.numbers != other.numbers:
+    """Say whether two phrases differ in a negation, a degree, a number or a pair of opposites."""
+    if (one.negated, one.weakened, one.numbers) != (other.negated, other.weakened, other.numbers):
         return True
     shared_rows = {row for row, _ in one.sides} & {row for row, _ in other.sides}
     if any(row in shared_rows for row, _ in one.sides ^ other.sides):
@@ -144,19 +157,13 @@ def phrases_conflict(one: Phrase, other: Phrase, language: Language) -> bool:
 
 
 def negated_pairs(words: Set[str], language: Language) -> set[str]:
-    """Those of `words` that differ from another only by a negative prefix, as "edible" and "inedible" do."""
+    """Return the words that differ from another only by a negative prefix, as "edible" and "inedible" do."""
     pairs = ((word, prefix + word) for word in words if len(word) > 3 for prefix in language.negative_prefixes)
     return {word for pair in pairs if pair[1] in words for word in pair}
 
 
-def never_merge(one: str, other: str, language: Language) -> bool:
-    """Whether two texts differ in a negation, a number or a pair of opposites, which an encoder hardly notices."""
-    first, second = (read_phrase(clean(text, language), language) for text in (one, other))
-    return phrases_conflict(first, second, language)
-
-
 def usual_casing(texts: Iterable[str], language: Language) -> dict[str, str]:
-    """The words that are usually typed with a capital, such as names and German nouns, by their lower case."""
+    """Return the words that are usually typed with a capital, such as German nouns, by their lower case."""
     counts: Counter[str] = Counter()
     for text in texts:
         if not text.isupper():

@@ -1,7 +1,8 @@
 import pytest
 
-from benchmarks.coded_answers import b_cubed, read_english, read_kremer
-from benchmarks.simulated_coder import SimulatedCoder
+from benchmarks.coded_answers import GoldLists, b_cubed, read_coded, read_english
+from benchmarks.simulated_coder import SimulatedCoder, follow_queue
+from modelling.coder import review_order
 from modelling.coder.coding import code_answers
 from tests.reference import REFERENCE
 
@@ -27,14 +28,14 @@ def test_english_answers_are_grouped_and_a_simulated_coder_mends_the_rest():
     answers = english.by_concept(coding)
     assert f_score(answers) > 0.9
     coder = SimulatedCoder(answers["apple"], coding.groups["apple"])
-    coder.correct(threshold=5)
+    follow_queue({"apple": coder}, review_order(coding.groups["apple"], threshold=5), actions=15)
     assert coder.frequencies().items() >= {"is_red": 19, "a_fruit": 18, "grows_on_trees": 13}.items()
     assert 1 < coder.actions.total() < 20
 
 
 @pytest.mark.reference
 def test_german_answers_are_grouped_better_than_by_identical_text():
-    kremer = first_concepts(read_kremer(REFERENCE / "listing" / "kremer_german_coded.csv"), 2)
+    kremer = first_concepts(GoldLists.from_rows(read_coded(REFERENCE / "listing" / "kremer_german_coded.csv")), 2)
     answers = kremer.by_concept(code_answers(kremer.lists))
     identical = b_cubed([(one.text, one.gold[0]) for one in own] for own in answers.values())[2]
     assert f_score(answers) > identical + 0.08

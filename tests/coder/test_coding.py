@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from modelling.coder import AnswerList, ConfirmedCode, review_order
+import normsmith
+from modelling.coder import AnswerList, ConfirmedCode
 from modelling.coder.clustering import clusters_at, merge_order
 from modelling.coder.coding import code_answers
-from modelling.coder.cut import CutFitter
-from norms.errors import UserError
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms_site.cli import main
 
@@ -52,7 +51,7 @@ def test_answers_take_the_inventorys_features_and_new_ones_are_shared():
     assert labels(coding) == [["beh_-_barks"], ["has_4_legs"], ["has_fur", "has_a_tail"], [None], []]
     assert labels(coding, 1)[0] == ["is_large"]
     assert labels(coding, 2) == [["is_black_and_white"], ["has_fur"], ["an_animal"]]
-    assert FeatureInfo("has_fur", "has fur", "form") in coding.new_features
+    assert ("has_fur", "has fur") in [(feature.label, feature.wording) for feature in coding.new_features]
     assert [(group.feature.label, group.listers, group.sure) for group in coding.groups["zebra"][:1]] == [
         ("an_animal", 2, True)
     ]
@@ -66,7 +65,10 @@ def test_negations_numbers_and_opposites_never_merge():
 
 def test_a_conjunction_that_several_listers_give_stays_whole():
     lists = lists_of("shaker", ["salt and pepper", "small and shiny"], ["salt and pepper"], ["small"])
-    assert labels(code_answers(lists, language="en")) == [["salt and pepper"], ["is small", "is shiny"]]
+    assert labels(code_answers(lists, language="en")) == [
+        ["is associated with salt and pepper"],
+        ["is small", "is shiny"],
+    ]
 
 
 def test_a_list_that_nothing_parts_is_split_as_the_others_were():
@@ -94,15 +96,6 @@ def test_later_answers_join_the_features_made_before():
     first = code_answers(lists_of("cat", ["has whiskers"]), INVENTORY, language="en")
     later = code_answers(lists_of("seal", ["whiskers"]), [*INVENTORY, *first.new_features], language="en")
     assert (labels(later), later.new_features) == ([["has_whiskers"]], [])
-
-
-def test_doubtful_groups_that_could_cross_the_threshold_come_first():
-    lists = lists_of("knife", *[["sharp"]] * 5, ["cuts"], ["cuts bread"], ["used for cutting"], ["slices"], ["Swiss"])
-    ordered = review_order(code_answers(lists, language="en").groups["knife"], threshold=3)
-    assert not ordered[0].sure
-    assert ordered[0].listers < 3 <= ordered[0].possible_listers
-    assert ordered[0].alternatives
-    assert next(group for group in ordered if group.texts == ("sharp",)).sure
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -156,9 +149,21 @@ def test_a_wording_with_a_number_word_is_matched():
     assert [labels(coding, number) for number in range(3)] == [[["has four legs"]], [["has four legs"]], [["has legs"]]]
 
 
-def test_too_many_answers_for_one_word_are_refused():
-    with pytest.raises(UserError, match="5,001 different answers"):
-        code_answers(lists_of("cat", [f"{number} legs" for number in range(5001)]), language="en")
+def test_a_word_with_too_many_answers_is_named_and_the_rest_go_on(monkeypatch):
+    monkeypatch.setattr("modelling.coder.coding.MOST_TEXTS_A_WORD", 3)
+    lists = lists_of("cat", [f"{number} legs" for number in range(4)]) + lists_of("dog", ["barks"])
+    coding = code_answers(lists, INVENTORY, language="en")
+    assert "“cat” has 4 different answers" in coding.failed["cat"]
+    assert (list(coding.groups), labels(coding, 0), labels(coding, 1)) == (["dog"], [[]] * 4, [["beh_-_barks"]])
+
+
+@pytest.mark.parametrize("separator", [", ", " "])
+def test_only_the_first_parts_of_a_pasted_word_list_are_coded(separator, monkeypatch):
+    monkeypatch.setattr("modelling.coder.parts.MOST_PARTS_A_LIST", 4)
+    pasted = separator.join(["fur", "tail", "claws", "whiskers", *(f"word{chr(97 + n % 26)}" for n in range(6000))])
+    coding = code_answers(lists_of("cat", ["purrs"], [pasted]), language="en")
+    assert [part.text for part in coding.parts[1][0]] == ["fur", "tail", "claws", "whiskers"]
+    assert (coding.overlong, coding.failed) == ([1], {})
 
 
 def test_no_answers():
@@ -172,22 +177,6 @@ def test_texts_that_share_their_listers_stay_apart():
     other_people = np.array([[1, 1, 0, 0], [0, 0, 1, 1], [1, 1, 1, 1]], dtype=np.float32)
     assert clusters_at(merge_order(similarity, same_people), 3, 0.6) == [[0], [1], [2]]
     assert clusters_at(merge_order(similarity, other_people), 3, 0.6) == [[0, 1], [2]]
-
-
-@pytest.mark.parametrize("boundary", [0.48, 0.62])
-def test_the_cut_is_found_where_shared_listers_end(boundary):
-    generator = np.random.default_rng(0)
-    fitter = CutFitter(usual_cut=0.55)
-    assert fitter.cut() == 0.55
-    features = np.arange(60) // 3  # each has three texts, of which a person gives at most one
-    for _ in range(30):
-        incidence = (generator.integers(0, 8, (20, 30))[features] == (np.arange(60) % 3)[:, None]).astype(np.float32)
-        same = np.equal.outer(features, features)
-        similarity = np.where(
-            same, generator.uniform(boundary, 1, same.shape), generator.uniform(0, boundary, same.shape)
-        )
-        fitter.add(similarity, incidence)
-    assert fitter.cut() == pytest.approx(boundary, abs=0.05)
 
 
 def run_code(tmp_path, answers, *arguments):
@@ -238,3 +227,23 @@ def test_the_command_refuses_a_mistake_and_writes_nothing(tmp_path, output, more
     assert result.exit_code == 1
     assert message in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == [answers]
+
+
+def test_the_command_follows_examples_and_the_python_api_agrees(tmp_path):
+    examples = tmp_path / "earlier.csv"
+    examples.write_text("Concept;Answer;Feature\nfox;Bushy tail;TAIL\nfox;cunning;CLEVER\nfox;lol;\nowl;lol;\n")
+    answers = "participant,concept,answer\np1,wolf,bushy tails\np1,wolf,cunning\np2,wolf,lol\n"
+    run_code(tmp_path, answers, "--examples", examples, "--output", tmp_path / "coded.csv")
+    assert [row[3] for row in saved_rows(tmp_path / "coded.csv")[1:]] == ["TAIL", "CLEVER", ""]
+    frame = normsmith.code_answers(tmp_path / "answers.csv", examples=examples)
+    assert frame.feature.fillna("").tolist() == ["TAIL", "CLEVER", ""]
+
+
+@pytest.mark.parametrize("header", ["concept,answer", "answer,feature", "concept,feature"])
+def test_examples_that_lack_a_column_are_refused(tmp_path, header):
+    (tmp_path / "earlier.csv").write_text(f"{header}\nfox,cunning\n")
+    answers = "participant,concept,answer\np1,seal,swims\n"
+    result = run_code(tmp_path, answers, "--examples", tmp_path / "earlier.csv", "--output", tmp_path / "coded.csv")
+    assert result.exit_code == 1
+    assert "examples" in result.stderr
+    assert not (tmp_path / "coded.csv").exists()

@@ -1,12 +1,10 @@
 import subprocess
 import sys
-from collections import Counter
 
 import pytest
 
-from modelling.coder import FeatureStyle, clean, content_stems, detect_language, get_language, never_merge, split_answer
+from modelling.coder import FeatureStyle, clean, detect_language, get_language, split_answer
 from modelling.coder.spelling import Speller
-from modelling.coder.splitting import RunOnSplitter
 from norms.errors import UserError
 from norms.matrix import FeatureInfo
 
@@ -51,45 +49,13 @@ def test_cleaning(language, word, typed, cleaned):
         ("has wings and can fly", ["has wings", "can fly"]),
         ("has black and white stripes", ["has black and white stripes"]),
         ("red  round, costs 1,000; grows on trees. ", ["red", "round", "costs 1,000", "grows on trees"]),
+        ("campbell s soup, pilot(s)", ["campbell's soup", "pilots"]),
+        ("Here are some features:\n- **Cap:** is rounded\nI hope this helps!", ["is rounded"]),
         ("a tool, which cuts", ["a tool which cuts"]),
     ],
 )
 def test_splitting(typed, parts):
     assert split_answer(typed, ENGLISH) == parts
-
-
-def test_a_list_that_nothing_parts_is_not_cut_after_a_verb():
-    given = ["is sharp", "is sharp is", "is a tool", *["a tool"] * 20]
-    assert RunOnSplitter(given, ENGLISH).split("is sharp is a tool", Counter(given)) == ["is sharp", "is a tool"]
-
-
-@pytest.mark.parametrize(
-    ("language", "one", "other", "apart"),
-    [
-        ("en", "has 4 legs", "has 6 legs", True),
-        ("en", "has 4 legs", "has legs", True),
-        ("en", "is big", "is small", True),
-        ("en", "can fly", "can't fly", True),
-        ("en", "edible", "is inedible", True),
-        ("en", "is black", "is black and white", True),
-        ("de", "ist gefährlich", "ungefährlich", True),
-        ("de", "großes Maul", "kleines Maul", True),
-        ("it", "è lungo", "corta", True),
-        ("it", "vola", "non vola", True),
-        ("sw", "miguu 4", "miguu 6", True),
-        ("en", "has four legs", "4-legged", False),
-        ("en", "is big", "huge", False),
-        ("en", "cannot fly", "does not fly", False),
-    ],
-)
-def test_what_never_merges(language, one, other, apart):
-    assert never_merge(one, other, get_language(language)) is apart
-    assert never_merge(other, one, get_language(language)) is apart
-
-
-def test_content_stems():
-    assert content_stems("It has big wings", ENGLISH) == content_stems("a large wing", ENGLISH)
-    assert content_stems("has wings", ENGLISH) != content_stems("has no wings", ENGLISH)
 
 
 def test_spelling_is_mended_but_rare_words_stay():
@@ -99,6 +65,10 @@ def test_spelling_is_mended_but_rare_words_stay():
         "a mamal": "a mammal",
         "is dangerus": "is dangerous",
     }
+
+
+def test_a_rare_form_of_a_known_word_is_no_typing_error():
+    assert Speller(ENGLISH).mend(["males"] * 5 + ["males have manes"])["males have manes"] == "males have manes"
 
 
 def test_a_language_without_frequencies_learns_spelling_from_the_other_listers():
@@ -137,8 +107,9 @@ CSLB = {"is a bird": "taxonomic", "does fly": "motion", "has a tail": "form", "i
         (MCRAE, "is used for digging", "used_for_digging", "is used for digging", "function"),
         (MCRAE, "can fly south", "beh_-_flies_south", "flies south", "motion"),
         (MCRAE, "has a very odd horn", "has_an_odd_horn", "has an odd horn", "form"),
-        (MCRAE, "spreads butter", "beh_-_spreads_butter", "spreads butter", "motion"),
-        (CSLB, "pointy", "is pointy", "is pointy", "taxonomic"),
+        (MCRAE, "spreads butter", "beh_-_spreads_butter", "spreads butter", ""),
+        (MCRAE, "used to dig holes", "used_for_digging_holes", "is used for digging holes", "function"),
+        (CSLB, "pointy", "is pointy", "is pointy", ""),
         (CSLB, "chases cats", "does chase cats", "does chase cats", "motion"),
         (CSLB, "a reptile", "is a reptile", "is a reptile", "taxonomic"),
         (CSLB, "flies south", "does fly south", "does fly south", "motion"),
