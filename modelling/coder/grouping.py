@@ -130,8 +130,9 @@ class WordGrouper:
         """Say whether a feature in another language has already gone to a text that means the opposite of this one."""
         if not self._codebook.is_translated or found.has_precedent or not found.best:
             return False
+        phrases = self._word.encoded.phrases
         clearest = [next(iter(self._drafts[label].members)) for label in found.best.labels if label in self._drafts]
-        return any(self._word.similarity[row, other] == NEVER for other in clearest)
+        return any(self._word.meanings.conflict(phrases[row], phrases[other]) for other in clearest)
 
     def _take_features_within(self, row: int, found: Recognised) -> None:
         """Add the features that name other words of the text than those it has. They are entailed, not guessed."""

@@ -19,7 +19,14 @@ from modelling.coder.clustering import NEVER
 from modelling.coder.codebook import Codebook, Known, Labels
 from modelling.coder.english_grammar import VERBS, Tag, tag_words, verb_with_object
 from modelling.coder.meaning import Meanings
-from modelling.coder.similarity import Encoded, PhraseEncoder, relations_differ, word_gaps
+from modelling.coder.similarity import (
+    ENGLISH_ENCODER,
+    Encoded,
+    PhraseEncoder,
+    relations_differ,
+    translation_similarities,
+    word_gaps,
+)
 from modelling.coder.text import Phrase, clean, read_phrase, words_of
 from norms.labels import label_key
 from norms.matrix import ConceptInfo
@@ -27,6 +34,8 @@ from norms.matrix import ConceptInfo
 MATCH = 0.65  # the least score at which a text takes a feature
 LEAST_FIT = 0.37  # under which no expectation helps
 MOST_EXPECTED = 150
+#: Outside English the encoder's fit is less to be trusted, and so an expectation may add only this much to it.
+MOST_PRIOR_ELSEWHERE, PRIOR_SCALE = 0.09, 0.3
 
 # The fit.
 UNSAID = 0.25  # taken off if the text has nothing like one of the wording's words
@@ -36,6 +45,7 @@ IMPLIED_FIT = 0.88  # of "eggs" with "lays eggs"
 # from these confidences up.
 GUESSED_VERB, GUESSED_KIND = 0.035, 0.04
 DROPPED = 0.1  # taken off if the wording has nothing like the text's words
+LEAST_TRANSLATED_FIT, BEST_TRANSLATED_FIT = 0.53, 0.85  # for a wording in another language
 PRECEDENT = -0.1  # a precedent must be nearer than a wording, since there are many more to be near by chance
 SAME_WORD = 0.15  # for a precedent of this very word
 POOLING = 0.04  # the temperature at which several texts of one feature add up
@@ -158,7 +168,9 @@ class Recogniser:
         rivals = np.full(len(scores), scores[0])
         rivals[0] = scores[1:].max(initial=NO_RIVAL)
         margins = np.minimum(scores - np.maximum(rivals, NO_RIVAL), WIDEST_MARGIN)
-        log_odds = RIGHT_FIT * (np.minimum(fits, 1.1) - 1) + RIGHT_MARGIN * margins + RIGHT_INTERCEPT
+        is_translation = self._codebook.is_translated and not self._vouched
+        shortfalls = np.minimum(fits - (BEST_TRANSLATED_FIT if is_translation else 1), 0.1)
+        log_odds = RIGHT_FIT * shortfalls + RIGHT_MARGIN * margins + RIGHT_INTERCEPT
         if len(options[0]) == 1 and not any((row, labels) in self._vouched for labels in options):
             log_odds[0] += self._wording_evidence(self._word.encoded.phrases[row], options[0][0])
         chances = expit(log_odds)
@@ -181,7 +193,8 @@ class Recogniser:
         word, codebook, wordings = self._word, self._codebook, known.encoded
         fits = known.similarity.copy()
         if codebook.is_translated:
-            fits[word.meanings.apart_from_english(word.encoded, wordings)] = NEVER
+            fits = translation_similarities(word.encoded, wordings)
+            fits[(fits < LEAST_TRANSLATED_FIT) | word.meanings.apart_from_english(word.encoded, wordings)] = NEVER
         else:
             unsaid, dropped = word_gaps(word.encoded.phrases, wordings.phrases, word.encoder)
             fits -= UNSAID * unsaid + DROPPED * dropped
@@ -332,7 +345,8 @@ class Recogniser:
 
         def prior(label: str) -> float:
             if label in self._expected:
-                return EXPECTATION * np.log(max(self._confidence(label), LOWEST_CONFIDENCE) / USUAL_CONFIDENCE)
+                gain = EXPECTATION * np.log(max(self._confidence(label), LOWEST_CONFIDENCE) / USUAL_CONFIDENCE)
+                return gain if codebook.model == ENGLISH_ENCODER else MOST_PRIOR_ELSEWHERE * np.tanh(gain / PRIOR_SCALE)
             nearest = max(map(cosines.__getitem__, codebook.holders(label)), default=USUAL_RESEMBLANCE)
             commonness = COMMON_FEATURE * np.log2(max(codebook.word_count(label), 1))
             return RESEMBLANCE * (nearest - USUAL_RESEMBLANCE) + commonness + OWN_FEATURE * (label in own)

@@ -1,7 +1,8 @@
 """How alike two phrases are, from 0 to 1: a weighted mean of their meaning, their spelling and their content stems."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -145,6 +146,41 @@ def similarities(rows: Encoded, columns: Encoded, weights: Weights) -> np.ndarra
     result[np.equal.outer(rows.stem_keys, columns.stem_keys)] += weights.same_stems
     result[relations_differ(rows, columns)] -= DIFFERENT_RELATIONS
     return result
+
+
+def translation_similarities(rows: Encoded, columns: Encoded) -> np.ndarray:
+    """Return how alike phrases in two languages are.
+
+    The multilingual encoder puts all words that it does not know in one place, so that direction is taken out first.
+    """
+    unknown = _unknown_direction()
+
+    def known_part(encoded: Encoded) -> Encoded:
+        rests = [vectors - np.outer(vectors @ unknown, unknown) for vectors in (encoded.sentences, encoded.contents)]
+        sentences, contents = (rest / np.linalg.norm(rest, axis=1, keepdims=True) for rest in rests)
+        return replace(encoded, sentences=sentences, contents=contents)
+
+    return similarities(known_part(rows), known_part(columns), TRANSLATION_WEIGHTS)
+
+
+@cache
+def _unknown_direction() -> np.ndarray:
+    nonsense = [
+        "blicket",
+        "Dax",
+        "wug",
+        "Toma",
+        "fep",
+        "zorbel",
+        "kiki",
+        "Mell",
+        "gazzer",
+        "tulver",
+        "pimwit",
+        "Sprock",
+    ]
+    direction = encode_texts(MULTILINGUAL_ENCODER, nonsense).mean(axis=0)
+    return direction / np.linalg.norm(direction)
 
 
 def word_gaps(
