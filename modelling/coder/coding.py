@@ -1,8 +1,8 @@
 """The coder's steps in order: a word's lists are split into parts, and the parts are recognised or clustered."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -100,21 +100,24 @@ def code_lists(
 
 @dataclass
 class _Word:
+    """One word on its way through the coder."""
+
     concept: ConceptInfo
     places: list[int]  # of its lists among all
     decided: dict[str, Labels]
     expected: Mapping[str, float]
+    parts: list[ListParts] = field(default_factory=list)
+    overlong: list[int] = field(default_factory=list)
+    listers: dict[str, dict[Hashable, None]] = field(default_factory=dict)  # of each text, in order
 
     def split(self, lists: Sequence[AnswerList], codebook: Codebook, speller: Speller) -> None:
         own = [lists[place] for place in self.places]
         splitter = WordSplitter(self.concept.word, codebook, speller, self.expected, self.decided)
-        self.parts: list[ListParts]
         self.parts, overlong = splitter.split(own)
         self.overlong = [self.places[number] for number in overlong]
-        self.listers: defaultdict[str, dict[Hashable, None]] = defaultdict(dict)
         for one, answers in zip(own, self.parts, strict=True):
             for text in (text for texts in answers for text in texts):
-                self.listers[text][one.lister] = None
+                self.listers.setdefault(text, {})[one.lister] = None
 
     @property
     def failure(self) -> str:

@@ -17,7 +17,7 @@ from modelling.coder.similarity import ENGLISH_ENCODER
 from modelling.coder.text import plain_text, read_phrase
 from norms.matrix import FeatureInfo
 
-ENGLISH_CUT, MULTILINGUAL_CUT = 0.55, 0.56  # the similarity down to which texts are merged into a new feature
+ENGLISH_CUT, MULTILINGUAL_CUT = 0.51, 0.56  # the similarity down to which texts are merged into a new feature
 #: The word itself is set aside as an answer, unless so many gave it that it must be a feature: an orange is orange.
 SHARE_THAT_MEANS_THE_WORD = 0.15
 MOST_SHARED_LISTERS = 0.25  # of the smaller cluster's, for two clusters to have one new feature

@@ -5,7 +5,7 @@ is to have it, and what the word's similar texts were taken for. The last two on
 No score lets a feature say what the text does not.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -121,7 +121,7 @@ class Recogniser:
     def __init__(self, word: WordTexts, codebook: Codebook, expected: Mapping[str, float]) -> None:
         self._word, self._codebook, self._expected = word, codebook, expected
         self.likeliest = nlargest(MOST_EXPECTED, expected, key=expected.__getitem__)
-        self._fits: defaultdict[Labels, list[np.ndarray]] = defaultdict(list)  # a column of fits for each known text
+        self._fits: dict[Labels, np.ndarray] = {}  # with a value for each text
         self._vouched: set[tuple[int, Labels]] = set()
         self._worded: dict[int, Labels] = {}
         self._reworded: list[tuple[int, Labels]] = []
@@ -140,7 +140,7 @@ class Recogniser:
 
         options = sorted(self._fits)
         column_of = {labels: column for column, labels in enumerate(options)}
-        fits = np.column_stack([_pooled(self._fits[labels]) for labels in options])
+        fits = np.column_stack([self._fits[labels] for labels in options])
         scores = np.where(fits >= LEAST_FIT, fits + self._priors(options), NEVER)
         for row, labels in (*self._worded.items(), *self._reworded):
             scores[row, column_of[labels]] = max(MATCH + TEMPERATURE, scores[row, column_of[labels]])
@@ -180,10 +180,10 @@ class Recogniser:
     def _wording_evidence(self, text: Phrase, label: str) -> float:
         """Return the log-odds that a text gains by having all of a wording's words, or loses by a guessed relation."""
         wording = read_phrase(self._codebook.features[label].wording, self._codebook.feature_language)
-        adds_a_verb = text.stems < wording.stems or (
-            wording.relation in ("use", "place") and text.stems == wording.stems
+        adds_a_relation = text.stems < wording.stems or (
+            wording.relation in ("use", "place", "kind") and text.stems == wording.stems
         )
-        if text.is_bare and adds_a_verb and self._confidence(label) < CONFIDENT:
+        if text.is_bare and adds_a_relation and self._confidence(label) < CONFIDENT:
             others = self._word.encoded.phrases
             if not any(other.stems == wording.stems and other.text != text.text for other in others):
                 return RIGHT_GUESS
@@ -223,7 +223,7 @@ class Recogniser:
                 self._reworded += [(row, (labels[0],)) for row in np.flatnonzero(is_same).tolist()]
             if rows or fits[:, column].max() >= LEAST_FIT:
                 for label in labels:
-                    self._fits[label,].append(fits[:, column])
+                    self._add_fit((label,), fits[:, column])
 
     def _read_bare_nouns(self, wordings: Encoded, fits: np.ndarray) -> None:
         """Let the word's expectations choose the relation of a bare noun: "eggs" may be laid, eaten or had."""
@@ -308,14 +308,20 @@ class Recogniser:
         same_stems = np.equal.outer(word.encoded.stem_keys, known.encoded.stem_keys) & (fits > NEVER)
         for column in np.flatnonzero(fits.max(axis=0) >= LEAST_FIT).tolist():
             precedents = self._codebook.precedents(known.encoded.phrases[column].text, own)
-            discards = sum(not labels for labels in precedents.values())
-            for other, labels in precedents.items():
-                if not labels and other != own and discards == 1:
+            for labels, words in Counter(precedents.values()).items():
+                is_own = precedents.get(own) == labels
+                if not labels and words == 1 and not is_own:
                     continue  # what is beside the point for one word may be right for the next
+                is_same = same_stems[:, column]
                 # A discard, or a split into several features, says nothing of other texts.
-                fit = fits[:, column] if len(labels) == 1 else np.where(same_stems[:, column], fits[:, column], NEVER)
-                self._fits[labels].append(fit + SAME_WORD * (other == own) * (1 + same_stems[:, column]))
-                self._vouched.update((row, labels) for row in np.flatnonzero(same_stems[:, column]).tolist())
+                fit = fits[:, column] if len(labels) == 1 else np.where(is_same, fits[:, column], NEVER)
+                self._add_fit(labels, fit + (SAME_WORD * (1 + is_same) if is_own else POOLING * np.log(words)))
+                self._vouched.update((row, labels) for row in np.flatnonzero(is_same).tolist())
+
+    def _add_fit(self, labels: Labels, fit: np.ndarray) -> None:
+        """Pool the fit of one more known text with those of the others that have these labels."""
+        earlier = self._fits.get(labels, NEVER)
+        self._fits[labels] = (POOLING * np.logaddexp(earlier / POOLING, fit / POOLING)).astype(np.float32)
 
     def _drop_twins(self, scores: np.ndarray, options: Sequence[Labels]) -> None:
         """Of features that differ only in an article or a plural, give all texts to the one that fits best."""
@@ -365,12 +371,6 @@ class Recogniser:
                 probabilities[row] = np.arange(scores.shape[1]) == column
             supported = scores + SUPPORT * np.log1p(5 * nearness @ probabilities)
         return supported
-
-
-def _pooled(columns: list[np.ndarray]) -> np.ndarray:
-    if len(columns) == 1:
-        return columns[0]
-    return POOLING * np.logaddexp.reduce(np.array(columns) / POOLING, axis=0)
 
 
 def _shares(scores: np.ndarray) -> np.ndarray:
