@@ -8,13 +8,13 @@ import numpy as np
 
 from modelling.coder.clustering import NEVER
 from modelling.coder.codebook import Codebook, Labels
+from modelling.coder.fit import WordTexts
 from modelling.coder.grouping import WordGrouper, cut_for
 from modelling.coder.language_detection import detect_language
 from modelling.coder.languages import Language, get_language, word_frequencies
 from modelling.coder.meaning import Meanings, non_answers
 from modelling.coder.naming import FeatureNamer
 from modelling.coder.parts import ListParts, WordSplitter
-from modelling.coder.recognition import WordTexts
 from modelling.coder.records import AnswerList, Coding, ConfirmedCode, Expectations, Group, Part
 from modelling.coder.similarity import PhraseEncoder, mutual_similarities
 from modelling.coder.spelling import Speller

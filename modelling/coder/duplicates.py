@@ -88,14 +88,14 @@ def _best_first(
 def _alike(rows: Encoded, columns: Encoded, encoder: PhraseEncoder) -> Iterator[tuple[int, int, float]]:
     similarity = similarities(rows, columns, encoder.weights)
     nearest = np.argpartition(-similarity, min(NEAREST, similarity.shape[1] - 1))[:, : NEAREST + 1]
-    wanted, places = np.unique(nearest, return_inverse=True)
+    wanted = np.unique(nearest)
     near = columns.take(wanted)
     unshared = np.maximum(
         word_gaps(rows.phrases, near.phrases, encoder)[0], word_gaps(near.phrases, rows.phrases, encoder)[0].T
     )
     scores = 1 - unshared - OTHER_RELATION * relations_differ(rows, near) - WHOLE_PHRASE * (1 - similarity[:, wanted])
-    for row, own_places in enumerate(places.reshape(nearest.shape).tolist()):
-        for place in own_places:
+    for row in range(len(nearest)):
+        for place in np.searchsorted(wanted, nearest[row]):
             score = float(scores[row, place]) - _difference_in_form(
                 rows.phrases[row], near.phrases[place], encoder.language
             )

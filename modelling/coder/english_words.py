@@ -35,7 +35,7 @@ class Verb(NamedTuple):
 
 @cache
 def _verbs() -> dict[str, Verb]:
-    verbs = {}
+    verbs: dict[str, Verb] = {}
     for lemma, word_class, *inflections in _rows():
         if word_class == "verb" and len(inflections) == 4:
             past, participle, gerund, third = (spellings.partition("/")[0] for spellings in inflections)

@@ -10,8 +10,9 @@ from scipy.special import expit
 
 from modelling.coder.clustering import NEVER, clusters_at, lister_evidence, merge_order
 from modelling.coder.codebook import Codebook, Labels
+from modelling.coder.fit import WITHIN, WordTexts
 from modelling.coder.naming import FeatureNamer
-from modelling.coder.recognition import HABIT, MATCH, WITHIN, Recognised, Recogniser, WordTexts
+from modelling.coder.recognition import MATCH, Recognised, Recogniser
 from modelling.coder.records import Group, Part, Rival
 from modelling.coder.similarity import ENGLISH_ENCODER
 from modelling.coder.text import plain_text, read_phrase
@@ -20,11 +21,11 @@ from norms.matrix import FeatureInfo
 ENGLISH_CUT, MULTILINGUAL_CUT = 0.51, 0.56  # the similarity down to which texts are merged into a new feature
 #: The word itself is set aside as an answer, unless so many gave it that it must be a feature: an orange is orange.
 SHARE_THAT_MEANS_THE_WORD = 0.15
-MOST_SHARED_LISTERS = 0.25  # of the smaller cluster's, for two clusters to have one new feature
 #: So many listers who say more than the nearest feature does, in the same words, get a feature for that too.
 LISTERS_OF_A_NARROWER_FEATURE = 3
 LONGEST_NEW_FEATURE = 3  # in content words, for a text that names a feature of the codebook as well
 MOST_FEATURES_A_TEXT = 4
+HABIT = 0.3  # the least share of words that have a broad feature beside a narrow one
 ALTERNATIVES = 5
 MAY_MEAN_THE_SAME = 0.1  # the least probability at which a rival counts towards `possible_listers`
 LIKELY_FEATURES = 40
@@ -103,10 +104,11 @@ class WordGrouper:
             if row in self._decided or (self._is_the_word(row) and not found.has_precedent):
                 continue
             best = found.best if found.best and not self._contradicts(row, found) else None
-            for label in best.labels if best else ():
-                self._join(row, features[label], best.probability if best else 0)
-            if found.has_precedent and best:
-                continue
+            if best:
+                for label in best.labels:
+                    self._join(row, features[label], best.probability)
+                if found.has_precedent:
+                    continue
             self._take_features_within(row, found)
             if best and best.labels:
                 says_more = self._stems(best.labels[0]) < phrase.stems
@@ -177,18 +179,23 @@ class WordGrouper:
         """Follow the norms' habit of counting "has a wooden handle" for `has_a_handle` too."""
         codebook = self._codebook
         for draft in list(self._drafts.values()):
-            if codebook.is_translated and draft.feature.label not in codebook.features:
+            if (label := self._broader_label(draft.feature)) is None:
                 continue
-            relation = read_phrase(draft.feature.wording, codebook.feature_language).relation
-            if codebook.habits.get(relation, 0) < HABIT:
-                continue
-            broader = sorted(codebook.broader(draft.feature.wording), key=lambda label: -self._expected.get(label, 0))
-            for label in sorted(broader, key=lambda label: label not in self._drafts)[:1]:
-                if self._expected.get(label, WITHIN) >= WITHIN or relation == "has":
-                    for row, probability in list(draft.members.items()):
-                        is_said = codebook.is_translated or self._stems(label) <= self._word.encoded.phrases[row].stems
-                        if is_said and row not in self._decided and not self._recognised[row].has_precedent:
-                            self._join(row, codebook.features[label], probability)
+            for row, probability in list(draft.members.items()):
+                is_said = codebook.is_translated or self._stems(label) <= self._word.encoded.phrases[row].stems
+                if is_said and row not in self._decided and not self._recognised[row].has_precedent:
+                    self._join(row, codebook.features[label], probability)
+
+    def _broader_label(self, feature: FeatureInfo) -> str | None:
+        """Return the broad feature within a narrow one, if the norms count both: one that the word has, if any."""
+        codebook, expected = self._codebook, self._expected
+        relation = read_phrase(feature.wording, codebook.feature_language).relation
+        is_foreign = codebook.is_translated and feature.label not in codebook.features
+        if is_foreign or codebook.habits.get(relation, 0) < HABIT:
+            return None
+        broader = codebook.broader(feature.wording)
+        label = max(broader, key=lambda label: (label in self._drafts, expected.get(label, 0)), default=None)
+        return label if label and (relation == "has" or expected.get(label, WITHIN) >= WITHIN) else None
 
     def _cohesion(self, rows: list[int]) -> np.ndarray:
         """Return the probability that each text of a cluster means the same as the commonest."""

@@ -2,13 +2,10 @@
 
 A feature's score for a text adds three things: how well its wordings and precedents fit the text, how likely the word
 is to have it, and what the word's similar texts were taken for. The last two only choose among readings of the text.
-No score lets a feature say what the text does not.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -16,43 +13,21 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from modelling.coder.clustering import NEVER
-from modelling.coder.codebook import Codebook, Known, Labels
-from modelling.coder.english_grammar import VERBS, Tag, tag_words, verb_with_object
-from modelling.coder.meaning import Meanings
-from modelling.coder.similarity import (
-    ENGLISH_ENCODER,
-    Encoded,
-    PhraseEncoder,
-    relations_differ,
-    translation_similarities,
-    word_gaps,
-)
-from modelling.coder.text import Phrase, clean, read_phrase, words_of
+from modelling.coder.codebook import Codebook, Labels
+from modelling.coder.fit import LEAST_FIT, USUAL_CONFIDENCE, TextFit, WordTexts
+from modelling.coder.similarity import ENGLISH_ENCODER
+from modelling.coder.text import Phrase, read_phrase, words_of
 from norms.labels import label_key
-from norms.matrix import ConceptInfo
 
 MATCH = 0.65  # the least score at which a text takes a feature
-LEAST_FIT = 0.37  # under which no expectation helps
 MOST_EXPECTED = 150
-#: Outside English the encoder's fit is less to be trusted, and so an expectation may add only this much to it.
-MOST_PRIOR_ELSEWHERE, PRIOR_SCALE = 0.09, 0.3
-
-# The fit.
-UNSAID = 0.25  # taken off if the text has nothing like one of the wording's words
-MOST_UNSAID, MOST_UNSAID_OF_A_SIDE = 0.55, 0.32
-IMPLIED_FIT = 0.88  # of "eggs" with "lays eggs"
-# People also list what merely goes with a word. So "eggs" is read as "lays eggs", and "spoon" as "is a spoon", only
-# from these confidences up.
-GUESSED_VERB, GUESSED_KIND = 0.035, 0.04
-DROPPED = 0.1  # taken off if the wording has nothing like the text's words
-LEAST_TRANSLATED_FIT, BEST_TRANSLATED_FIT = 0.53, 0.85  # for a wording in another language
-PRECEDENT = -0.1  # a precedent must be nearer than a wording, since there are many more to be near by chance
-SAME_WORD = 0.15  # for a precedent of this very word
-POOLING = 0.04  # the temperature at which several texts of one feature add up
+CANDIDATES = 8
 
 # The word.
 EXPECTATION = 0.15  # times the log of the model's confidence
-USUAL_CONFIDENCE, LOWEST_CONFIDENCE = 0.03, 3e-3
+LOWEST_CONFIDENCE = 3e-3
+#: Outside English the encoder's fit is less to be trusted, and so an expectation may add only this much to it.
+MOST_PRIOR_ELSEWHERE, PRIOR_SCALE = 0.09, 0.3
 RESEMBLANCE = 0.15  # times the cosine with the nearest word that has the feature, where the model does not know it
 USUAL_RESEMBLANCE = 0.5
 COMMON_FEATURE = 0.01  # for each doubling of the words that have it, likewise
@@ -68,14 +43,7 @@ RIGHT_FIT, RIGHT_MARGIN, RIGHT_INTERCEPT = 6, 5.5, 0.3
 RIGHT_SAME_STEMS, RIGHT_GUESS = 1.5, -1
 CONFIDENT = 0.2  # from here up, a relation that the model expects is no guess
 NO_RIVAL, WIDEST_MARGIN = 0.5, 0.5
-
-# Features within a longer text.
-WITHIN = 0.03  # the least confidence
-SAID = 0.2  # the most of such a feature that may be unsaid
-HABIT = 0.3  # the least share of words that have a broad feature beside a narrow one
-# What is said of these is said of the word itself: "a red colour", "a storage unit".
-_EMPTY = "thing object item unit device structure color colour colors shape size taste flavor smell texture material"
-_EMPTY_NOUNS = frozenset(_EMPTY.split())
+BEST_TRANSLATED_FIT = 0.85
 
 
 class Candidate(NamedTuple):
@@ -96,70 +64,44 @@ class Recognised(NamedTuple):
         return next((one for one in self.candidates[:1] if one.score >= MATCH), None)
 
 
-@dataclass(frozen=True, eq=False)
-class WordTexts:
-    """One word's distinct texts: who gave each, and how alike they are."""
-
-    concept: ConceptInfo
-    encoder: PhraseEncoder
-    encoded: Encoded  # commonest first
-    incidence: np.ndarray  # 0/1, texts x listers
-    meanings: Meanings
-    likeness: np.ndarray  # texts x texts
-    similarity: np.ndarray  # the same, with NEVER for those that must stay apart
-
-    @cached_property
-    def texts(self) -> list[str]:
-        return [phrase.text for phrase in self.encoded.phrases]
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        return self.incidence.sum(axis=1)
-
-
 class Recogniser:
     def __init__(self, word: WordTexts, codebook: Codebook, expected: Mapping[str, float]) -> None:
         self._word, self._codebook, self._expected = word, codebook, expected
         self.likeliest = nlargest(MOST_EXPECTED, expected, key=expected.__getitem__)
-        self._fits: dict[Labels, np.ndarray] = {}  # with a value for each text
-        self._vouched: set[tuple[int, Labels]] = set()
-        self._worded: dict[int, Labels] = {}
-        self._reworded: list[tuple[int, Labels]] = []
-        self._within: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        self._fit = TextFit(word, codebook, expected, self.likeliest)
 
     def recognise(self, decided: Mapping[int, Labels]) -> list[Recognised]:
         """Return what each text may mean. `decided` holds the labels that a person gave to some, by their rows."""
-        word, codebook = self._word, self._codebook
-        expected = [*self.likeliest, *codebook.features_of(word.concept.label)]
-        if wordings := codebook.wordings_near(word.encoded, expected):
-            self._read_wordings(wordings)
-        if precedents := codebook.precedents_near(word.encoded):
-            self._read_precedents(precedents)
-        if not self._fits:
-            return [Recognised([], False, []) for _ in word.texts]
+        fit = self._fit
+        if not fit.fits:
+            return [Recognised([], False, []) for _ in self._word.texts]
+        options = sorted(fit.fits)
+        fits = np.column_stack([fit.fits[labels] for labels in options])
+        scores = self._scores(options, fits, decided)
+        result = []
+        for row, best in enumerate(np.argsort(-scores, axis=1, kind="stable")[:, :CANDIDATES].tolist()):
+            columns = [column for column in best if scores[row, column] > 0]
+            own = [options[column] for column in columns]
+            chances = self._calibrated(row, own, fits[row, columns], scores[row, columns])
+            candidates = list(map(Candidate, own, scores[row, columns].tolist(), chances))
+            within = sorted(fit.within[row], key=lambda label: -fit.confidence(label))
+            result.append(Recognised(candidates, bool(own) and (row, own[0]) in fit.vouched, within))
+        return result
 
-        options = sorted(self._fits)
-        column_of = {labels: column for column, labels in enumerate(options)}
-        fits = np.column_stack([self._fits[labels] for labels in options])
+    def _scores(self, options: list[Labels], fits: np.ndarray, decided: Mapping[int, Labels]) -> np.ndarray:
+        """Return the score of each text for each option."""
+        fit, column_of = self._fit, {labels: column for column, labels in enumerate(options)}
         scores = np.where(fits >= LEAST_FIT, fits + self._priors(options), NEVER)
-        for row, labels in (*self._worded.items(), *self._reworded):
+        for row, labels in (*fit.worded.items(), *fit.reworded):
             scores[row, column_of[labels]] = max(MATCH + TEMPERATURE, scores[row, column_of[labels]])
         scores = self._with_support(scores, {row: column_of.get(labels) for row, labels in decided.items()})
-        for row, labels in self._worded.items():
+        for row, labels in fit.worded.items():
             # The very wording of a feature means it, however unexpected. Only a precedent may say otherwise.
-            rivals = [(row, other) not in self._vouched and other != labels for other in options]
+            rivals = [(row, other) not in fit.vouched and other != labels for other in options]
             least = scores[row, rivals].max(initial=MATCH) + 4 * TEMPERATURE
             scores[row, column_of[labels]] = max(least, scores[row, column_of[labels]])
         self._drop_twins(scores, options)
-
-        result = []
-        for row, columns in enumerate(np.argsort(-scores, axis=1, kind="stable")[:, :8].tolist()):
-            columns = [column for column in columns if scores[row, column] > 0]
-            chances = self._calibrated(row, [options[at] for at in columns], fits[row, columns], scores[row, columns])
-            found = list(map(Candidate, [options[at] for at in columns], scores[row, columns].tolist(), chances))
-            within = sorted(self._within[row], key=lambda label: -self._confidence(label))
-            result.append(Recognised(found, bool(found) and (row, found[0].labels) in self._vouched, within))
-        return result
+        return scores
 
     def _calibrated(self, row: int, options: list[Labels], fits: np.ndarray, scores: np.ndarray) -> list[float]:
         """Return the probability that each of a text's options is right, given best first."""
@@ -168,10 +110,10 @@ class Recogniser:
         rivals = np.full(len(scores), scores[0])
         rivals[0] = scores[1:].max(initial=NO_RIVAL)
         margins = np.minimum(scores - np.maximum(rivals, NO_RIVAL), WIDEST_MARGIN)
-        is_translation = self._codebook.is_translated and not self._vouched
+        is_translation = self._codebook.is_translated and not self._fit.vouched
         shortfalls = np.minimum(fits - (BEST_TRANSLATED_FIT if is_translation else 1), 0.1)
         log_odds = RIGHT_FIT * shortfalls + RIGHT_MARGIN * margins + RIGHT_INTERCEPT
-        if len(options[0]) == 1 and not any((row, labels) in self._vouched for labels in options):
+        if len(options[0]) == 1 and not any((row, labels) in self._fit.vouched for labels in options):
             log_odds[0] += self._wording_evidence(self._word.encoded.phrases[row], options[0][0])
         chances = expit(log_odds)
         chances[1:] *= (1 - chances[0]) / max(chances[1:].sum(), 1 - chances[0])
@@ -183,145 +125,11 @@ class Recogniser:
         adds_a_relation = text.stems < wording.stems or (
             wording.relation in ("use", "place", "kind") and text.stems == wording.stems
         )
-        if text.is_bare and adds_a_relation and self._confidence(label) < CONFIDENT:
+        if text.is_bare and adds_a_relation and self._fit.confidence(label) < CONFIDENT:
             others = self._word.encoded.phrases
             if not any(other.stems == wording.stems and other.text != text.text for other in others):
                 return RIGHT_GUESS
         return RIGHT_SAME_STEMS if wording.stems == text.stems else 0
-
-    def _read_wordings(self, known: Known) -> None:
-        word, codebook, wordings = self._word, self._codebook, known.encoded
-        fits = known.similarity.copy()
-        if codebook.is_translated:
-            fits = translation_similarities(word.encoded, wordings)
-            fits[(fits < LEAST_TRANSLATED_FIT) | word.meanings.apart_from_english(word.encoded, wordings)] = NEVER
-        else:
-            unsaid, dropped = word_gaps(word.encoded.phrases, wordings.phrases, word.encoder)
-            fits -= UNSAID * unsaid + DROPPED * dropped
-            # "Colour" and "size" are near "red" and "large", but name no side.
-            has_a_side = np.array([bool(phrase.sides) for phrase in wordings.phrases])
-            fits[unsaid > np.where(has_a_side, MOST_UNSAID_OF_A_SIDE, MOST_UNSAID)] = NEVER
-            if codebook.language.code == "en":
-                self._read_bare_nouns(wordings, fits)
-            fits[word.meanings.apart(word.encoded, wordings, np.where(fits >= LEAST_FIT, fits, 0))] = NEVER
-            self._read_narrower_texts(wordings, unsaid <= SAID, fits)
-        row_of = {text: row for row, text in enumerate(word.texts)}
-        for column, phrase in enumerate(wordings.phrases):
-            labels = codebook.labels_worded_as(phrase.text)
-            forms = {phrase.text, clean(phrase.text, codebook.language)}
-            forms |= {phrase.text.removeprefix("is ")} if len(phrase.text.split()) > 2 else set()
-            # A lone "flies" may be what the word does or what it eats, which the model can tell.
-            is_ambiguous = " " not in phrase.text and bool(self._expected) and not codebook.style.is_bare
-            rows = [] if is_ambiguous else [row_of[form] for form in forms if form in row_of]
-            for row in rows:
-                if row not in self._worded or word.texts[row] == phrase.text:
-                    self._worded[row] = (labels[0],)
-            # "Big" is `is_large`, however unexpected.
-            if phrase.relation in ("is", "has", "kind", "material") and not codebook.is_translated:
-                is_same = word.encoded.stem_keys == wordings.stem_keys[column]
-                is_same &= (word.encoded.relations == wordings.relations[column]) & (fits[:, column] >= LEAST_FIT)
-                self._reworded += [(row, (labels[0],)) for row in np.flatnonzero(is_same).tolist()]
-            if rows or fits[:, column].max() >= LEAST_FIT:
-                for label in labels:
-                    self._add_fit((label,), fits[:, column])
-
-    def _read_bare_nouns(self, wordings: Encoded, fits: np.ndarray) -> None:
-        """Let the word's expectations choose the relation of a bare noun: "eggs" may be laid, eaten or had."""
-        texts, language = self._word.encoded.phrases, self._codebook.language
-        rows_with = defaultdict(list)
-        for row, phrase in enumerate(texts):
-            if _is_noun_phrase(phrase):
-                rows_with[phrase.stems].append(row)
-        nouns = [row for rows in rows_with.values() for row in rows]
-        related = [row for row, phrase in enumerate(texts) if phrase.relation in ("place", "has", "use", "material")]
-        for column, wording in enumerate(wordings.phrases):
-            confidence = max(map(self._confidence, self._codebook.labels_worded_as(wording.text)))
-            if verb_with_object(wording) and confidence >= GUESSED_VERB:
-                rows = rows_with.get(wording.stems - {language.stem(wording.content.split()[0])}, [])
-                fits[rows, column] = np.maximum(fits[rows, column], IMPLIED_FIT)
-            if wording.relation == "kind" and confidence < GUESSED_KIND and self._is_modelled(wording):
-                fits[nouns, column] = NEVER
-            if wording.relation == "kind":  # what is "on a chair" is no chair
-                fits[related, column] = NEVER
-
-    def _is_modelled(self, wording: Phrase) -> bool:
-        return any(label in self._expected for label in self._codebook.labels_worded_as(wording.text))
-
-    def _read_narrower_texts(self, wordings: Encoded, said: np.ndarray, fits: np.ndarray) -> None:
-        """Note the features that a longer text entails, and rule out those that it only has the words of.
-
-        "Has a wooden handle" entails `has_a_handle`, but not `made_of_wood`.
-        """
-        differ = relations_differ(self._word.encoded, wordings)
-        for row, column in np.argwhere(said).tolist():
-            text, wording = self._word.encoded.phrases[row], wordings.phrases[column]
-            if len(wording.stems) >= len(text.stems):
-                continue
-            if self._entails(text, wording):
-                labels = [] if differ[row, column] else self._codebook.labels_worded_as(wording.text)
-                self._within[row] |= {label: None for label in labels if self._confidence(label) >= WITHIN}
-            elif self._codebook.language.code == "en" and wording.stems < text.stems:
-                fits[row, column] = NEVER
-
-    def _entails(self, text: Phrase, wording: Phrase) -> bool:
-        language = self._codebook.language
-        if text.negated or text.weakened or wording.negated or not set(wording.numbers) <= set(text.numbers):
-            return False
-        if self._word.meanings.voices_differ(text, wording):
-            return False
-        if language.code != "en":
-            return bool(text.relation) and text.relation == wording.relation
-        words = words_of(text.text)
-        tags = tag_words(words)
-        stems = [language.stem(word) for word in words]
-        last = max((place for place, stem in enumerate(stems) if stem in wording.stems), default=None)
-        if last is None:
-            return False
-        if {"like", "than", "when", "if"}.intersection(words[:last]).difference(words_of(wording.text)):
-            return False
-        # "Has large ears" does not say that the word is large, but "a large animal" does.
-        following = next((at for at in range(last + 1, len(tags)) if tags[at] is not Tag.ADJECTIVE), None)
-        if following is not None and tags[following] is Tag.NOUN and tags[last] not in VERBS:
-            return self._names_the_kind(words[following])
-        is_quality = tags[last] is Tag.ADJECTIVE
-        return not is_quality or all(tag not in (Tag.NOUN, Tag.PREPOSITION, *VERBS) for tag in tags[:last])
-
-    def _names_the_kind(self, noun: str) -> bool:
-        codebook, language = self._codebook, self._codebook.language
-        if noun in _EMPTY_NOUNS or noun in words_of(self._word.concept.word):
-            return True
-        labels = codebook.labels_with_stems(frozenset([language.stem(noun)]))
-        kinds = (
-            label for label in labels if read_phrase(codebook.features[label].wording, language).relation == "kind"
-        )
-        return any(self._confidence(label) >= WITHIN for label in kinds)
-
-    def _confidence(self, label: str) -> float:
-        if label in self._codebook.features_of(self._word.concept.label):
-            return 1.0
-        return self._expected.get(label, USUAL_CONFIDENCE)
-
-    def _read_precedents(self, known: Known) -> None:
-        word, own = self._word, label_key(self._word.concept.label)
-        fits = known.similarity + PRECEDENT
-        fits[word.meanings.apart(word.encoded, known.encoded, np.where(fits >= LEAST_FIT, fits, 0))] = NEVER
-        same_stems = np.equal.outer(word.encoded.stem_keys, known.encoded.stem_keys) & (fits > NEVER)
-        for column in np.flatnonzero(fits.max(axis=0) >= LEAST_FIT).tolist():
-            precedents = self._codebook.precedents(known.encoded.phrases[column].text, own)
-            for labels, words in Counter(precedents.values()).items():
-                is_own = precedents.get(own) == labels
-                if not labels and words == 1 and not is_own:
-                    continue  # what is beside the point for one word may be right for the next
-                is_same = same_stems[:, column]
-                # A discard, or a split into several features, says nothing of other texts.
-                fit = fits[:, column] if len(labels) == 1 else np.where(is_same, fits[:, column], NEVER)
-                self._add_fit(labels, fit + (SAME_WORD * (1 + is_same) if is_own else POOLING * np.log(words)))
-                self._vouched.update((row, labels) for row in np.flatnonzero(is_same).tolist())
-
-    def _add_fit(self, labels: Labels, fit: np.ndarray) -> None:
-        """Pool the fit of one more known text with those of the others that have these labels."""
-        earlier = self._fits.get(labels, NEVER)
-        self._fits[labels] = (POOLING * np.logaddexp(earlier / POOLING, fit / POOLING)).astype(np.float32)
 
     def _drop_twins(self, scores: np.ndarray, options: Sequence[Labels]) -> None:
         """Of features that differ only in an article or a plural, give all texts to the one that fits best."""
@@ -331,7 +139,7 @@ class Recogniser:
                 phrase = read_phrase(self._codebook.features[labels[0]].wording, language)
                 words = [language.stem(word) for word in words_of(phrase.text) if word not in language.articles]
                 twins[phrase.relation, *words].append(column)
-        vouched = {labels for _, labels in self._vouched}
+        vouched = {labels for _, labels in self._fit.vouched}
         for columns in twins.values():
             best = scores[:, columns].max(axis=1)
             matched = best >= MATCH
@@ -351,7 +159,7 @@ class Recogniser:
 
         def prior(label: str) -> float:
             if label in self._expected:
-                gain = EXPECTATION * np.log(max(self._confidence(label), LOWEST_CONFIDENCE) / USUAL_CONFIDENCE)
+                gain = EXPECTATION * np.log(max(self._fit.confidence(label), LOWEST_CONFIDENCE) / USUAL_CONFIDENCE)
                 return gain if codebook.model == ENGLISH_ENCODER else MOST_PRIOR_ELSEWHERE * np.tanh(gain / PRIOR_SCALE)
             nearest = max(map(cosines.__getitem__, codebook.holders(label)), default=USUAL_RESEMBLANCE)
             commonness = COMMON_FEATURE * np.log2(max(codebook.word_count(label), 1))
@@ -377,10 +185,3 @@ def _shares(scores: np.ndarray) -> np.ndarray:
     """Return each option's share of a text. What a row lacks of 1 is the share of "none of them"."""
     with_none = np.column_stack([scores, np.full(len(scores), MATCH, dtype=scores.dtype)])
     return softmax(with_none / TEMPERATURE, axis=1)[:, :-1]
-
-
-def _is_noun_phrase(phrase: Phrase) -> bool:
-    tags = tag_words(words_of(phrase.text))
-    return tags[-1:] == [Tag.NOUN] and all(
-        tag in (Tag.NOUN, Tag.ADJECTIVE) for tag in tags[phrase.text.startswith("the ") :]
-    )
