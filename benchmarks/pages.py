@@ -1,17 +1,14 @@
-"""The two heaviest pages beside an empty one: the fitness report for 5,000 concepts, and a coding screen."""
+"""The fitness report for 5,000 concepts, beside an empty page."""
 
 import gc
 import statistics
 import time
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmarks.coding import BUCHANAN
 from benchmarks.scratch import scratch_site
 
 if TYPE_CHECKING:
@@ -29,7 +26,7 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return statistics.median(taken)
 
 
-def time_page(name: str, expected: str, project: "Project", *ids: int) -> None:
+def time_page(name: str, expected: str, project: "Project", *ids: int, query: str = "") -> None:
     from django.conf import settings
     from django.test import Client
     from django.urls import reverse
@@ -39,31 +36,11 @@ def time_page(name: str, expected: str, project: "Project", *ids: int) -> None:
     settings.ALLOWED_HOSTS.append("testserver")
     client = Client()
     client.force_login(ensure_site_admin(), "django.contrib.auth.backends.ModelBackend")
-    address, empty = reverse(name, args=[project.slug, *ids]), reverse("history", args=[project.slug])
+    address, empty = reverse(name, args=[project.slug, *ids]) + query, reverse("history", args=[project.slug])
     gc.freeze()  # what the worker's job has loaded here would slow collections, and no web process has it
     assert expected in client.get(address).text
-    page, baseline = (seconds(partial(client.get, each), 9) for each in (address, empty))
-    print(f"  the page: {1000 * page:.0f} ms, {page / baseline:.0f} times an empty page")
-
-
-def coding_screen() -> None:
-    from annotation.coding.proposing import start_coding
-    from norms.formats import ReadOptions
-    from norms.formats.answers import parse_answers
-    from norms.jobs import perform_now
-    from norms.projects.actions import create_project
-    from norms.sources import Provenance
-    from workflows.importing.answers import import_answers
-
-    project, data = create_project(name="Lists", by=None), BUCHANAN.read_bytes()
-    table = parse_answers(data, ReadOptions())
-    answers = Counter(each.concept for each in table.lists for _ in each.answers)
-    [(word, count)] = answers.most_common(1)
-    table = replace(table, lists=[each for each in table.lists if each.concept == word])
-    import_answers(project=project, table=table, provenance=Provenance.of("answers.csv", data), by=None)
-    perform_now(start_coding(project=project, by=None, queue=False))
-    print(f"Coding Buchanan's word with the most answers ({count})")
-    time_page("code-word", "To check", project, project.concepts.get().pk)
+    page, baseline = (seconds(partial(client.get, each), 5) for each in (address, empty))
+    print(f"  {name}: {1000 * page:.0f} ms, {page / baseline:.0f} times an empty page")
 
 
 def fitness_report() -> None:
@@ -95,4 +72,3 @@ def fitness_report() -> None:
 if __name__ == "__main__":
     with scratch_site():
         fitness_report()
-        coding_screen()

@@ -27,12 +27,14 @@ class Kept(NamedTuple):
 
 
 def erase_records(person: Model) -> None:
-    for model in apps.get_models():
-        match getattr(model, "erasure", None):
-            case Deleted(theirs):
-                _rows(model, theirs, person).delete()
-            case Blanked(theirs, values):
-                _rows(model, theirs, person).update(**values)
+    rules = [(model, getattr(model, "erasure", None)) for model in apps.get_models()]
+    # Blanked first, since the way from such a row to the person may lead through rows that are deleted.
+    for model, rule in rules:
+        if isinstance(rule, Blanked):
+            _rows(model, rule.theirs, person).update(**rule.values)
+    for model, rule in rules:
+        if isinstance(rule, Deleted):
+            _rows(model, rule.theirs, person).delete()
 
 
 def _rows(model: type[Model], theirs: Theirs, person: Model) -> QuerySet:

@@ -50,9 +50,18 @@ def store_features(project: Project, features: Iterable[FeatureInfo], origin: Fe
 
 
 def unused_features(features: QuerySet[Feature]) -> QuerySet[Feature]:
-    """Those that no record of any kind points to, and that are not merged."""
+    """Keep those that no record points to, apart from records that say `keeps_features = False` and go with them."""
     for relation in Feature._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel):
+        if isinstance(relation, ManyToOneRel) and getattr(relation.field.model, "keeps_features", True):
             uses = relation.field.model._default_manager.filter(**{relation.field.name: OuterRef("pk")})
             features = features.exclude(Exists(uses))
-    return features.filter(merged_into=None)
+    return features
+
+
+def check_mergeable(duplicate: Feature, kept: Feature) -> None:
+    if duplicate == kept:
+        raise UserError("A feature cannot be merged into itself: choose another.")
+    if Feature.objects.merged().filter(pk__in=[duplicate.pk, kept.pk]).exists():
+        raise UserError("One of these features has already been merged into another: undo that first.")
+    if duplicate.duplicates.exists():
+        raise UserError(f"Other features are merged into “{duplicate}”: undo that first, or merge the other way round.")

@@ -12,6 +12,7 @@ JOBS = [
     "annotation.tasks.verifying.suggested",
     "annotation.tasks.listing",
     "annotation.studies",
+    "annotation.audits",
     "annotation.coding",
     "annotation.words",
     "annotation.pictures",

@@ -1,7 +1,6 @@
 """From raw listing answers to norms."""
 
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,9 @@ from modelling.coder.language_detection import detect_other_language
 from modelling.coder.records import Coding, ConfirmedCode, Expectations, expectations_from
 from modelling.coder.similarity import MULTILINGUAL_ENCODER
 from modelling.coder.tables import CodedRow, answer_lists, code_table, parse_examples, what_was_left
-from modelling.evaluation.embedding import embed_norms, some_of
-from modelling.predictors import DEFAULT_MODEL, ModelSettings, create_predictor
+from modelling.evaluation.embedding import some_of
+from modelling.evaluation.expectations import FEWEST_CONCEPTS_FOR_A_MODEL, expect_features
+from modelling.predictors import ModelSettings
 from modelling.spaces import DEFAULT_SPACE, open_space
 from norms.errors import UserError
 from norms.formats import NormTable, ReadError, ReadOptions, answers
@@ -23,8 +23,6 @@ from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS, MCRAE_THRE
 from norms.progress import Progress, silent
 from normsmith._frames import Norms, as_csv, table_of, warn
 
-#: A model of fewer concepts knows too little of a new word to be trusted with its answers.
-FEWEST_CONCEPTS_FOR_A_MODEL = 50
 _NEEDED = ["concept", "participant", "feature"]
 
 
@@ -76,26 +74,21 @@ def code_with_model(
 def fit_expectations(
     inventory: NormTable, concepts: Sequence[ConceptInfo], progress: Progress = silent
 ) -> tuple[Expectations, list[str]]:
-    """Return the default model's confidence in each feature for each concept, and notes on those without."""
+    """Return the default model's confidence in each feature for each concept, and a note on any it cannot read."""
     if len(inventory.concepts) < FEWEST_CONCEPTS_FOR_A_MODEL or not concepts:
         return {}, []
     norms = inventory.to_matrix()
     is_english = not any(detect_other_language(one.word for one in some) for some in (norms.concepts, concepts))
     space = open_space(DEFAULT_SPACE if is_english else MULTILINGUAL_ENCODER, progress)
+    settings = ModelSettings() if is_english else ModelSettings(text_encoder="")
+    found: dict[str, Mapping[str, float]] = {}
     try:
-        embedded = embed_norms(norms, space)
+        for known, features, confidences in expect_features(norms, concepts, space, settings, progress):
+            found |= expectations_from([one.label for one in known], [one.label for one in features], confidences)
     except UserError:
         return {}, ["Too few of the inventory's concepts have a word vector, so the answers were coded with no model."]
-    predictor = create_predictor(DEFAULT_MODEL, ModelSettings() if is_english else ModelSettings(text_encoder=""))
-    predictor.fit(embedded.norms, embedded.vectors, progress, space)
-    vectors, found = space.embed(concepts)
-    known = list(compress(concepts, found))
-    scores = predictor.score(known, vectors[found])
-    confidences = predictor.calibration(scores).astype(scores.dtype) if predictor.calibration else scores
-    labels = [feature.label for feature in predictor.features]
-    missing = [concept.label for concept in compress(concepts, ~found)]
-    notes = [f"Coded with no model, for having no word vector: {some_of(missing)}."] if missing else []
-    return expectations_from([concept.label for concept in known], labels, confidences), notes
+    missing = [concept.label for concept in concepts if concept.label not in found]
+    return found, [f"Coded with no model, for having no word vector: {some_of(missing)}."] if missing else []
 
 
 def production_frequencies(

@@ -1,17 +1,21 @@
-// The coding screen: a cursor over a word's groups, a selection of their texts, and one request for each decision.
-import { chooseFeature, chooseWording } from "./coding.dialogs.js";
+// The coding screen and the queue: a cursor over groups, a selection of their texts, and one request for each decision.
+import { chooseFeature, chooseParts, chooseWording } from "./coding.dialogs.js";
 import { poster } from "./outbox.js";
 
 const root = document.getElementById("coding");
 const element = (id) => document.getElementById(id);
 const post = poster(root.dataset.csrfCookie);
 const all = (selector, within = root) => [...within.querySelectorAll(selector)];
-const groups = () => all(".group");
+const groups = () => all(".group").filter((group) => !group.closest("details:not([open])"));
+const isQueue = "queue" in root.dataset;
+const skipped = [];
 const boxes = (within) => all("input[data-text]", within);
 
 let cursor = 0;
 let queue = Promise.resolve(); // keys pressed while a decision is on its way act on its result
 let dragged = [];
+// From the key that asks for a dialog until it opens, what is typed is meant for that dialog and is no command.
+let typedAhead = null;
 
 // The cursor and the selection
 
@@ -19,7 +23,8 @@ const current = () => groups()[cursor];
 
 function moveTo(place, focus = true) {
   cursor = Math.max(0, Math.min(place, groups().length - 1));
-  for (const group of groups()) group.toggleAttribute("data-current", group === current());
+  const marked = current();
+  for (const group of all(".group")) group.toggleAttribute("data-current", group === marked);
   if (focus) current()?.focus({ preventScroll: true });
   if (focus) current()?.scrollIntoView({ block: "nearest" });
 }
@@ -49,9 +54,27 @@ const fieldsOf = (texts) =>
 // Decisions
 
 function draw({ html }) {
+  const folds = all("details.fold").map((fold) => [fold.id, fold.open]);
   element("groups").innerHTML = html;
+  for (const [id, isOpen] of folds) element(id)?.toggleAttribute("open", isOpen);
   element("undo").disabled = !element("last-step");
-  moveTo(cursor);
+  moveTo(isQueue ? 0 : cursor);
+}
+
+function placeInQueue() {
+  if (!isQueue) return [];
+  const focus = element("word")?.dataset.focus ?? "";
+  const passed = skipped.slice(-500).map((id) => ["skipped", id]);
+  return [["queue", ""], ["focus", skipped.includes(focus) ? "" : focus], ...passed];
+}
+
+const getJson = (address) => fetch(address, { headers: { Accept: "application/json" } }).then((reply) => reply.json());
+const redraw = () => getJson(`.?${new URLSearchParams(placeInQueue())}`).then((reply) => reply.html && draw(reply), () => null);
+
+function takeTypedAhead() {
+  const typed = typedAhead ?? "";
+  typedAhead = null;
+  return typed;
 }
 
 function say(text, isError = false) {
@@ -60,10 +83,10 @@ function say(text, isError = false) {
   element("notice").hidden = !text;
 }
 
-async function decide(action, fields) {
+async function decide(action, fields, word = element("word")) {
   element("saving").textContent = "Saving…";
   try {
-    const reply = await post("decide/", [["action", action], ...fields]);
+    const reply = await post(`${word.dataset.address}decide/`, [["action", action], ...fields, ...placeInQueue()]);
     draw(reply);
     say(reply.notes.join(" "));
     element("saving").textContent = "Saved";
@@ -75,9 +98,7 @@ async function decide(action, fields) {
       true,
     );
     element("saving").textContent = "";
-    await fetch(".", { headers: { Accept: "application/json" } })
-      .then((response) => response.json())
-      .then(draw, () => null);
+    await redraw();
   }
 }
 
@@ -86,12 +107,13 @@ async function codeAs(action, title, { splitting = false } = {}) {
   if (!texts.length) return;
   const own = texts[0].closest(".group");
   const featureOf = ({ dataset }) => [Number(dataset.group), dataset.wording];
-  const others = all(".group[data-wording]")
-    .filter((group) => group !== own)
-    .map(featureOf);
-  const alternatives = all("data", own).map(({ value, textContent }) => [Number(value), textContent]);
+  const optionOf = ({ value, textContent }) => [Number(value), textContent];
+  const features = isQueue ? all("data.other").map(optionOf) : all(".group[data-wording]").map(featureOf);
+  const others = features.filter(([id]) => id !== Number(own.dataset.group));
+  const alternatives = all("data", own).map(optionOf);
   const text = texts[0].dataset.text;
-  const chosen = await chooseFeature({ title, text, typed: splitting ? text : "", alternatives, others });
+  const [word, ahead] = [element("word").value, takeTypedAhead()];
+  const chosen = await chooseFeature({ title, word, text, offered: splitting ? text : "", ahead, alternatives, others });
   if (chosen) await decide(action, [...fieldsOf(texts), chosen]);
   else moveTo(cursor);
 }
@@ -99,10 +121,30 @@ async function codeAs(action, title, { splitting = false } = {}) {
 async function rename() {
   const { group, wording, type, isNew } = current()?.dataset ?? {};
   if (!isNew) return codeAs("move", "Code as another feature");
-  const chosen = await chooseWording({ wording, type });
+  const chosen = await chooseWording({ wording, type, ahead: takeTypedAhead() });
   if (chosen) await decide("rename", [["feature", group], ...chosen]);
   else moveTo(cursor);
 }
+
+async function resplit() {
+  const [text] = selection();
+  if (!text) return;
+  const address = `${element("word").dataset.address}answers/?${new URLSearchParams({ text: text.dataset.text })}`;
+  const { answers } = await getJson(address).finally(takeTypedAhead);
+  if (!answers.length) return say("A write-in cannot be divided. Use Also to give it a second feature.");
+  const chosen = await chooseParts(answers);
+  if (chosen) await decide("resplit", chosen);
+  else moveTo(cursor);
+}
+
+function skip() {
+  if (element("word")) skipped.push(element("word").dataset.focus);
+  return redraw();
+}
+
+const asked = () => root.querySelector("#asked .group");
+const moveAll = (group, feature) => decide("move", [...fieldsOf(boxes(group)), ["feature", feature]]);
+const DIALOGS = ["move", "split", "also", "rename", "resplit"];
 
 const actions = {
   accept: () => selection().length && decide("accept", fieldsOf(selection())),
@@ -114,9 +156,12 @@ const actions = {
   split: () => codeAs("move", "Split off as a feature", { splitting: true }),
   also: () => codeAs("also", "Give a second feature"),
   rename,
+  resplit,
+  join: (button) => button?.isConnected && moveAll(button.closest(".group"), asked().dataset.group),
+  instead: (button) => button?.isConnected && moveAll(asked(), button.dataset.feature),
   discard: () => selection().length && decide("discard", fieldsOf(selection())),
-  undo: () => element("last-step") && decide("undo", [["step", element("last-step").value]]),
-  next: () => element("next-word").click(),
+  undo: () => element("last-step") && decide("undo", [["step", element("last-step").value]], element("last-step")),
+  next: () => (isQueue ? skip() : element("next-word").click()),
   down: () => moveTo(cursor + 1),
   up: () => moveTo(cursor - 1),
   right: () => moveWithin(1),
@@ -124,6 +169,13 @@ const actions = {
   clear: () => (boxes().forEach((box) => (box.checked = false)), moveTo(cursor)),
 };
 const run = (action) => (queue = queue.then(action).catch(reportError));
+
+function command(name, button) {
+  if (!DIALOGS.includes(name)) return run(() => actions[name](button));
+  if (typedAhead !== null) return;
+  typedAhead = "";
+  run(() => (selection().length ? actions[name]() : takeTypedAhead()));
+}
 
 // Keys
 
@@ -134,6 +186,7 @@ const KEYS = {
   s: "split",
   c: "also",
   r: "rename",
+  p: "resplit",
   d: "discard",
   Delete: "discard",
   z: "undo",
@@ -147,20 +200,28 @@ const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
+  if (typedAhead !== null) {
+    event.preventDefault();
+    if (event.key === "Backspace") typedAhead = typedAhead.slice(0, -1);
+    else if ([...event.key].length === 1) typedAhead += event.key;
+    return;
+  }
+  const numbered = /^[1-9]$/.test(event.key) && root.querySelector(`[data-key="${event.key}"]`);
+  if (numbered && !event.repeat) return command(numbered.dataset.action, numbered);
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   // The letter on the key where the layout is Latin, and elsewhere the key's place.
   const letter = /^[a-z]$/i.test(event.key) ? event.key : /^Key(.)$/.exec(event.code)?.[1];
-  const action = actions[KEYS[letter?.toLowerCase() ?? event.key]];
+  const action = KEYS[letter?.toLowerCase() ?? event.key];
   if (!action) return;
   event.preventDefault();
-  if (!event.repeat || event.key.startsWith("Arrow")) run(action);
+  if (!event.repeat || event.key.startsWith("Arrow")) command(action);
 });
 
 // The mouse
 
 root.addEventListener("click", ({ target, detail }) => {
   const button = target.closest("[data-action]");
-  if (button && detail < 2) run(actions[button.dataset.action]);
+  if (button && detail < 2) command(button.dataset.action, button);
   else if (target.closest(".group")) moveTo(groups().indexOf(target.closest(".group")), false);
 });
 
@@ -193,10 +254,7 @@ root.addEventListener("dragend", () => {
   for (const marked of all("[data-drop]")) delete marked.dataset.drop;
 });
 
+const linked = all(".group").find((group) => `#feature-${group.dataset.group}` === location.hash);
+linked?.closest("details")?.setAttribute("open", "");
 element("undo").disabled = !element("last-step");
-moveTo(
-  Math.max(
-    0,
-    groups().findIndex((group) => `#feature-${group.dataset.group}` === location.hash),
-  ),
-);
+moveTo(groups().indexOf(linked));

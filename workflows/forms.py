@@ -1,8 +1,10 @@
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from annotation.studies.link_forms import PastedIdsForm
 from norms.forms import ActionForm, EditForm, Id, Ids
 from norms.labels import MAX_LABEL_LENGTH
+from norms.pages import PER_PAGE
 
 MOST_LISTERS_OF_A_FILE = 100_000
 
@@ -39,3 +41,13 @@ class ExclusionForm(ActionForm):
 class ReturnedForm(PastedIdsForm):
     action = forms.ChoiceField(choices={"exclude": "exclude", "erase": "erase"}, required=False)
     reason = forms.CharField(required=False, max_length=500)
+
+
+class DuplicatesForm(ActionForm):
+    """Each of the pairs shown has a choice of its own, named after its id."""
+
+    pair = Ids(validators=[MaxLengthValidator(PER_PAGE)])
+
+    def choices(self) -> dict[int, str]:
+        sent = {pk: self.data.get(f"pair-{pk}") for pk in self.checked()["pair"]}
+        return {pk: choice for pk, choice in sent.items() if choice in ("first", "second", "distinct")}

@@ -1,16 +1,18 @@
 """Merging two features that mean the same, and undoing that."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotation.coding.samples.entries import renew_entries
-from annotation.coding.samples.recounts import recount_feature
-from norms.errors import UserError
+from annotation.coding import duplicates
+from annotation.coding.samples.recounts import set_merge
+from norms import bulk
+from norms.features import check_mergeable
 from norms.formats.report import counted
 from norms.history import record
-from norms.models import Concept, Entry, Feature, Observation, Origin
+from norms.models import Concept, Entry, Feature, Observation, Origin, Project
 from norms.projects.actions import lock_project
 
 
@@ -23,15 +25,6 @@ class MergeConflict:
     of_duplicate: Observation
     of_kept: Observation
     standing: Entry
-
-
-def check_mergeable(duplicate: Feature, kept: Feature) -> None:
-    if duplicate == kept:
-        raise UserError("A feature cannot be merged into itself: choose another.")
-    if Feature.objects.merged().filter(pk__in=[duplicate.pk, kept.pk]).exists():
-        raise UserError("One of these features has already been merged into another: undo that first.")
-    if duplicate.duplicates.exists():
-        raise UserError(f"Other features are merged into “{duplicate}”: undo that first, or merge the other way round.")
 
 
 def merge_conflicts(duplicate: Feature, kept: Feature) -> list[MergeConflict]:
@@ -54,8 +47,7 @@ def merge_features(*, duplicate: Feature, kept: Feature, by: User | None) -> Non
     lock_project(kept.project)
     check_mergeable(duplicate, kept)
     conflicts = merge_conflicts(duplicate, kept)
-    Feature.objects.filter(pk=duplicate.pk).update(merged_into=kept)
-    _follow_merge(duplicate)
+    set_merge(duplicate, kept.pk)
     despite = f", despite opposite verdicts for {counted(len(conflicts), 'concept')}" if conflicts else ""
     record(kept.project, by, f"merged “{duplicate}” into “{kept}”{despite}")
 
@@ -63,17 +55,36 @@ def merge_features(*, duplicate: Feature, kept: Feature, by: User | None) -> Non
 @transaction.atomic
 def undo_merge(*, duplicate: Feature, by: User | None) -> None:
     lock_project(duplicate.project)
-    if Feature.objects.filter(pk=duplicate.pk, merged_into__isnull=False).update(merged_into=None):
-        _follow_merge(duplicate)
+    if Feature.objects.merged().filter(pk=duplicate.pk).exists():
+        set_merge(duplicate, None)
         record(duplicate.project, by, f"undid the merge of “{duplicate}” into “{duplicate.merged_into}”")
-
-
-def _follow_merge(duplicate: Feature) -> None:
-    uses = (duplicate.observations, duplicate.proposals)
-    renew_entries({concept for rows in uses for concept in rows.values_list("concept", flat=True)})
-    recount_feature(duplicate)
 
 
 def _entries_by_concept(feature: Feature) -> dict[int, Entry]:
     entries = Entry.objects.current(feature.project).filter(feature=feature)
     return {entry.concept_id: entry for entry in entries.select_related("concept", "listing", "judgement")}
+
+
+def settle_duplicates(
+    *, project: Project, merged: dict[int, bool], distinct: Collection[int], by: User | None
+) -> tuple[int, list[str]]:
+    """Decide pairs of the queue, each in a transaction of its own. `merged` says whether to keep the second wording.
+
+    Return how many were merged, and why any were not.
+    """
+    duplicates.keep_apart(project=project, pair_ids=distinct)
+    count, notes = 0, []
+    for pk, is_turned in merged.items():
+        # An earlier pair's merge may have settled this one, or changed which of its features can go.
+        if (pair := duplicates.open_pairs(project).filter(pk=pk).first()) is None:
+            continue
+        kept, duplicate = (pair.duplicate, pair.kept) if is_turned else (pair.kept, pair.duplicate)
+        if duplicate.duplicates.exists():
+            notes.append(f"Other features are merged into “{duplicate}”, so it stays: merge “{kept}” into it instead.")
+        elif merge_conflicts(duplicate, kept):
+            notes.append(f"“{duplicate}” and “{kept}” have opposite verdicts: merge them on the first one’s own page.")
+        else:
+            merge_features(duplicate=duplicate, kept=kept, by=by)
+            count += 1
+            bulk.let_others_write()
+    return count, notes

@@ -10,10 +10,12 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotation.coding.codebook import delete_unused_features
 from annotation.coding.samples.recounts import recount_published
-from annotation.models import Code, CodeChange, CodingStep, Participation, Rater
+from annotation.coding.words import recount_groups
+from annotation.models import Code, CodeChange, CodingStep, Participation, Rater, WriteIn
 from annotation.studies.enrolment import forget_ids
 from annotation.studies.payment import RETURNED_REASON
 from annotation.task_table import all_tasks
+from annotation.tasks.listing.words import lock_words
 from annotation.work import standing
 from annotation.work.access import lock_rater
 from annotation.work.leases import release
@@ -74,11 +76,14 @@ def _recounting(rater: Rater, around: Callable[[Task], AbstractContextManager]) 
     leased = rater.assignments.filter(expires_at__isnull=False)
     list(leased.select_for_update(no_key=True).values_list("pk"))
     listed = list(rater.lists.values_list("concept", flat=True))
+    written_in = list(WriteIn.objects.filter(rater=rater, codes__isnull=False).values_list("concept", flat=True))
+    lock_words({*listed, *written_in})
     with ExitStack() as tasks:
         for task in all_tasks():
             tasks.enter_context(around(task))
         release(leased)
         yield listed
+    recount_groups({*listed, *written_in})
     recount_published(rater.project, listed)
 
 

@@ -14,6 +14,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from annotation import models as annotation
 from annotation.coding.codebook import delete_unused_features
 from annotation.coding.samples.entries import renew_entries
+from annotation.coding.words import recount_groups
 from annotation.tasks.listing.words import report_changed_lists
 from annotation.tasks.verifying.verdicts import refresh_askable
 from modelling.models import Suggestion, SuggestionSource
@@ -46,7 +47,10 @@ DERIVED_ROWS: dict[type[models.Model], Q] = {
     Observation: FROM_A_FILE,
     SetConcept: FROM_A_FILE,
     annotation.Code: Q(confirmed_at=None),
+    annotation.CodeGroup: Q(),
     annotation.CodingWord: Q(),
+    annotation.DuplicatePair: Q(),
+    annotation.Expectation: Q(),
     annotation.ListingWord: Q(wanted=0),
     annotation.Picture: Q(current=False),
     annotation.RawAnswer: Q(),
@@ -62,7 +66,7 @@ _RECORDS_OF_WORK: dict[str, list[type[models.Model]]] = {
         annotation.Code,
         annotation.CodeChange,
         annotation.CodingStep,
-        annotation.SecondCode,
+        annotation.AuditedCode,
     ],
     "a published sample": [annotation.SampleWord, annotation.PublishedCode, annotation.AnswerReview],
     "words that people have been shown": [annotation.Assignment, annotation.Question],
@@ -83,7 +87,7 @@ class Consequences(NamedTuple):
 
 def contents_of(source: Source) -> str:
     """Return what the file holds, such as "12 pairs", or "" for a source that is no import of pairs or answers."""
-    counts = {noun: source.report.get(f"new_{noun}s") for noun in ("pair", "value", "list")}
+    counts = {noun: source.report.get(f"new_{noun}s") for noun in ("pair", "value", "list", "example")}
     if "is_new" in source.report:  # a set that was stored whole
         counts["pair"] = source.report["pairs"]
     return next((counted(count, noun) for noun, count in counts.items() if count), "")
@@ -204,6 +208,7 @@ def _delete_lists(source: Source) -> None:
     concept_ids = set(source.lists.values_list("concept", flat=True))
     source.lists.all().delete()
     report_changed_lists(source.project_id, concept_ids)
+    recount_groups(concept_ids)
     for batch in bulk.batches(concept_ids, _BATCH):
         annotation.ListingWord.objects.filter(concept__in=batch, wanted=0, concept__lists=None).delete()
 
@@ -218,7 +223,7 @@ def _delete_set(source: Source) -> None:
         Concept.objects.filter(pk__in=batch).update(withdrawn=True)
         refresh_askable(annotation.Proposal.objects.filter(concept__in=batch))
     for batch in bulk.batches(features, _BATCH):
-        unused_features(Feature.objects.filter(pk__in=batch, origin=FeatureOrigin.IMPORTED)).delete()
+        unused_features(Feature.objects.filter(pk__in=batch, origin=FeatureOrigin.IMPORTED).unmerged()).delete()
 
 
 def _records_about(source: Source) -> Iterator[str]:

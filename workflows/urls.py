@@ -6,6 +6,7 @@ routes = [
     path("sets/<int:pk>/choose/", views.choose_set, name="choose-set"),
     path("sets/<int:pk>/describe/", views.describe_file, name="describe-file"),
     path("coding/sample/source/", views.choose_source, name="choose-source"),
+    path("coding/duplicates/settle/", views.settle_duplicates, name="settle-duplicates"),
     path("features/<int:pk>/merge/", views.merge_feature, name="merge-feature"),
     path("features/<int:pk>/unmerge/", views.undo_merge, name="undo-merge"),
     path("model/suggestions/<int:pk>/remove/", views.remove_source, name="remove-suggestion-source"),

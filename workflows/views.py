@@ -13,13 +13,22 @@ from annotation.studies.records import participant_records
 from annotation.work.access import for_rater, rater_url
 from norms.access import Request, requires
 from norms.errors import UserError
-from norms.features import find_feature
+from norms.features import check_mergeable, find_feature
 from norms.formats.report import counted
 from norms.models import NormSet, Project, Role, Source
 from norms.pages import previous_page
 from norms.sets.summary import blended_concepts
 from workflows import merging, participants, sets, suggestions
-from workflows.forms import ExclusionForm, FileForm, MergeForm, PhrasesForm, ReturnedForm, SetChoiceForm, SourceForm
+from workflows.forms import (
+    DuplicatesForm,
+    ExclusionForm,
+    FileForm,
+    MergeForm,
+    PhrasesForm,
+    ReturnedForm,
+    SetChoiceForm,
+    SourceForm,
+)
 
 CONFLICTS_SHOWN = 200
 
@@ -75,7 +84,7 @@ def merge_feature(request: Request, project: Project, pk: int) -> HttpResponse:
         raise UserError(f"There is no feature called “{name}”: give its wording or label as the Features page has it.")
     if duplicate.merged_into_id == kept.pk:  # a second click
         return redirect(kept)
-    merging.check_mergeable(duplicate, kept)
+    check_mergeable(duplicate, kept)
     conflicts = merging.merge_conflicts(duplicate, kept)
     if len(conflicts) > (form["conflicts_seen"] or 0):
         context = {"duplicate": duplicate, "kept": kept, "conflicts": conflicts, "shown": conflicts[:CONFLICTS_SHOWN]}
@@ -162,3 +171,17 @@ def withdraw(request: Request, rater: Rater) -> HttpResponse:
     with_id = rater.participations.exclude(participant_id="")
     context = {"is_owed": with_id.filter(state=Participation.State.FINISHED).exists(), "has_id": with_id.exists()}
     return render(request, "studies/withdraw.html", context | {"back": rater_url(rater, design.task)})
+
+
+@requires(Role.RESEARCHER)
+@require_POST
+def settle_duplicates(request: Request, project: Project) -> HttpResponse:
+    choices = DuplicatesForm(request.POST).choices()
+    merged = {pk: choice == "second" for pk, choice in choices.items() if choice != "distinct"}
+    distinct = choices.keys() - merged.keys()
+    count, notes = merging.settle_duplicates(project=project, merged=merged, distinct=distinct, by=request.user)
+    done = f"Merged {counted(count, 'pair')}, and kept {len(distinct):,} apart."
+    messages.success(request, f"{done} A feature’s page undoes its merge." if count else done)
+    for note in notes:
+        messages.warning(request, note)
+    return redirect(previous_page(request) or reverse("duplicates", args=[project.slug]))

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from annotation.coding.decisions import Item
 from annotation.coding.groups import UNCODED
 from annotation.models import CodingSettings
 from modelling.coder import get_language
 from norms.errors import UserError
-from norms.forms import ActionForm, EditForm, Id, Many
+from norms.forms import ActionForm, EditForm, Id, Ids, Many
 from norms.labels import MAX_LABEL_LENGTH
 
 
@@ -18,7 +19,7 @@ class FeatureForm(EditForm, ActionForm):
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
 
 
-ACTIONS = ("accept", "move", "also", "discard", "rename", "undo")
+ACTIONS = ("accept", "move", "also", "discard", "rename", "resplit", "undo")
 
 
 class DecisionForm(ActionForm):
@@ -29,6 +30,8 @@ class DecisionForm(ActionForm):
     wording = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
     step = Id(required=False)
+    answer = Id(required=False)
+    parts = forms.CharField(required=False)
 
     def items(self) -> list[Item]:
         sent = self.checked()
@@ -61,9 +64,14 @@ class SettingsForm(EditForm, forms.ModelForm):
             raise forms.ValidationError(str(error)) from None
 
 
-class DrawForm(ActionForm):
-    percent = forms.IntegerField(min_value=1, max_value=100)
+class QueueForm(ActionForm):
+    """Where a coder is in the queue: the group in view, and those that they have passed over."""
+
+    focus = Id(required=False)
+    skipped = Ids(required=False, validators=[MaxLengthValidator(500)])
 
 
-class BlindCodeForm(ActionForm):
-    wording = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
+class OptionsForm(ActionForm):
+    q = forms.CharField(required=False)
+    word = Id(required=False)
+    shown = Ids(required=False, validators=[MaxLengthValidator(20)])

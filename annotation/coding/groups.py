@@ -4,13 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Coalesce
 
 from annotation.models import Code, CodingSettings, CodingWord, FeatureList, RawAnswer, WriteIn
 from annotation.models.coding import CodeQuerySet
+from modelling.coder.records import SURE, Rival
+from modelling.coder.review import WORTH_A_DECISION, cannot_matter, expected_change
 from norms.labels import spaced
 from norms.models import Concept, Feature
 
@@ -19,18 +22,22 @@ DISCARDED, UNCODED = 0, -1
 
 
 class Hint(NamedTuple):
-    sure: bool = False
+    """What the coder thought of a group when it last coded the word."""
+
+    probability: float = 0.5  # that one of its codes is right
     possible_listers: int = 0  # if the groups that may mean the same were merged into it
-    alternatives: tuple[int, ...] = ()
+    alternatives: Sequence[int] = ()  # feature ids, likeliest first
+    stray_share: float = 0.5  # of its listers, those expected to have meant something else
+    rivals: Sequence[tuple[int, float]] = ()  # the feature ids of groups that may mean the same, with the chance
 
 
 class Status(StrEnum):
-    """In the order in which the screen shows them."""
+    """A group's state, in the order in which the screen shows them."""
 
     TO_CHECK = "to check"
     SURE = "sure"
     CONFIRMED = "confirmed"
-    RARE = "rare"  # doubtful, but too small to reach the threshold
+    RARE = "rare"  # doubtful, but a decision on it would hardly change the norms
 
 
 @dataclass
@@ -49,8 +56,13 @@ class Text:
         return len(self.lists) + len(self.write_ins)
 
     @property
-    def other_spellings(self) -> list[str]:
-        return [typed for typed, _ in self.typed.most_common() if typed.strip().lower() != self.text.lower()]
+    def as_typed(self) -> str:
+        """The commonest of the answers that it comes from."""
+        return self.typed.most_common(1)[0][0]
+
+    @property
+    def was_mended(self) -> bool:
+        return self.text.lower() not in self.as_typed.lower()
 
 
 @dataclass
@@ -59,8 +71,9 @@ class Group:
     texts: list[Text]
     hint: Hint
     threshold: int
+    rivals: tuple[Rival, ...] = ()
 
-    @property
+    @cached_property
     def lists(self) -> set[int]:
         return set().union(*(text.lists for text in self.texts))
 
@@ -74,15 +87,32 @@ class Group:
         return sum(len(text.write_ins) for text in self.texts)
 
     @property
+    def confirmed(self) -> bool:
+        return all(text.confirmed for text in self.texts)
+
+    @property
+    def strays(self) -> float:
+        return self.hint.stray_share * len(set().union(*(text.lists for text in self.texts if not text.confirmed)))
+
+    @property
+    def possible_listers(self) -> int:
+        return max(self.listers, self.hint.possible_listers)
+
+    @property
+    def expected_change(self) -> float:
+        return 0.0 if cannot_matter(self, self.threshold) else expected_change(self, self.threshold)
+
+    @property
     def status(self) -> Status:
         # Confirming a write-in casts a vote, so that is never done in bulk or left.
         if any(text.has_waiting_write_in for text in self.texts):
             return Status.TO_CHECK
-        if all(text.confirmed for text in self.texts):
+        if self.confirmed:
             return Status.CONFIRMED
-        if self.hint.sure:
-            return Status.SURE
-        return Status.TO_CHECK if max(self.listers, self.hint.possible_listers) >= self.threshold else Status.RARE
+        if self.expected_change >= WORTH_A_DECISION:
+            return Status.TO_CHECK
+        is_sure = self.hint.probability >= SURE and not cannot_matter(self, self.threshold)
+        return Status.SURE if is_sure else Status.RARE
 
 
 @dataclass
@@ -112,15 +142,28 @@ class _Row(NamedTuple):
 
 
 def word_groups(concept: Concept, settings: CodingSettings | None = None) -> WordGroups:
-    """Without the answers of excluded people."""
+    """Group a word's answers, without those of excluded people."""
     listers = concept.lists.counted().count()
     threshold = (settings or CodingSettings.of(concept.project_id)).threshold(listers)
     hints = CodingWord.objects.filter(concept=concept).values_list("hints", flat=True).first() or {}
     ordered = _texts_by_group([*_coded_rows(shown_codes(concept)), *_uncoded_rows(concept)])
     discarded, uncoded = ordered.pop(DISCARDED, []), ordered.pop(UNCODED, [])
     groups = [Group(pk, own, Hint(*hints.get(str(pk), ())), threshold) for pk, own in ordered.items()]
+    _find_rivals(groups)
     groups.sort(key=lambda group: (-group.listers - group.write_ins, group.texts[0].text, group.feature_id))
     return WordGroups(listers, threshold, groups, discarded, uncoded)
+
+
+def _find_rivals(groups: list[Group]) -> None:
+    """Give each group those of its rivals that are still there."""
+    by_feature = {group.feature_id: group for group in groups}
+    for group in groups:
+        others = [(by_feature[pk], chance) for pk, chance in group.hint.rivals if pk in by_feature]
+        group.rivals = tuple(
+            Rival(str(other.feature_id), chance, other.listers, len(group.lists | other.lists))
+            for other, chance in others
+            if other is not group
+        )
 
 
 def feature_groups(feature: Feature, concepts: Sequence[Concept]) -> list[tuple[Concept, int, Group]]:
@@ -207,3 +250,13 @@ def _uncoded_rows(concept: Concept) -> Iterator[_Row]:
             each.pk,
             is_declined,
         )
+
+
+def answers_with(concept: Concept, text: str) -> list[dict[str, Any]]:
+    """Return the differently typed answers of which this text is a part, each with its id and all its parts."""
+    coded = RawAnswer.objects.filter(pk__in=shown_codes(concept).filter(text=text).values("answer"))
+    answers = {answer.text: answer for answer in coded.order_by("-pk").prefetch_related("codes")}
+    found = [(answer, sorted(answer.codes.all(), key=lambda code: code.pk)) for answer in answers.values()]
+    rows = [(answer, [code.text for code in codes]) for answer, codes in found]
+    rows += [(answer, [text]) for answer in uncoded_answers(concept) if uncoded_text(answer.text) == text][:1]
+    return [{"id": answer.pk, "typed": answer.text, "parts": list(dict.fromkeys(parts))} for answer, parts in rows]

@@ -1,40 +1,51 @@
-"""The worker's part: it proposes a code for every answer that no person has confirmed."""
+"""The worker's part: it proposes a code for every answer that no person has decided."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.coding.codebook import codebook, delete_unused_features
-from annotation.coding.groups import Hint, uncoded_text, waiting_write_ins
-from annotation.coding.words import AWAITS_PROPOSAL, lock_word, refresh_word
-from annotation.models import Code, CodingJob, CodingSettings, CodingWord, FeatureList, RawAnswer, Sample
-from modelling.coder import AnswerList, ConfirmedCode, Group, Part
-from norms import jobs
-from norms.features import store_features
-from norms.models import Concept, Entry, Feature, FeatureOrigin, JobState, Project
+from annotation.coding.expectations import fit_expectations, stored_expectations
+from annotation.coding.groups import waiting_write_ins
+from annotation.coding.storing import Line, WordProposal, settled_parts, store_proposal
+from annotation.coding.words import AWAITS_CODING, AWAITS_WORKER, catch_up, coding_words
+from annotation.models import (
+    Code,
+    CodeGroup,
+    Coder,
+    CodingExample,
+    CodingJob,
+    CodingSettings,
+    CodingStep,
+    CodingWord,
+    Expectation,
+    RawAnswer,
+    Sample,
+)
+from modelling.coder import AnswerList, ConfirmedCode
+from norms import bulk, jobs
+from norms.models import Concept, Entry, Feature, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
+from norms.projects.actions import lock_project
+from norms.version import VERSION
 
 # While lists keep coming in, the worker codes them this often.
 INTERVAL = timedelta(minutes=1)
-
-
-class Coded(NamedTuple):
-    """What a code is for: a raw answer or a write-in."""
-
-    answer_id: int | None
-    write_in_id: int | None
+# What the coder is told of the rest of the project is bounded, so that a few new lists cost the same in a large one.
+MOST_NEW_FEATURES = 3000
+MOST_PRECEDENTS = 5000
+_BATCH = 500
 
 
 @transaction.atomic
 def start_coding(*, project: Project, by: User | None, every_word: bool = False, queue: bool = True) -> CodingJob:
-    """While a coding is under way, that one is returned and no other starts."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    """Start a coding, or return the one that is under way."""
+    lock_project(project)
     details = {"created_by": by, "every_word": every_word}
     job, is_new = CodingJob.objects.get_or_create(project=project, state__in=ACTIVE_STATES, defaults=details)
     if is_new and queue:
@@ -44,7 +55,7 @@ def start_coding(*, project: Project, by: User | None, every_word: bool = False,
 
 def code_when_due() -> None:
     """Code the new lists of each project. After a failure or a cancel, a person has to start the next coding."""
-    awaiting = CodingWord.objects.filter(AWAITS_PROPOSAL, project=OuterRef("pk"), concept__withdrawn=False)
+    awaiting = CodingWord.objects.filter(AWAITS_WORKER, project=OuterRef("pk"), concept__withdrawn=False)
     # What is being published should be what its preview showed.
     publishing = Sample.objects.filter(project=OuterRef("pk"), state__in=ACTIVE_STATES)
     for project in Project.objects.filter(Exists(awaiting), ~Exists(publishing)):
@@ -54,71 +65,121 @@ def code_when_due() -> None:
 
 
 def propose_codes(attempt: jobs.Attempt[CodingJob]) -> None:
-    """Each word is stored by itself, so that nobody waits for the database while thousands are."""
+    project = attempt.job.project
+    earlier = CodingJob.objects.filter(project=project, pk__lt=attempt.job.pk)
+    attempt.progress("Reading the answers", 0, 0)
+    catch_up(project, however_many=True)
+    if concepts := _words_to_code(project, attempt.job.every_word):
+        report = _code_words(attempt, concepts)
+    else:
+        report = earlier.filter(state=JobState.DONE).values_list("report", flat=True).first() or {}
+    with attempt.finishing(report=report):
+        earlier.delete()
+
+
+def _code_words(attempt: jobs.Attempt[CodingJob], concepts: list[Concept]) -> dict:
+    """Store each word by itself, so that nobody waits for the database while thousands are."""
     from modelling.coder.coding import code_answers
 
-    project = attempt.job.project
-    attempt.progress("Reading the answers", 0, 0)
-    concepts = _words_to_code(project, attempt.job.every_word)
-    changes = dict(project.coding_words.values_list("concept", "list_changes"))
-    lists, coded = _read_lists(concepts)
+    project, ids = attempt.job.project, [concept.pk for concept in concepts]
+    if attempt.job.every_word:
+        Expectation.objects.filter(concept__in=ids).delete()
+    fit_expectations(project, ids, attempt.progress)
+    lists, lines = read_lists(concepts)
+    features = _inventory(project, ids)
     coding = code_answers(
         lists,
-        [feature.info for feature in _inventory(project, concepts)],
+        [feature.info for feature in features],
         language=CodingSettings.of(project).language,
-        confirmed=_confirmed_codes(project),
-        word_features=_word_features(project),
+        confirmed=[code for batch in bulk.batches(ids, _BATCH) for code in _confirmed(Q(concept__in=batch))],
+        examples=_precedents(project),
+        word_features=_word_features(project, ids),
+        expectations=stored_expectations(project, concepts),
         progress=attempt.progress,
     )
-    parts: dict[str, dict[Coded, tuple[Part, ...]]] = defaultdict(dict)
-    for each, own, own_parts in zip(lists, coded, coding.parts, strict=True):
-        for key, typed, found in zip(own, each.answers, own_parts, strict=True):
-            parts[each.concept.label][key] = found or (Part(uncoded_text(typed), None, False),)
+    coder, _ = project.coders.get_or_create(kind=Coder.Kind.BUILT_IN, name=coding.encoder, version=VERSION)
+    known = {feature.label: feature.pk for feature in features}
+    proposals = {each.label: WordProposal(coder, known, coding.groups.get(each.label, [])) for each in concepts}
+    for each, own, parts in zip(lists, lines, coding.parts, strict=True):
+        proposals[each.concept.label].parts.update(zip(own, parts, strict=True))
+    let_go: set[int] = set()
     for done, concept in enumerate(concepts):
         attempt.progress("Storing the codes", done, len(concepts))
-        _store_word(concept, parts[concept.label], coding.groups.get(concept.label, []), changes.get(concept.pk, 0))
-    report = {"words": len(concepts), "language": coding.language, "cut": coding.cut, "encoder": coding.encoder}
-    with attempt.finishing(report=report):
-        delete_unused_features(project)
-        CodingJob.objects.filter(project=project, pk__lt=attempt.job.pk).delete()
+        if failure := coding.failed.get(concept.label):
+            CodingWord.objects.filter(concept=concept).update(failure=failure)
+        else:
+            let_go |= store_proposal(concept, proposals[concept.label])
+        if done % 10 == 9:
+            bulk.let_others_write()
+    delete_unused_features(project, let_go)
+    return {
+        "words": len(concepts) - len(coding.failed),
+        "language": coding.language,
+        "cut": coding.cut,
+        "encoder": coding.encoder,
+        "overlong": sorted({lists[place].concept.label for place in coding.overlong}),
+    }
 
 
 def _words_to_code(project: Project, every_word: bool) -> list[Concept]:
-    words = project.coding_words.all() if every_word else project.coding_words.filter(AWAITS_PROPOSAL)
+    """A word with nothing left to check is finished, and only a new list opens it again."""
+    unfinished = Q(awaits_coding=True) | Q(groups_to_check__gt=0)
+    words = coding_words(project).filter(unfinished if every_word else AWAITS_CODING)
     write_ins = waiting_write_ins().filter(concept__project=project, codes=None)
     wanted = Q(pk__in=words.values("concept")) | Q(pk__in=write_ins.values("concept"))
     return list(project.concepts.active().filter(wanted).defer("extra").order_by("key"))
 
 
-def _read_lists(concepts: Sequence[Concept]) -> tuple[list[AnswerList], list[list[Coded]]]:
-    """Each person's answers to each word, and beside them what each answer is. Write-ins make lists of their own."""
-    lists, coded = [], []
+def read_lists(concepts: Sequence[Concept]) -> tuple[list[AnswerList], list[list[Line]]]:
+    """Return each person's answers to each word, and beside them what each answer is.
+
+    An answer whose parts are settled comes as those parts. Write-ins make lists of their own.
+    """
+    lists: list[AnswerList] = []
+    lines: list[list[Line]] = []
     for concept in concepts:
-        answers = RawAnswer.objects.filter(feature_list__in=FeatureList.objects.counted().filter(concept=concept))
-        by_lister: dict[tuple[str, int], dict[Coded, str]] = defaultdict(dict)
+        answers = RawAnswer.objects.filter(feature_list__in=concept.lists.counted())
+        settled = settled_parts(concept)
+        by_lister: dict[tuple[str, int], list[Line]] = defaultdict(list)
         for pk, list_id, text in answers.order_by("feature_list", "position").values_list("pk", "feature_list", "text"):
-            by_lister["list", list_id][Coded(pk, None)] = text
+            parts = [Line(pk, None, part, is_part=True) for part in settled.get(pk, ())]
+            by_lister["list", list_id] += parts or [Line(pk, None, text)]
         for pk, rater_id, text in waiting_write_ins().filter(concept=concept).values_list("pk", "rater", "text"):
-            by_lister["write-ins", rater_id][Coded(None, pk)] = text
-        lists += [AnswerList(concept.info, lister, list(texts.values())) for lister, texts in by_lister.items()]
-        coded += [list(texts) for texts in by_lister.values()]
-    return lists, coded
+            by_lister["write-ins", rater_id].append(Line(None, pk, text))
+        lists += [AnswerList(concept.info, lister, [line.text for line in own]) for lister, own in by_lister.items()]
+        lines += by_lister.values()
+    return lists, lines
 
 
-def _inventory(project: Project, concepts: Sequence[Concept]) -> list[Feature]:
-    """Without the new features that only these words' unconfirmed codes have, which would repeat the last proposal."""
-    recoded = {concept.pk for concept in concepts}
-    codes = Code.objects.filter(concept__project=project, feature__isnull=False).with_kept_feature()
-    uses = codes.annotate(confirmed=Q(confirmed_at__isnull=False)).values_list(
-        "kept_feature_id", "concept", "confirmed"
-    )
-    kept = {feature for feature, concept, confirmed in uses.distinct() if confirmed or concept not in recoded}
-    kept.update(project.features.in_norms().values_list("pk", flat=True))
-    return [feature for feature in codebook(project).order_by("key") if feature.pk in kept]
+def _inventory(project: Project, recoded: list[int]) -> list[Feature]:
+    """Return the features of the norms, the new ones that people have vouched for here, and other words' commonest.
+
+    New features that only these words' unconfirmed codes have are left out: they would repeat the last proposal.
+    """
+    groups = CodeGroup.objects.filter(concept__project=project)
+    is_renamed = Exists(CodingStep.objects.filter(feature=OuterRef("feature")))
+    vouched = groups.filter(Q(confirmed__gt=0) | is_renamed, concept__in=recoded)
+    others = groups.filter(Q(confirmed__gt=0) | Q(listers__gt=1)).exclude(concept__in=recoded)
+    uses = others.exclude(feature__in=project.features.in_norms()).values("feature").annotate(words=Count("pk"))
+    commonest = list(uses.order_by("-words", "feature").values_list("feature", flat=True)[:MOST_NEW_FEATURES])
+    wanted = Q(pk__in=project.features.in_norms()) | Q(pk__in=vouched.values("feature")) | Q(pk__in=commonest)
+    return list(codebook(project).filter(wanted).order_by("key"))
 
 
-def _confirmed_codes(project: Project) -> list[ConfirmedCode]:
-    codes = Code.objects.filter(concept__project=project, confirmed_at__isnull=False).order_by("confirmed_at", "pk")
+def _precedents(project: Project) -> list[ConfirmedCode]:
+    examples = CodingExample.objects.filter(source__project=project).order_by("pk")
+    kept = dict(project.features.merged().values_list("label", "merged_into__label"))
+    imported = [
+        ConfirmedCode(concept, text, [kept.get(label, label) for label in labels])
+        for concept, text, labels in examples.values_list("concept", "text", "features")
+    ]
+    steps = CodingStep.objects.filter(concept__project=project).order_by("-pk").values_list("concept", flat=True)
+    recent = list(dict.fromkeys(steps[:MOST_PRECEDENTS]))
+    return imported + _confirmed(Q(concept__in=recent))[-MOST_PRECEDENTS:]
+
+
+def _confirmed(which: Q) -> list[ConfirmedCode]:
+    codes = Code.objects.filter(which, confirmed_at__isnull=False).order_by("confirmed_at", "pk")
     columns = ("concept__label", "text", "feature__label", "feature__merged_into__label")
     labels: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for concept, text, label, kept_label in codes.values_list(*columns).iterator():
@@ -126,46 +187,11 @@ def _confirmed_codes(project: Project) -> list[ConfirmedCode]:
     return [ConfirmedCode(concept, text, list(features)) for (concept, text), features in labels.items()]
 
 
-def _word_features(project: Project) -> dict[str, set[str]]:
-    # The calibration sample is coded without the help of its imported rows.
-    entries = Entry.objects.current(project).filter(is_true=True, concept__drawn_at=None)
+def _word_features(project: Project, recoded: list[int]) -> dict[str, set[str]]:
+    """Leave out a listed word's own rows. They would echo its last coding, or flatter a comparison with a file."""
+    own = project.listing_words.filter(concept__in=recoded, listers__gt=0).values("concept")
+    entries = Entry.objects.current(project).filter(is_true=True, concept__drawn_at=None).exclude(concept__in=own)
     features = defaultdict(set)
     for concept, label in entries.values_list("concept__label", "feature__label"):
         features[concept].add(label)
     return features
-
-
-@transaction.atomic
-def _store_word(concept: Concept, parts: dict[Coded, tuple[Part, ...]], groups: list[Group], list_changes: int) -> None:
-    word = lock_word(concept)
-    named = (info for group in groups for info in (group.feature, *group.alternatives))
-    ids = store_features(concept.project, named, FeatureOrigin.LISTED_HERE)
-    stored: dict[Coded, list[Code]] = defaultdict(list)
-    for code in concept.codes.order_by("pk"):
-        stored[Coded(code.answer_id, code.write_in_id)].append(code)
-    # Someone may have withdrawn their data while the model worked.
-    answers = RawAnswer.objects.filter(feature_list__concept=concept).values_list("pk", flat=True)
-    write_ins = waiting_write_ins().filter(concept=concept).values_list("pk", flat=True)
-    still_there = {*(Coded(pk, None) for pk in answers), *(Coded(None, pk) for pk in write_ins)}
-    new, outdated = [], []
-    for coded in filter(still_there.__contains__, parts):
-        proposed = [(part.text, ids[part.group.feature.label] if part.group else None) for part in parts[coded]]
-        codes = stored[coded]
-        is_unchanged = [(code.text, code.feature_id) for code in codes if code.chosen_by_model] == proposed
-        if not any(code.confirmed_at for code in codes) and not is_unchanged:
-            outdated += [code.pk for code in codes]
-            new += [
-                Code(concept=concept, text=text, feature_id=feature_id, **coded._asdict())
-                for text, feature_id in proposed
-            ]
-    Code.objects.filter(pk__in=outdated).delete()
-    Code.objects.bulk_create(new, batch_size=1000)
-    word.hints = {
-        ids[group.feature.label]: Hint(
-            bool(group.sure), int(group.possible_listers), tuple(ids[other.label] for other in group.alternatives)
-        )
-        for group in groups
-    }
-    word.list_changes_coded = list_changes
-    word.save(update_fields=["hints", "list_changes_coded"])
-    refresh_word(concept)

@@ -1,5 +1,20 @@
 from annotation.models.assignments import Assignment
-from annotation.models.coding import Code, CodeChange, CodingJob, CodingSettings, CodingStep, CodingWord, SecondCode
+from annotation.models.audits import Audit, AuditedCode
+from annotation.models.coding import (
+    Code,
+    CodeChange,
+    CodeGroup,
+    Coder,
+    CodingExample,
+    CodingJob,
+    CodingSettings,
+    CodingStep,
+    CodingWord,
+    DuplicatePair,
+    DuplicateSearch,
+    Expectation,
+    ExpectationFit,
+)
 from annotation.models.designs import Design, Stimulus
 from annotation.models.listing import FeatureList, ListingWord, RawAnswer, RepeatedList
 from annotation.models.offline import OfflineExport, OfflineQuestion, OfflineResult, OfflineScreen
@@ -19,13 +34,22 @@ __all__ = [
     "Assessment",
     "Assignment",
     "AttentionCheck",
+    "Audit",
+    "AuditedCode",
     "Code",
     "CodeChange",
+    "CodeGroup",
+    "Coder",
+    "CodingExample",
     "CodingJob",
     "CodingSettings",
     "CodingStep",
     "CodingWord",
     "Design",
+    "DuplicatePair",
+    "DuplicateSearch",
+    "Expectation",
+    "ExpectationFit",
     "FeatureList",
     "ListingWord",
     "OfflineExport",
@@ -50,7 +74,6 @@ __all__ = [
     "Sample",
     "SampleRecount",
     "SampleWord",
-    "SecondCode",
     "SpellingFlag",
     "Stimulus",
     "Study",

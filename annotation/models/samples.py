@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.models.coding import CodingSettings
+from annotation.models.coding import Coder, CodingSettings
 from annotation.models.listing import RawAnswer
 from norms.models import Concept, Feature, Job, NormSet, Project, SetConcept
 from norms.models.jobs import ACTIVE_STATES
@@ -103,6 +103,7 @@ class PublishedCode(models.Model):
     answer = models.ForeignKey(RawAnswer, models.CASCADE, related_name="published_codes")
     text = models.TextField()
     feature = models.ForeignKey(Feature, models.RESTRICT, null=True, related_name="+")  # none: discarded
+    coder = models.ForeignKey(Coder, models.RESTRICT, null=True, related_name="+", db_index=False)
     chosen_by_model = models.BooleanField()
     is_confirmed = models.BooleanField()
     confirmed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)

@@ -13,7 +13,7 @@ from modelling.coder.codebook import Codebook, Labels
 from modelling.coder.fit import WITHIN, WordTexts
 from modelling.coder.naming import FeatureNamer
 from modelling.coder.recognition import MATCH, Recognised, Recogniser
-from modelling.coder.records import Group, Part, Rival
+from modelling.coder.records import MAY_MEAN_THE_SAME, Group, Part, Rival
 from modelling.coder.similarity import ENGLISH_ENCODER
 from modelling.coder.text import plain_text, read_phrase
 from norms.matrix import FeatureInfo
@@ -27,7 +27,6 @@ LONGEST_NEW_FEATURE = 3  # in content words, for a text that names a feature of 
 MOST_FEATURES_A_TEXT = 4
 HABIT = 0.3  # the least share of words that have a broad feature beside a narrow one
 ALTERNATIVES = 5
-MAY_MEAN_THE_SAME = 0.1  # the least probability at which a rival counts towards `possible_listers`
 LIKELY_FEATURES = 40
 UNLIKELY = 0.002
 

@@ -10,6 +10,8 @@ from norms.matrix import ConceptInfo, FeatureInfo
 
 #: The least probability that a code is right at which it is called sure.
 SURE = 0.9
+#: The least probability at which a rival group counts towards `possible_listers`, and is offered for a merge.
+MAY_MEAN_THE_SAME = 0.1
 
 #: By a concept's label and then a feature's, the model's confidence that people would list the pair. A word's
 #: mapping holds all the model's features: one that it lacks counts as unknown to the model, not as unlikely.

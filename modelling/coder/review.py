@@ -1,11 +1,30 @@
 """Which groups a person should decide, and in what order. Nothing here needs an encoder."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
-from modelling.coder.records import Group
+from modelling.coder.records import Group, Rival
+
+#: The least expected change, in listers, for which a group joins the queue.
+WORTH_A_DECISION = 0.5
 
 
-def expected_change(group: Group, threshold: int) -> float:
+class Reviewed(Protocol):
+    """A group as the coder proposed it, or as people have since left it."""
+
+    @property
+    def confirmed(self) -> bool: ...
+    @property
+    def listers(self) -> int: ...
+    @property
+    def possible_listers(self) -> int: ...
+    @property
+    def strays(self) -> float: ...
+    @property
+    def rivals(self) -> Sequence[Rival]: ...
+
+
+def expected_change(group: Reviewed, threshold: int) -> float:
     """Return by how many listers a decision on a group is expected to change its word's frequencies.
 
     It adds the listers who do not belong in the group and those whom a merge would bring. Either counts for less the
@@ -20,7 +39,7 @@ def expected_change(group: Group, threshold: int) -> float:
     return change
 
 
-def cannot_matter(group: Group, threshold: int) -> bool:
+def cannot_matter(group: Reviewed, threshold: int) -> bool:
     """Say whether a group would stay out of the norms even with all those that may mean the same, and change none."""
     return group.possible_listers < threshold
 

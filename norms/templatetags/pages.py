@@ -9,6 +9,7 @@ from django.utils.html import format_html
 
 from norms import labels
 from norms.access import Request
+from norms.formats.report import counted
 from norms.forms import as_shown_input
 from norms.menu import LABELS, MENU
 from norms.models import Job, Role, Worker
@@ -61,3 +62,8 @@ def spaced(label: str) -> str:
 @register.filter
 def percent(share: float | None, digits: int = 0) -> str:
     return "–" if share is None else f"{share:.{digits}%}"
+
+
+@register.filter
+def duration(minutes: float) -> str:
+    return counted(max(1, round(minutes)), "minute") if minutes < 100 else counted(round(minutes / 60), "hour")

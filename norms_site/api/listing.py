@@ -174,11 +174,7 @@ def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -
     project = researched(request, slug)
     chosen = usual_choices(project)._replace(**choices.model_dump(exclude_none=True))
     preview = preview_publishing(project, chosen)
-    return {
-        **vars(preview),
-        "share_confirmed": preview.share_confirmed,
-        "to_verify": preview.questions(chosen.verify_from),
-    }
+    return {**vars(preview), "share_confirmed": preview.share_confirmed}
 
 
 @router.get("/samples/words", response=list[PublishedWord])

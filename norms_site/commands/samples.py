@@ -6,7 +6,7 @@ from annotation.coding.proposing import start_coding
 from annotation.coding.samples import publishing
 from annotation.coding.samples.free_text import review_answers, unread_answers
 from annotation.coding.samples.readiness import summarise
-from annotation.coding.words import AWAITS_PROPOSAL, coding_words
+from annotation.coding.words import AWAITS_WORKER, coding_words
 from annotation.tasks.listing.words import MAX_LISTERS, listing_words
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -34,7 +34,7 @@ def publish_sample(project_name: str, as_json: bool, **choices: int | None) -> N
     project = get_project(project_name)
     given = {name: value for name, value in choices.items() if value is not None}
     with progress_bar() as progress:
-        if coding_words(project).filter(AWAITS_PROPOSAL).exists():
+        if coding_words(project).filter(AWAITS_WORKER).exists():
             perform_now(start_coding(project=project, by=None, queue=False), progress)
         sample = publishing.publish_sample(project=project, by=None, queue=False, **given)
         perform_now(sample, progress)

@@ -5,7 +5,7 @@ from functools import cached_property
 from django.db.models import F, Q
 
 from annotation.coding.samples.readiness import unpublished_words
-from annotation.coding.words import AWAITS_PROPOSAL, coding_words
+from annotation.coding.words import AWAITS_WORKER, coding_words
 from annotation.models import Round, Sample, SampleWord, WriteIn
 from annotation.rule import VERDICTS, State
 from annotation.tasks.listing.words import listing_words, unfinished_words
@@ -82,7 +82,7 @@ class ProjectStatus:
             return None
         complete = unpublished_words(self.project).filter(listers__gte=F("wanted"))
         if complete.exists():
-            work_left = AWAITS_PROPOSAL | Q(groups_to_check__gt=0) | Q(groups_sure__gt=0)
+            work_left = AWAITS_WORKER | Q(groups_to_check__gt=0)
             to_code = coding_words(self.project).filter(work_left, concept__in=complete.values("concept"))
             return "code" if to_code.exists() else "publish"
         published = SampleWord.objects.current(self.project).values("concept")

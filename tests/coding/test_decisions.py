@@ -2,18 +2,19 @@ import pytest
 from django.urls import reverse
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import cohen_kappa_score
 
-from annotation.coding import decisions, second_coding
+from annotation.coding import decisions
 from annotation.coding.decisions import Item
-from annotation.coding.groups import DISCARDED, UNCODED, word_groups
-from annotation.models import Code, CodingSettings, ListingWord, Vote, WriteIn
+from annotation.coding.groups import DISCARDED, UNCODED, answers_with, word_groups
+from annotation.coding.samples.readiness import unpublished_words
+from annotation.models import Code, CodingSettings, CodingStep, ListingWord, Vote, WriteIn
 from norms.counts import ProjectCounts
 from norms.errors import UserError
 from norms.measures.coverage import Coverage
 from norms.models import Entry, Feature
 from tests.listers import code_by_text, collect
 from tests.rating import propose, rater_in, set_design
+from tests.samples.published import publish
 from workflows.merging import merge_features, undo_merge
 from workflows.participants import set_excluded, withdraw_data
 
@@ -90,12 +91,15 @@ def test_renaming_reaches_every_word_and_its_undo_leaves_later_decisions(project
     decisions.move(concept=mango, items=[item(mango, "howls")], to=None, by=None)
     undo(wolf)
     assert (frequencies(wolf)["howls"], frequencies(mango)) == (2, {"sweet": 2})
+    assert Feature.objects.get(pk=howls.pk).info == howls.info
     with pytest.raises(UserError, match="is in the norms"):
         decisions.rename(concept=wolf, feature=project.features.get(label="has_fur"), wording="x", type="", by=None)
 
 
-@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.tuples(st.sampled_from(["move", "also", "discard", "rename"]), st.integers(0, 9)), max_size=4))
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(st.sampled_from(["move", "also", "discard", "rename", "split"]), st.integers(0, 9)), max_size=4)
+)
 def test_undoing_every_step_brings_back_the_same_codes(wolf, steps):
     before, first_step = state(), decisions.last_step(wolf)
     for action, number in steps:
@@ -106,6 +110,10 @@ def test_undoing_every_step_brings_back_the_same_codes(wolf, steps):
         items, feature = [Item(group.feature_id, group.texts[0].text)], Feature.objects.get(pk=group.feature_id)
         if action == "also":
             decisions.also_code(concept=wolf, items=items, to=to, by=None)
+        elif action == "split":
+            answer = answers_with(wolf, items[0].text)[0]
+            parts = [*answer["parts"][: number % 2], *answer["typed"].split()]
+            decisions.split_again(concept=wolf, answer_id=answer["id"], parts=parts, by=None)
         elif action == "rename" and feature.origin == "listed here":
             decisions.rename(concept=wolf, feature=feature, wording=to, type="", by=None)
         else:
@@ -169,18 +177,40 @@ def test_the_screen_refuses_a_text_that_is_gone_and_shows_answers_as_text(projec
     assert (reply.status_code, Code.objects.count()) == (400, 0)
 
 
-def test_a_second_coder_sees_no_code_and_their_agreement_is_cohens_kappa(project, cast, client_of, wolf):
-    client, address = client_of(cast.researcher), reverse("second-coder", args=[project.slug])
-    for _ in range(2):
-        client.post(address, {"percent": 100})
-    theirs = {"furry": "has fur", "hmm": "", "big and grey": "is large"}
-    drawn = list(second_coding.waiting_for(project, cast.researcher))
-    assert len(drawn) == 7
-    for second in drawn:
-        assert "First coder" not in client.get(address).text
-        client.post(f"{address}{second.pk}/", {"wording": theirs.get(second.text, second.text)})
-    decisions.move(concept=wolf, items=[item(wolf, "furry")], to="has fur", by=None)
-    first = ["" if second.text == "hmm" else second.text for second in drawn]
-    kappa = cohen_kappa_score(first, [theirs.get(second.text, second.text) for second in drawn])
-    assert second_coding.coder_agreements(project) == [("researcher", 7, 5 / 7, pytest.approx(kappa))]
-    assert "71.4%" in client.get(address).text
+def test_renaming_to_another_features_wording_merges_the_two_and_counts_each_person_once(project, wolf):
+    furry = Feature.objects.get(pk=item(wolf, "furry").group)
+    coverage = ListingWord.objects.get(concept=wolf).coverage
+    decisions.rename(concept=wolf, feature=furry, wording="Has fur", type="", by=None)
+    assert wolf.code_groups.get(feature__label="has_fur").listers == 2
+    assert ListingWord.objects.get(concept=wolf).coverage == Coverage.from_counts([2, 2, 1], 3).value != coverage
+    # Another coder's screen still shows the old group.
+    decisions.move(concept=wolf, items=[item(wolf, "big and grey")], to=furry, by=None)
+    assert frequencies(wolf) == {"has fur": 2, "howls": 2}
+
+
+def test_a_renamed_feature_goes_with_the_person_whose_words_it_had(project, listers, wolf):
+    for text, wording in (("big and grey", "is big and grey"), ("howls", "makes a noise")):
+        feature = Feature.objects.get(pk=item(wolf, text).group)
+        decisions.rename(concept=wolf, feature=feature, wording=wording, type="", by=None)
+    for lister in listers[:2]:
+        withdraw_data(rater=lister.record, by=None)
+    assert not Feature.objects.filter(wording__contains="grey").exists()
+    assert list(CodingStep.objects.filter(action="renaming").values_list("feature_before", "former_key")) == [
+        ({}, None)
+    ]
+    assert undo(wolf) == ["“makes a noise” keeps its wording, since the earlier one can no longer be brought back."]
+
+
+def test_an_undo_after_publishing_makes_the_word_due_again(project, wolf):
+    publish(project)
+    assert not unpublished_words(project).exists()
+    undo(wolf)
+    assert [word.concept for word in unpublished_words(project)] == [wolf]
+
+
+def test_the_move_dialog_names_other_words_that_have_a_feature(project, cast, client_of, wolf):
+    howls, fur = item(wolf, "howls").group, project.features.get(label="has_fur")
+    sent = {"q": "has fur", "word": wolf.pk, "shown": howls}
+    reply = client_of(cast.researcher).get(reverse("coding-options", args=[project.slug]), sent).json()
+    assert reply["holders"][str(howls)] == "mango"
+    assert set(reply["holders"][str(fur.pk)].split(", ")) <= set(fur.entries.values_list("concept__label", flat=True))

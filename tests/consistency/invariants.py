@@ -9,6 +9,7 @@ import openpyxl
 from django.db import connection
 from django.urls import reverse
 
+from annotation.coding.groups import word_groups
 from annotation.models import OfflineQuestion, Question, Vote
 from norms.jobs import job_models
 from norms.models import Entry
@@ -286,7 +287,15 @@ def nothing_is_left_of_the_erased(seen):
             assert not [trace for trace in traces if trace in contents], table
 
 
+def stored_groups_are_as_a_fresh_count(seen):
+    words = seen.project.coding_words.filter(awaits_recount=False, concept__withdrawn=False)
+    for word in words.select_related("concept"):
+        fresh = {group.feature_id: group.listers for group in word_groups(word.concept).groups if group.listers}
+        assert dict(word.concept.code_groups.filter(listers__gt=0).values_list("feature", "listers")) == fresh
+
+
 INVARIANTS = [
+    stored_groups_are_as_a_fresh_count,
     overview_agrees,
     words_page_agrees,
     tables_agree,

@@ -52,6 +52,7 @@ class Lab:
     def __init__(self):
         self.project = make_project(norms=NORMS)
         self.admin = make_user("lead", self.project, Role.ADMIN)
+        self.second_coder = make_user("second-coder", self.project, Role.RESEARCHER)
         change_setup(project=self.project, by=None, model="frequency", settings=ModelSettings(text_encoder=""))
         self.study = self.project.studies.create(name="Pilot", words_each=1000)
         self.api = ApiClient(self.admin, self.project)

@@ -11,10 +11,11 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from annotation.audits import actions as audits
 from annotation.coding import codebook, decisions, write_ins
 from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
-from annotation.models import Reason, WriteIn
+from annotation.models import RawAnswer, Reason, WriteIn
 from annotation.offline.exporting import free_export, make_export
 from annotation.studies.links import create_study
 from annotation.studies.payment import delete_ids
@@ -302,6 +303,22 @@ class ProjectMachine:
         group = pick(word_groups(concept).groups, group)
         items = [decisions.Item(group.feature_id, text.text) for text in group.texts]
         decisions.move(concept=concept, items=items, to=to, by=self.admin)
+
+    @action(word=numbers, wording=["is odd", "is quaint", "has fur"], split=booleans)
+    def rename_or_divide(self, word, wording, split):
+        concept = pick(self.project.listing_words.filter(listers__gt=0).order_by("pk"), word).concept
+        answer = pick(RawAnswer.objects.filter(feature_list__in=concept.lists.counted()).order_by("pk"), word)
+        decisions.split_again(concept=concept, answer_id=answer.pk, parts=[answer.text, "is its own"], by=self.admin)
+        code_by_text(concept, by=self.admin)
+        if not split:
+            feature = pick(self.project.features.filter(codes__answer=answer, codes__text="is its own"), 0)
+            decisions.rename(concept=concept, feature=feature, wording=wording, type="", by=self.admin)
+
+    @action(wording=["", "has fur", "is something else"])
+    def code_blind(self, wording):
+        audits.draw_for_second_coder(project=self.project, coder=self.lab.second_coder, percent=30)
+        code = audits.waiting_for(self.project, self.lab.second_coder, "second coder").first()
+        audits.judge(code=code, wording=wording, by=self.lab.second_coder)
 
     @action(word=numbers)
     def undo_coding(self, word):

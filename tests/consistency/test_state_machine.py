@@ -59,6 +59,8 @@ TOUR = [
     ("publish_sample", {"listers_in_30": 5, "verify_from": 1}),
     ("choose_between_samples", {"use_sample": True}),
     ("recode_a_group", {"word": 0, "group": 0, "to": None}),
+    ("rename_or_divide", {"word": 1, "wording": "is odd", "split": False}),
+    ("code_blind", {"wording": "is something else"}),
     ("read_free_text", {"withheld": 1}),
     ("exclude_or_erase_lister", {"person": 1, "erase": True}),
     ("undo_coding", {"word": 1}),

@@ -67,7 +67,7 @@ def test_what_is_collected_again_never_enters_the_norms(project, cast):
     before = norms_as_exported(project)
     draw(project, "dog")
     assert trained_on(project, "dog") == set()
-    assert "dog" not in _word_features(project)
+    assert "dog" not in _word_features(project, [])
     propose(project, ["dog"], ["has_fur", "a_pet", "floats"])
     listers = coded(project, DOG)
     publish(project, verify_from=1)

@@ -1,4 +1,3 @@
-import re
 import zipfile
 
 import pytest
@@ -11,6 +10,7 @@ from norms.models import Feature, Role
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.cast import make_user
 from tests.coding.test_decisions import frequencies
+from tests.coding.test_queue import press
 from tests.exports.exported import by_pair, imported, rows_of
 from tests.listers import LISTS, ask
 from tests.reference import MCRAE
@@ -57,15 +57,9 @@ def take_part_with_mishaps(page, link, number):
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
 
 
-def press(page, key):
-    """A key that saves a decision."""
-    with page.expect_response(re.compile("/decide/")):
-        page.keyboard.press(key)
-    expect(page.locator("#saving")).to_have_text("Saved")
-
-
 def go_to(page, text):
     """Puts the cursor on the group that holds this answer."""
+    page.locator("details.fold").evaluate_all("(folds) => folds.forEach((fold) => (fold.open = true))")
     place = page.locator(".group").evaluate_all(
         "(groups, text) => groups.findIndex(group => group.querySelector(`[data-text='${text}']`))", text
     )
@@ -96,8 +90,8 @@ def test_new_words_go_from_a_link_through_coding_by_keyboard_to_a_release_beside
     expect(page.locator(".group[data-current]")).to_be_focused()
     assert_accessible(page)
     proposed = frequencies(wolf)
-    press(page, "a")
-    expect(page.locator("[data-status='sure']")).to_have_count(0)
+    press(page, "Enter")
+    expect(page.locator("[data-status='confirmed']")).to_have_count(1)
 
     go_to(page, "is grey")
     press(page, "d")
@@ -126,7 +120,6 @@ def test_new_words_go_from_a_link_through_coding_by_keyboard_to_a_release_beside
     page.goto(f"{site}/p/{project.slug}/coding/")
     page.get_by_role("link", name="Publish", exact=True).click()
     page.get_by_label("Pairs under the threshold").select_option("Verify them all")
-    expect(page.locator("#preview [name='verify_from']")).to_have_value("1")
     page.get_by_role("button", name="Publish 2 words").click()
     expect(page.get_by_role("heading", name="Versions")).to_be_visible(timeout=60_000)
     page.get_by_role("link", name="Releases").click()

@@ -76,7 +76,6 @@ def test_a_project_of_words_alone_is_led_through_listing_to_verdicts(cast, clien
     note_step()
     for concept in project.concepts.all():
         code_by_text(concept)
-    project.coding_words.update(list_changes=0)  # as after the worker's proposal
     note_step()
     publish(project)
     note_step()
@@ -108,7 +107,6 @@ def test_the_rest_api_previews_publishes_and_shows_free_text(project, listers, c
 
 def test_the_command_line_publishes_and_a_notebook_gets_the_same_figures(project, listers, cast, cli):
     set_excluded(rater=listers[1], excluded=True, reason="Too quick.", by=cast.admin)
-    project.coding_words.update(list_changes=0)
     assert json.loads(cli("publish-sample", "--project", project.name, "--json").stdout)["lists"] == 6
     assert "aunt Edna" in cli("free-text", "--project", project.name).stdout
     assert "Nothing waits" in cli("free-text", "--project", project.name, "--clear-the-rest").stdout

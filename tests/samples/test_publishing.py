@@ -7,6 +7,7 @@ from annotation.coding.samples import frequencies, recounts
 from annotation.coding.samples.free_text import review_answers, unread_answers
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.readiness import summarise, unpublished_words, usual_choices
+from annotation.coding.words import refresh_word
 from annotation.models import Code, PublishedCode, Reason, SampleWord
 from annotation.words.actions import set_withdrawn
 from norms.counts import ProjectCounts, concept_counts
@@ -49,6 +50,7 @@ def test_publishing_does_what_the_preview_said_and_agrees_with_the_coding_screen
     collect(project, {"mango": [["sweet"], ["sweet"]]})
     collect(project, {"kayak": [["floats"]]})
     Code.objects.filter(text="furry").update(confirmed_at=None, chosen_by_model=True)
+    refresh_word(project.concepts.get(label="wolf"))
     before = ProjectCounts(project).features
     preview = preview_of(project)
     assert (preview.too_few_listers, preview.uncoded, preview.imported_stands) == (["kayak"], ["mango"], ["dog"])

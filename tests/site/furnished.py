@@ -35,7 +35,6 @@ def add_work(project, batch, words):
         "write-in/", assignment=screen["assignment"], text=f"still waits {batch}"
     )  # the others may all be of the coded word
     publish(project)
-    project.coding_words.update(list_changes=0)  # so that no worker starts on them
     admin = make_user(f"admin-{project.pk}-{batch}", project, Role.ADMIN)
     invite(project=project, role=Role.PARTICIPANT, days=1, uses=1, by=admin)
     draw_checks(project=project, by=admin)
@@ -63,7 +62,7 @@ def addresses(project, ids_from=None):
         "suggestion-source ask-all-suggestions remove-suggestion-source": source.suggestion_sources.earliest("pk"),
         "delete-phrases": source.suggestion_sources.earliest("pk"),
         "word-picture remove-picture": proposal.concept,
-        "listing-word set-listers code-word decide-codes": source.listing_words.earliest("pk").concept,
+        "listing-word set-listers code-word decide-codes coded-answers": source.listing_words.earliest("pk").concept,
         "coded-feature": source.features.get(wording="is a thing"),
         "take-back-import choose-set describe-file": source.sources.earliest("pk"),
         "decide-write-in": WriteIn.objects.filter(concept__project=source).earliest("pk"),

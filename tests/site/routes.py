@@ -28,7 +28,8 @@ RULES = {
         explore-analogy explore-map explore-map-links explore-suggest explore-progress
         checks draw-checks quality rater exclude-rater disputes pair rule write-ins decide-write-in
         listers listing-word propose-coding coding-progress cancel-coding code-word decide-codes coding-options
-        coded-features coded-feature second-coder code-blind sample
+        coded-features coded-feature second-coder code-blind sample coding-queue coded-answers audit judge-audit
+        duplicates settle-duplicates
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
         word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings

@@ -24,6 +24,7 @@ from norms.models.imports import Upload
 from norms.sources import Provenance
 from norms.variables import attaching
 from workflows.importing.answers import import_answers
+from workflows.importing.examples import import_examples, read_examples, report_of_examples
 from workflows.importing.new_lists import NewLists, known_concepts
 from workflows.importing.norm_sets import Overlap, additions_to, import_table, vote_rule
 from workflows.importing.results import import_results
@@ -201,6 +202,22 @@ KINDS: dict[str, UploadKind] = {
         preview_template="importing/answers/preview.html",
         button_template="importing/answers/import_button.html",
         stored_template="importing/answers/stored.html",
+    ),
+    "examples": UploadKind(
+        description="Earlier coding, to be followed",
+        heading="Your lab’s way of coding",
+        introduction="Answers that you have coded before, for any words, with the columns concept, answer and feature. "
+        "Normsmith follows them when it codes new lists. They give no frequencies.",
+        roles={},
+        settings=(),
+        read=lambda upload, data, options: read_examples(data),
+        preview=lambda upload, table: report_of_examples(upload.project, table),
+        store=lambda upload, table, provenance: import_examples(
+            project=upload.project, table=table, provenance=provenance, by=upload.created_by
+        ),
+        preview_template="importing/examples/preview.html",
+        button_template="importing/examples/import_button.html",
+        stored_template="importing/examples/stored.html",
     ),
     "results": UploadKind(
         description="Results of a study that was exported from here",

@@ -1,6 +1,7 @@
 """Keeps the rows of published words in step with their codes, and entries and questions in step with the sets."""
 
 from collections.abc import Collection
+from itertools import product
 
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
@@ -18,13 +19,19 @@ from norms.sets.entries import Pair, derive_entries
 _CONCEPTS_AT_ONCE = 20_000
 
 
-def renew_entries(concept_ids: Collection[int]) -> None:
-    """Derive these concepts' entries after their sets have changed, and pause or reopen their questions to match."""
+def renew_entries(concept_ids: Collection[int], features: Collection[int] | None = None) -> None:
+    """Derive these concepts' entries after their sets have changed, and pause or reopen their questions to match.
+
+    A merge, or its undoing, needs only the pairs of its two `features`.
+    """
     for batch in bulk.batches(sorted(concept_ids), _CONCEPTS_AT_ONCE):
-        proposals = Proposal.objects.filter(concept__in=batch)
+        proposals, pairs = Proposal.objects.filter(concept__in=batch), None
+        if features is not None:
+            proposals = proposals.filter(Q(feature__in=features) | Q(feature__merged_into__in=features))
+            pairs = set(product(batch, features))
         lock_words(batch)
         lock_all(proposals)
-        derive_entries(batch)
+        derive_entries(batch, pairs)
         refresh_askable(proposals)
 
 

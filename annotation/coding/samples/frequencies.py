@@ -40,7 +40,7 @@ class WordCount:
         return sum(count.codes for count in counts), sum(count.confirmed for count in counts)
 
 
-def todays_codes(concepts: Collection[int]) -> QuerySet[Code]:
+def todays_codes(concepts: Collection[int]) -> QuerySet:
     return Code.objects.of_counted_lists().filter(concept__in=concepts).with_confirmation()
 
 

@@ -9,7 +9,7 @@ from annotation.coding.samples.entries import refresh_words
 from annotation.coding.samples.free_text import flag_answers
 from annotation.coding.samples.frequencies import batches, todays_codes
 from annotation.coding.samples.readiness import ready_words, usual_choices
-from annotation.coding.words import change_settings
+from annotation.coding.words import catch_up, change_settings
 from annotation.models import CodingJob, PublishedCode, Sample, SampleWord
 from annotation.tasks.listing.words import lock_words
 from norms import bulk, jobs
@@ -21,7 +21,16 @@ from norms.models.jobs import ACTIVE_STATES
 from norms.projects.actions import lock_project
 from norms.sets.calibration import calibration_set
 
-_COPIED = ("concept_id", "answer_id", "text", "feature_id", "chosen_by_model", "confirmed_by_id", "is_confirmed")
+_COPIED = (
+    "concept_id",
+    "answer_id",
+    "text",
+    "feature_id",
+    "coder_id",
+    "chosen_by_model",
+    "confirmed_by_id",
+    "is_confirmed",
+)
 
 
 @transaction.atomic
@@ -59,6 +68,7 @@ def publish_sample(*, project: Project, by: User | None, queue: bool = True, **g
 def store_sample(attempt: jobs.Attempt[Sample]) -> None:
     """Words that are not ready keep their earlier version. Another attempt goes on where this one stopped."""
     sample, project = attempt.job, attempt.job.project
+    catch_up(project, however_many=True)
     waiting = ready_words(project, sample.min_listers).exclude(concept__in=sample.words.values("concept"))
     listers, done = dict(waiting.values_list("concept", "listers")), 0
     for concepts in batches(listers):

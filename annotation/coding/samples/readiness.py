@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Avg, Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Sum
 
-from annotation.models import Code, CodingSettings, CodingStep, FeatureList, ListingWord, RawAnswer, Sample, SampleWord
+from annotation.models import CodingSettings, ListingWord, Sample, SampleWord
 from annotation.tasks.listing.words import listing_words
 from norms.models import Project
 
@@ -41,12 +41,8 @@ def usual_choices(project: Project) -> Choices:
 
 
 def listed_words(project: Project) -> QuerySet:
-    """The words with lists that count. `is_uncoded`: some of their answers have no code yet."""
-    lists = FeatureList.objects.counted().filter(concept=OuterRef(OuterRef("concept")))
-    without_code = RawAnswer.objects.filter(feature_list__in=lists, codes=None)
-    undecided = Code.objects.of_counted_lists().filter(feature=None, chosen_by_model=False, confirmed_at=None)
-    is_uncoded = Exists(without_code) | Exists(undecided.filter(concept=OuterRef("concept")))
-    return listing_words(project).filter(listers__gt=0).annotate(is_uncoded=is_uncoded)
+    """Return the words with lists that count. `is_uncoded` says that some of their answers have no code yet."""
+    return listing_words(project).filter(listers__gt=0).annotate(is_uncoded=F("concept__coding__awaits_coding"))
 
 
 def ready_words(project: Project, min_listers: int) -> QuerySet[ListingWord]:
@@ -54,13 +50,12 @@ def ready_words(project: Project, min_listers: int) -> QuerySet[ListingWord]:
 
 
 def unpublished_words(project: Project) -> QuerySet[ListingWord]:
-    """The words with enough listers that are in no version, or have had new lists or coding since their last."""
-    later_step = CodingStep.objects.filter(concept=OuterRef("concept"), at__gt=OuterRef("published_at"))
+    """Return the words with enough listers that are in no version, or have had new lists or coding since their last."""
     published = SampleWord.objects.filter(
         concept=OuterRef("concept"), is_current=True, in_set__listers=OuterRef("listers")
     )
-    words = listing_words(project).filter(listers__gte=usual_choices(project).min_listers)
-    return words.filter(~Exists(published.filter(~Exists(later_step))))
+    unchanged = published.exclude(concept__coding__edited_at__gt=F("published_at"))
+    return listing_words(project).filter(~Exists(unchanged), listers__gte=usual_choices(project).min_listers)
 
 
 class Summary(NamedTuple):

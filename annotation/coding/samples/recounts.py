@@ -6,22 +6,24 @@ process. A job is stored with the change, so that a worker finishes the work if 
 
 from collections.abc import Collection
 from functools import partial
+from typing import cast
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.coding.codebook import delete_unused_features
-from annotation.coding.samples.entries import refresh_words
+from annotation.coding.samples.entries import refresh_words, renew_entries
 from annotation.coding.samples.frequencies import LISTS_A_BATCH, batches
-from annotation.models import PublishedCode, SampleRecount, SampleWord
+from annotation.coding.words import recount_groups
+from annotation.models import Code, Proposal, PublishedCode, SampleRecount, SampleWord
 from annotation.tasks.listing.words import lock_words
 from norms import bulk, jobs
-from norms.models import Feature, Project
+from norms.models import Feature, Observation, Project
 from norms.projects.actions import lock_project
 
 
 def recount_published(project: Project, concepts: Collection[int]) -> None:
-    """Those of these concepts that are published. Call it inside the transaction that made the change."""
+    """Count again those of these concepts that are published. Call it inside the transaction that made the change."""
     words = SampleWord.objects.filter(concept__in=concepts, is_current=True)
     listers = _listers(words)
     if sum(listers.values()) > LISTS_A_BATCH:
@@ -32,10 +34,22 @@ def recount_published(project: Project, concepts: Collection[int]) -> None:
         refresh_words(project, list(listers))
 
 
-def recount_feature(feature: Feature) -> None:
-    """After it is merged, or its merge undone. A sample knows who gave either feature, so each person counts once."""
-    concepts = PublishedCode.objects.filter(feature=feature).values_list("concept", flat=True).distinct()
-    recount_published(feature.project, list(concepts))
+def set_merge(duplicate: Feature, kept_id: int | None) -> None:
+    """Merge a feature into another or, with None, undo that. The caller holds the project's lock.
+
+    Groups and samples know who gave either feature, so each person counts once.
+    """
+    same = Feature.objects.filter(pk=duplicate.pk)
+    features = {duplicate.pk, kept_id, *same.values_list("merged_into", flat=True)} - {None}
+    same.update(merged_into=kept_id)
+    coded, published, observed, proposed = (
+        set(model.objects.filter(feature=duplicate).values_list("concept", flat=True).distinct())
+        for model in (Code, PublishedCode, Observation, Proposal)
+    )
+    lock_words(coded | published | observed | proposed)
+    recount_groups(coded)
+    renew_entries(observed | proposed, cast(set[int], features))
+    recount_published(duplicate.project, published)
 
 
 def with_two_sources(project: Project) -> QuerySet[SampleWord]:

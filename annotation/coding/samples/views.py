@@ -12,6 +12,7 @@ from annotation.coding.samples.free_text import published_answers, review_answer
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import Choices, summarise, unpublished_words, usual_choices
+from annotation.coding.words import catch_up
 from annotation.models import AnswerReview, Sample, SampleWord
 from norms.access import Request, requires
 from norms.labels import label_key
@@ -30,12 +31,10 @@ def publish(request: Request, project: Project) -> HttpResponse:
         return redirect("sample", project.slug)
     form = PublishForm(request.GET, usual)
     context: dict = {"form": form, "has_lists": project.listing_words.filter(listers__gt=0).exists()}
-    if form.is_valid():
-        choices = Choices(**form.cleaned_data)
-        preview = preview_publishing(project, choices)
-        questions = preview.questions(choices.verify_from)
-        context |= {"choices": choices._asdict(), "preview": preview, "questions": questions}
-        context["page"] = page_of(request, preview.rows)
+    context["recounting"] = catch_up(project)
+    if form.is_valid() and not context["recounting"]:
+        preview = preview_publishing(project, Choices(**form.cleaned_data))
+        context |= {"preview": preview, "page": page_of(request, preview.rows)}
     return render(request, "coding/samples/publish.html", context)
 
 

@@ -77,7 +77,7 @@ def report_changed_lists(project_id: int, concept_ids: Collection[int]) -> None:
     for batch in bulk.batches(sorted(concept_ids), _BATCH):
         coded = [CodingWord(project_id=project_id, concept_id=pk) for pk in batch]
         CodingWord.objects.bulk_create(coded, ignore_conflicts=True)
-        CodingWord.objects.filter(concept__in=batch).update(list_changes=F("list_changes") + 1)
+        CodingWord.objects.filter(concept__in=batch).update(awaits_coding=True, failure="")
 
 
 def lock_words(concept_ids: Collection[int]) -> None:

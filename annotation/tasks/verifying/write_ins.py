@@ -89,7 +89,7 @@ def discard(proposal: Proposal, writer: Rater) -> None:
     proposal.questions.all().delete()
     recount_ids([proposal.pk])  # with no votes, it loses any verdict
     proposal.delete()
-    if unused_features(Feature.objects.filter(pk=feature.pk, origin=FeatureOrigin.WRITTEN_IN)).exists():
+    if unused_features(Feature.objects.unmerged().filter(pk=feature.pk, origin=FeatureOrigin.WRITTEN_IN)).exists():
         remove_from_history(feature.project, feature.wording)
         feature.delete()
 

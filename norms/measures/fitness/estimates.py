@@ -106,3 +106,13 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     """Ties share their mean rank. Rounded first, so that the order of a sum cannot break a tie."""
     _, places, counts = np.unique(values.round(10), return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[places]
+
+
+def share_of(successes: int, size: int) -> Estimate | None:
+    """Return a share with Clopper and Pearson's interval, which covers at least as often as it claims."""
+    if not size:
+        return None
+    failures = size - successes
+    low = float(special.betaincinv(successes, failures + 1, 1 - _UPPER)) if successes else 0.0
+    high = float(special.betaincinv(successes + 1, failures, _UPPER)) if failures else 1.0
+    return Estimate(successes / size, low, high, size)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from django.db.models import Count, QuerySet
 
+from annotation.audits.results import coder_agreements
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.readiness import summarise
-from annotation.coding.second_coding import coder_agreements
 from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
 from norms.formats.report import counted
 from norms.sets.listers import STANDARD_LISTERS, Listers

@@ -74,7 +74,7 @@ class SuggestedFeatures:
 def delete_unasked_features(project: Project) -> None:
     """Delete suggested features that nothing uses. Do not call this while a round is choosing its questions."""
     lock_project(project)
-    unused_features(project.features.filter(origin=FeatureOrigin.SUGGESTED, retired=False)).delete()
+    unused_features(project.features.unmerged().filter(origin=FeatureOrigin.SUGGESTED, retired=False)).delete()
 
 
 def credit_imported(project: Project) -> None:
