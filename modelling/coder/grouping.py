@@ -110,6 +110,8 @@ class WordGrouper:
                 if found.has_precedent:
                     continue
             self._take_features_within(row, found)
+            if len(self._labels[row]) > 1 and phrase.stems <= self._covered(row):
+                continue  # "a large animal" is no more than its two features
             if best and best.labels:
                 says_more = self._stems(best.labels[0]) < phrase.stems
                 is_new = says_more and same_stems[phrase.stems] >= LISTERS_OF_A_NARROWER_FEATURE
@@ -121,6 +123,10 @@ class WordGrouper:
 
     def _stems(self, label: str) -> frozenset[str]:
         return read_phrase(self._codebook.features[label].wording, self._codebook.feature_language).stems
+
+    def _covered(self, row: int) -> frozenset[str]:
+        """Return the stems that a text's features have between them."""
+        return frozenset().union(*map(self._stems, self._labels[row]))
 
     def _is_the_word(self, row: int) -> bool:
         text, word = self._word.texts[row], plain_text(self._word.concept.word)
@@ -138,11 +144,9 @@ class WordGrouper:
 
     def _take_features_within(self, row: int, found: Recognised) -> None:
         """Add the features that name other words of the text than those it has. They are entailed, not guessed."""
-        covered = set().union(*map(self._stems, self._labels[row]))
         for label in sorted(found.within, key=lambda label: -len(self._stems(label))):
-            if covered.isdisjoint(self._stems(label)) and len(self._labels[row]) < MOST_FEATURES_A_TEXT:
+            if self._covered(row).isdisjoint(self._stems(label)) and len(self._labels[row]) < MOST_FEATURES_A_TEXT:
                 self._join(row, self._codebook.features[label], WITHIN_PROBABILITY)
-                covered |= self._stems(label)
 
     def _make_new_features(self, rows: list[int], namer: FeatureNamer) -> None:
         if not rows:

@@ -49,6 +49,11 @@ class FeatureNamer:
                     feature = self._named(phrase.text, completer)
                     if phrase in own or not is_unlikely(feature.label):
                         yield feature
+            # "Ears" is a part if someone wrote "has large ears".
+            phrases = [read_phrase(text, self._language) for text in members]
+            is_part = any(one.text.startswith("has ") and one.text.endswith(f" {own[0].text}") for one in phrases)
+            if is_part and own[0].is_bare and own[0].text.endswith("s") and not self._codebook.style.is_bare:
+                yield self._named(f"has {own[0].text}", completer)
             for text in (own[0].text, *members):
                 yield self._named(text, completer)
 
@@ -139,7 +144,9 @@ class _Completer:
         if first is Tag.RELATIVE or (first is Tag.PARTICIPLE and tags[head + 1 : head + 2] != [Tag.NOUN]):
             return f"is {text}"
         if first is Tag.VERB and verb and words[head] == verb.base and not head:
-            return " ".join(["used for", verb.gerund, *words[1:]]) if self._is_used else f"can {text}"
+            if self._is_used and words[0] != "live":
+                return " ".join(["used for", verb.gerund, *words[1:]])
+            return " ".join([verb.third_person, *words[1:]]) if words[1:] else f"can {text}"
         if first is Tag.VERB or voice_of(text)[0] or (phrase.relation and phrase.relation != "place"):
             return text
         if any(tag in (Tag.BE, Tag.HAVE, Tag.MODAL, Tag.VERB) for tag in tags[1:]) and len(words) > 2:
