@@ -28,7 +28,8 @@ _ENGLISH_OPENINGS = {"are": "is", "have": "has", "its": "is"}
 
 def typed_words(text: str) -> list[str]:
     """Return the words of a text, in the letter case that they were typed in."""
-    return _TOKEN.findall(_LIST_MARK.sub("", unicodedata.normalize("NFKC", text.translate(_APOSTROPHES))))
+    unescaped = text.replace("\\'", "'")  # as some survey tools save an apostrophe
+    return _TOKEN.findall(_LIST_MARK.sub("", unicodedata.normalize("NFKC", unescaped.translate(_APOSTROPHES))))
 
 
 def words_of(text: str) -> list[str]:

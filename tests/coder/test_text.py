@@ -49,6 +49,7 @@ def test_cleaning(language, word, typed, cleaned):
         ("has wings and can fly", ["has wings", "can fly"]),
         ("has black and white stripes", ["has black and white stripes"]),
         ("red  round, costs 1,000; grows on trees. ", ["red", "round", "costs 1,000", "grows on trees"]),
+        ("campbell\\'s", ["campbell's"]),
         ("campbell s soup, pilot(s)", ["campbell's soup", "pilots"]),
         ("Here are some features:\n- **Cap:** is rounded\nI hope this helps!", ["is rounded"]),
         ("a tool, which cuts", ["a tool which cuts"]),
