@@ -17,6 +17,7 @@ COMMANDS = {
     "sign-in-link": ("accounts:sign_in_link", True),
     "inspect": ("inspecting:inspect", False),
     "code": ("coding:code", False),
+    "estimate": ("estimating:estimate", False),
     "fetch": ("importing:fetch", True),
     "import": ("importing:import_norms", True),
     "import-judgements": ("importing:import_judgements", True),
