@@ -84,7 +84,9 @@ def estimate_table(
         table = read_coded_lists(Path(coded).expanduser(), options)
     lists = CodedLists.from_rows(table.rows)
     norms = None if inventory is None else _read_inventory(inventory)
-    space = None if space_name.lower() == NO_SPACE else open_space(space_name, progress)
+    # Words with listers enough need no evidence, and so no download.
+    needs_space = space_name.lower() != NO_SPACE and lists.listers.min() < listers
+    space = open_space(space_name, progress) if needs_space else None
     estimates = estimate_frequencies(
         lists, norms, reference=listers, threshold=threshold, space=space, progress=progress
     )

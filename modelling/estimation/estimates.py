@@ -90,11 +90,8 @@ class Estimates:
     @cached_property
     def included(self) -> np.ndarray:
         unseen = self.unseen @ self.reaches
-        tie_breaks = np.zeros(len(unseen))
-        if self.threshold % 1:
-            # Only some of the pairs just under such a threshold may enter: those that other words speak for.
-            counted = ~self.is_estimated
-            tie_breaks[counted] = self.prior.of(self.signals[counted]) @ self.reaches
+        # Some of the pairs just under a fractional threshold enter: those that other words speak for.
+        tie_breaks = self.prior.of(self.signals) @ self.reaches if self.threshold % 1 else None
         holders = self.inventory.holders
         return choose_pairs(self.lists, self.chance, unseen, self.is_estimated, holders, tie_breaks)
 

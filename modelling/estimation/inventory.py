@@ -28,8 +28,7 @@ class Inventory(NamedTuple):
         studied = set(map(label_key, lists.concepts))
         norms = norms.take([row for row, one in enumerate(norms.concepts) if label_key(one.label) not in studied])
         listed = in_study_columns(norms.listed, norms, lists)
-        # A file seldom says how many listers it had, but its commonest pairs come close to all of them.
-        shares = listed / listed.data.max(initial=1e-9)
+        shares = (listed / _apparent_listers(listed)).minimum(1)
         holders = in_study_columns(pairs_in_norms(norms), norms, lists).sign().sum(axis=0)
         return cls(list(norms.concepts), _line_up(norms, lists)[0], shares, holders)
 
@@ -58,7 +57,12 @@ def _line_up(norms: NormMatrix, lists: CodedLists) -> tuple[list[FeatureInfo], n
 
 def pairs_in_norms(norms: NormMatrix) -> sparse.csr_array:
     """Return the listed pairs that reach McRae's threshold. Some files, such as CSLB's, hold rarer ones too."""
-    highest = norms.listed.data.max(initial=0)
-    # Frequencies that stop near 30 are taken for counts of 30 people. Other norms stand as they are.
-    are_of_thirty = MCRAE_LISTERS * 0.8 <= highest <= MCRAE_LISTERS * 1.2
+    # Whole counts that stop near 30 are taken for counts of 30 people. Other norms stand as they are.
+    are_counts = not (norms.listed.data % 1).any()
+    are_of_thirty = are_counts and 0.7 <= _apparent_listers(norms.listed) / MCRAE_LISTERS <= 1.3
     return norms.listed >= MCRAE_THRESHOLD if are_of_thirty else norms.listed > 0
+
+
+def _apparent_listers(listed: sparse.csr_array) -> float:
+    """A file seldom says how many listers it had, but nearly all of them gave its commonest pairs."""
+    return float(np.percentile(listed.data, 99.8)) if listed.nnz else 1.0

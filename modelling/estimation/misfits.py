@@ -58,8 +58,8 @@ def find_misfits(lists: Sequence[TypedList], norms: NormMatrix | None = None) ->
 
     rivals, rival_fit = _best_rivals(terms, word, by_word)
     log_odds = rival_fit - _own_fits(terms, word, by_word)
-    fits_rival = (rival_fit > 0) & (log_odds > LEAST_LOG_ODDS + np.log(len(names)))
     is_strange = _are_strange(terms, [one.participant for one in lists], by_word.sum(axis=0))
+    fits_rival = ~is_strange & (rival_fit > 0) & (log_odds > LEAST_LOG_ODDS + np.log(len(names)))
     is_flagged = (fits_rival | is_strange) & (np.bincount(word)[word] >= FEWEST_LISTS)
     return [
         Misfit(position, names[rivals[position]] if fits_rival[position] else None)
