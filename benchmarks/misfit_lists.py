@@ -8,9 +8,9 @@ import string
 import sys
 from collections import defaultdict
 
-from benchmarks.coded_answers import read_kremer
+from benchmarks.coded_lists import print_header, print_row
 from modelling.estimation.misfits import TypedList, find_misfits
-from norms.formats import read_norms
+from norms.formats import ReadOptions, read_norms
 from norms.formats.answers import read_answers
 from norms.matrix import NormMatrix
 from tests.reference import MCRAE, REFERENCE
@@ -18,7 +18,7 @@ from tests.reference import MCRAE, REFERENCE
 SEEDS = 5
 
 
-def measure(lists: list[TypedList], norms: NormMatrix | None, listers: int, tuning: bool) -> str:
+def measure(lists: list[TypedList], norms: NormMatrix | None, listers: int, tuning: bool) -> list[str]:
     by_word = defaultdict(list)
     for one in lists:
         by_word[one.concept].append(one)
@@ -48,19 +48,18 @@ def measure(lists: list[TypedList], norms: NormMatrix | None, listers: int, tuni
         ]
         nonsense_found += sum(flag.position < len(victims) for flag in find_misfits(nonsense + study, norms))
     shares = (f"{count / planted:.0%}" for count in (swapped_found, named, nonsense_found))
-    return f"{alarms / real:.2%} of {real // SEEDS:,} | {' | '.join(shares)}"
+    return [f"{alarms / real:.1%} of {real // SEEDS:,}", *shares]
 
 
 def main() -> None:
     typed = read_answers(REFERENCE / "listing" / "buchanan_raw_answers.csv").lists
     buchanan = [TypedList(one.concept, str(one.line), one.answers) for one in typed]
-    gold = read_kremer(REFERENCE / "listing" / "kremer_german_coded.csv").lists
-    german = [TypedList(one.concept.label, one.lister, tuple(one.answers)) for one in gold]
-    print("| lists | a word | real lists flagged | another word's found | and that word named | nonsense found |")
-    print("|---|---|---|---|---|---|")
+    typed = read_answers(REFERENCE / "listing" / "kremer_german_coded.csv", ReadOptions(ignore=("gold",))).lists
+    german = [TypedList(one.concept, one.participant, one.answers) for one in typed]
+    print_header("lists", "a word", "real lists flagged", "another word's found", "and it is named", "nonsense found")
     for name, lists, norms in (("Buchanan", buchanan, read_norms(MCRAE).to_matrix()), ("German", german, None)):
         for listers in (8, 30):
-            print(f"| {name} | {listers} | {measure(lists, norms, listers, '--tuning' in sys.argv)} |", flush=True)
+            print_row(name, listers, *measure(lists, norms, listers, "--tuning" in sys.argv))
 
 
 if __name__ == "__main__":

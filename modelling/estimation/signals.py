@@ -154,6 +154,7 @@ class _Panel:
         roots, own_roots = self.shares.sqrt(), np.sqrt(self._own_shares)
         summed = ((roots.T @ vectors) * wordings).sum(axis=1)[self.columns] - own_roots * affinity
         weight = roots.sum(axis=0)[self.columns] - own_roots
+        # The constants stand for one weak holder of usual affinity, so that a feature with no other has a value.
         yield "affinity over the holders'", affinity - (summed + 0.06) / (weight + 0.3)
 
         kin = []
