@@ -9,7 +9,7 @@ from django.http.request import split_domain_port
 from django.utils.text import slugify
 
 from norms_site import environment
-from norms_site.home import open_home, secret_key_of
+from norms_site.environment import open_home, secret_key_of
 
 HOME = open_home()
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
@@ -59,8 +59,14 @@ INSTALLED_APPS = [
     "modelling",
     "annotation",
     "publishing",
+    "workflows",
     "norms_site",
 ]
+# What people can be asked to do. A member is sent to the first that has work, and locks are taken in this order.
+TASKS = {
+    "list": "annotation.tasks.listing.task.Listing",
+    "verify": "annotation.tasks.verifying.task.Verifying",
+}
 # Python's default of 700 has the cycle collector take a sixth of the time of starting and of migrating.
 gc.set_threshold(50_000)
 
@@ -81,7 +87,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "annotation.languages.translation.language_middleware",
-    "norms.middleware.UserErrorMiddleware",
+    "norms.pages.UserErrorMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "norms_site.urls"
@@ -107,7 +113,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "norms.rendering.FormRenderer"
+FORM_RENDERER = "norms.forms.FormRenderer"
 DJANGO_TABLES2_TEMPLATE = "parts/table.html"
 LANGUAGE_CODE = "en"
 # Only participants' pages are translated, each by its design: see annotation/languages/translation.py.
@@ -135,7 +141,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
-CSRF_FAILURE_VIEW = "annotation.studies.error_views.csrf_failure"
+CSRF_FAILURE_VIEW = "annotation.studies.participant_views.csrf_failure"
 # By name and address together, so that one person's typing cannot lock out a classroom.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10
@@ -166,7 +172,7 @@ if REDIS_URL:
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
     BROKER_FOLDER.mkdir(exist_ok=True)
-    CELERY_BROKER_TRANSPORT = "norms_site.broker:Transport"
+    CELERY_BROKER_TRANSPORT = "norms_site.celery:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": BROKER_FOLDER,
         "control_folder": BROKER_FOLDER / "control",

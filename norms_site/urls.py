@@ -1,17 +1,17 @@
 from django.urls import include, path
 
 from modelling.project_spaces.vector_download import progress_notice
-from norms_site.health import health
+from norms_site.outages import health
 from norms_site.overview.views import overview
 
 # Routes are tried in order, and nearly all of a crowd's requests are answers.
 JOBS = [
-    "annotation.verifying",
-    "annotation.verifying.rounds",
-    "annotation.verifying.suggested",
-    "annotation.listing",
+    "annotation.work",
+    "annotation.tasks.verifying",
+    "annotation.tasks.verifying.rounds",
+    "annotation.tasks.verifying.suggested",
+    "annotation.tasks.listing",
     "annotation.studies",
-    "annotation.studies.quality",
     "annotation.coding",
     "annotation.words",
     "annotation.pictures",
@@ -19,12 +19,13 @@ JOBS = [
     "annotation.offline",
     "modelling.runs",
     "modelling.suggestions",
+    "modelling.language_model",
     "modelling.simulations",
     "modelling.project_spaces",
     "modelling.explorer",
     "norms.people",
     "norms.projects",
-    "norms.importing",
+    "workflows.importing",
     "norms.browsing",
     "publishing.exports",
     "publishing.fitness",
@@ -32,6 +33,7 @@ JOBS = [
     "publishing.releases",
     "publishing.variables",
     "publishing.word_pairs",
+    "workflows",
     "norms_site.api",
 ]
 urlpatterns = [
@@ -40,4 +42,4 @@ urlpatterns = [
     path("vectors/", progress_notice, name="vector-download"),
     path("healthz", health, name="health"),
 ]
-handler500 = "annotation.studies.error_views.server_error"
+handler500 = "annotation.studies.participant_views.server_error"

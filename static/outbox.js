@@ -18,10 +18,15 @@ export const newToken = () =>
 export function poster(csrfCookie) {
   return async (path, fields) => {
     // Read each time, since signing in again in another tab changes it.
-    const csrf = document.cookie.split("; ").find((cookie) => cookie.startsWith(`${csrfCookie}=`))?.split("=")[1];
+    const csrf = document.cookie
+      .split("; ")
+      .find((cookie) => cookie.startsWith(`${csrfCookie}=`))
+      ?.split("=")[1];
     const headers = { Accept: "application/json", "X-CSRFToken": csrf ?? "" };
     const options = { method: "POST", headers, body: new URLSearchParams(fields) };
-    const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) }).catch(() => null);
+    const response = await fetch(path, { ...options, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) }).catch(
+      () => null,
+    );
     // A Wi-Fi sign-in page answers 200 too, so only our own JSON counts as saved.
     const reply = await response?.json().catch(() => null);
     if (response?.ok && reply) return reply;
@@ -36,7 +41,7 @@ export class Outbox {
   #sending = null;
 
   // `onChange(item, failure, reply)` is called after each try. Paths are relative to the page, so the pages of two tasks
-  // need different names. Verifying uses the rater's pseudonym, under which 0.1.0 kept its answers.
+  // need different names.
   constructor(name, post, onChange) {
     Object.assign(this, { prefix: `outbox:${name}:`, post, onChange });
     // One key an item, so that two tabs never overwrite each other's.
@@ -55,9 +60,13 @@ export class Outbox {
     return this.#items.map((item) => item.fields);
   }
 
-  add(path, fields) {
+  get assignments() {
+    return this.#items.map((item) => item.assignment);
+  }
+
+  add(path, fields, assignment) {
     this.clock = Math.max(Date.now(), (this.clock ?? 0) + 1);
-    const item = { key: `${this.prefix}${this.clock}:${newToken()}`, path, fields };
+    const item = { key: `${this.prefix}${this.clock}:${newToken()}`, path, fields, assignment };
     this.#items.push(item);
     this.#stored((storage) => storage.setItem(item.key, JSON.stringify(item)));
     this.flush();
@@ -72,7 +81,10 @@ export class Outbox {
   async #send() {
     while (this.size) {
       const [item] = this.#items;
-      const { reply, failure } = await this.post(item.path, item.fields).then((reply) => ({ reply }), (failure) => ({ failure }));
+      const { reply, failure } = await this.post(item.path, item.fields).then(
+        (reply) => ({ reply }),
+        (failure) => ({ failure }),
+      );
       const isOver = !failure || failure.kind === "refused";
       if (isOver) {
         this.#items.shift();

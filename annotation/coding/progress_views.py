@@ -12,20 +12,19 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.coding import decisions
 from annotation.coding.codebook import feature_types
+from annotation.coding.forms import RenameForm, SettingsForm
 from annotation.coding.groups import feature_groups
 from annotation.coding.proposing import start_coding
 from annotation.coding.samples.readiness import unpublished_words
-from annotation.coding.screen_forms import RenameForm, SettingsForm
 from annotation.coding.words import AWAITS_PROPOSAL, change_settings, coding_words
+from annotation.likeness import similar_features
 from annotation.models import Code, CodingJob, CodingSettings, WriteIn
-from annotation.similar_features import similar_features
 from norms import jobs
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.labels import label_key
-from norms.middleware import previous_page
 from norms.models import Concept, Project, Role
-from norms.paging import page_of
+from norms.pages import page_of, previous_page
 
 WORDS_A_PAGE = 20
 SIMILAR = 6
@@ -123,7 +122,12 @@ def feature(request: Request, project: Project, pk: int) -> HttpResponse:
     if request.method == "POST":
         if (first := concepts.first()) is None:
             raise UserError(f"No answer is coded as “{feature}” any more.")
-        decisions.rename(concept=first, feature=feature, by=request.user, **RenameForm(request.POST).checked())
+        decisions.rename(
+            concept=first,
+            feature=feature,
+            by=request.user,
+            **RenameForm(request.POST, initial={"wording": feature.wording, "type": feature.type}).checked(),
+        )
         messages.success(
             request, f"The feature is renamed for every word. Undo that on the coding screen of “{first}”."
         )

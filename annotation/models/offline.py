@@ -1,3 +1,5 @@
+"""Studies that were exported for another host, and how much of their results has been read."""
+
 import secrets
 
 from django.contrib.auth.models import User
@@ -10,11 +12,12 @@ from annotation.models.designs import Design
 from annotation.models.pictures import picture_index, shown_picture
 from annotation.models.proposals import Proposal
 from annotation.models.raters import Rater, Study
+from norms.erasure import Kept
 from norms.models import Concept, Project
 
 
 def new_export_code() -> str:
-    """It starts with letters, so that no spreadsheet takes it for a number."""
+    """Make a code that starts with letters, so that no spreadsheet takes it for a number."""
     return f"ns{secrets.token_hex(6)}"
 
 
@@ -106,11 +109,12 @@ class OfflineResult(models.Model):
     tool = models.CharField(max_length=10, choices=Tool)
     # Empty where nothing of the session was stored, as for someone who did not consent.
     rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="offline_results")
-    list_number = models.PositiveIntegerField(null=True)
     screens = models.JSONField(default=list)
     is_finished = models.BooleanField(default=False)
     file_sha256 = models.CharField(max_length=64)
     read_at = models.DateTimeField(default=timezone.now)
+
+    erasure = Kept("It holds no ID or answer, and keeps the same file from bringing the person back.")
 
     class Meta:
         constraints = [

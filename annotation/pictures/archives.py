@@ -1,11 +1,13 @@
 """Adding a zip of pictures that are named by word."""
 
+import re
 import secrets
 import zipfile
-import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
@@ -13,20 +15,21 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotation.models import PictureUpload
+from annotation.models.pictures import MAX_CREDIT_LENGTH, MAX_LICENCE_LENGTH
 from annotation.pictures.actions import Credit, make_current, removing_unless_done, write_picture
-from annotation.pictures.credits import CREDIT_FILES, credit_for, read_credits
 from annotation.pictures.encoding import MAX_BYTES, PictureError, check_size
-from annotation.pictures.names import FileNames
 from norms import jobs
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
+from norms.formats.keyed_tables import parse_keyed_table
 from norms.formats.report import Report, counted, quoted
 from norms.history import record
+from norms.labels import label_key
 from norms.models import Concept, Project
 
 MAX_ZIP_BYTES = 2000 * 2**20
 MAX_FILES = 50_000
 _MAX_UNPACKED_BYTES = 4 * MAX_ZIP_BYTES
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini"}
 
@@ -51,7 +54,7 @@ def cancel_upload(*, upload: PictureUpload) -> None:
 
 
 def add_pictures(attempt: jobs.Attempt[PictureUpload]) -> None:
-    """A file that cannot be used is reported, and the others are added."""
+    """Add the zip's pictures, and report each file that cannot be used."""
     try:
         _add_pictures(attempt)
     except UserError:
@@ -112,12 +115,12 @@ def _choose(upload: PictureUpload, paths: list[str], report: Report) -> dict[Con
 def _opened(file: IO[bytes] | UploadedFile) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(file)
-    except _DAMAGE:
+    except ZIP_ERRORS:
         raise UserError("This is not a zip file, or it is damaged. For one picture, go to its word’s page.") from None
 
 
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    """By path, without the files that an operating system adds."""
+    """Return the zip's files by path, without the files that an operating system adds."""
     paths = {_path(member): member for member in archive.infolist() if not member.is_dir()}
     members = {path: member for path, member in paths.items() if not _is_system_file(path)}
     if not members:
@@ -147,7 +150,7 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(member) as file:
             return file.read(MAX_BYTES)
-    except _DAMAGE:
+    except ZIP_ERRORS:
         raise PictureError("could not be unpacked: pack it again") from None
 
 
@@ -155,3 +158,75 @@ def _discard_zip(upload: PictureUpload) -> None:
     if name := upload.file.name:
         PictureUpload.objects.filter(pk=upload.pk).update(file="")
         default_storage.delete(name)
+
+
+CREDIT_FILES = {f"credits.{suffix}" for suffix in ("csv", "tsv", "xlsx", "xls", "ods")}
+_KEYS = {"file": ("file", "file name", "filename", "picture", "image"), "word": ("word", "concept")}
+_VALUES = {
+    "credit": ("credit", "credits", "attribution", "author", "photographer", "source"),
+    "licence": ("licence", "license"),
+}
+
+
+def read_credits(data: bytes) -> dict[str, Credit]:
+    """Read the credits by file or, where a row names none, by the word."""
+    credits: dict[str, Credit] = {}
+    for line, row in parse_keyed_table(data, _KEYS, _VALUES, "credits"):
+        key = label_key(row["file"].replace("\\", "/") or row["word"])
+        credit = Credit(*(" ".join(row[name].replace("\0", "").split()) for name in _VALUES))
+        if len(credit.credit) > MAX_CREDIT_LENGTH or len(credit.licence) > MAX_LICENCE_LENGTH:
+            limits = f"a credit may have {MAX_CREDIT_LENGTH} characters, and a licence {MAX_LICENCE_LENGTH}"
+            raise UserError(f"Line {line} is too long: {limits}.")
+        if key and credits.setdefault(key, credit) != credit:
+            raise UserError(f"Line {line} gives a picture a second credit: keep one.")
+    return credits
+
+
+def credit_for(credits: dict[str, Credit], path: str, concept: Concept) -> Credit | None:
+    """Find a file's credit by its path from any folder above it, or by its name with or without the ending."""
+    file = PurePosixPath(path)
+    paths = ("/".join(file.parts[start:]) for start in range(len(file.parts)))
+    keys = map(label_key, (*paths, file.stem, concept.label, concept.word))
+    return next((credits[key] for key in keys if key in credits), None)
+
+
+_SEPARATORS = re.compile(r"[\s_()-]+")
+# As in "wolf_01b.jpg", "wolf (2).jpg" and "wolf3.jpg".
+_NUMBERING = re.compile(r"\s?\d+[a-z]?$")
+
+
+class Match(NamedTuple):
+    concepts: list[Concept]
+    # 0 where the file has just the word's name. Of several files for one word, the closest is taken.
+    distance: int = 0
+
+
+class FileNames:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        self._by_key: dict[str, list[Concept]] = {}
+        self._by_label: dict[str, list[Concept]] = defaultdict(list)
+        self._by_word: dict[str, list[Concept]] = defaultdict(list)
+        for concept in concepts:
+            self._by_key[concept.key] = [concept]
+            self._by_label[_letters(concept.label)].append(concept)
+            self._by_word[_letters(concept.word)].append(concept)
+
+    def match(self, path: str) -> Match:
+        """Find the concepts that a file is named after: several if its name does not tell homonyms apart."""
+        found = enumerate(self._readings(PurePosixPath(path)))
+        return next((Match(concepts, distance) for distance, concepts in found if concepts), Match([]))
+
+    def _readings(self, path: PurePosixPath) -> Iterator[list[Concept] | None]:
+        yield self._by_key.get(label_key(path.stem))
+        for name in (path.stem, _NUMBERING.sub("", _words(path.stem)), path.parent.name):
+            yield self._by_label.get(_letters(name))
+            yield self._by_word.get(_letters(name))
+
+
+def _words(name: str) -> str:
+    return _SEPARATORS.sub(" ", label_key(name)).strip()
+
+
+def _letters(name: str) -> str:
+    """Return what "ice-cream", "Ice Cream" and "icecream" share, and "bat_(animal)" and "bat animal"."""
+    return _words(name).replace(" ", "")

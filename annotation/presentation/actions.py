@@ -1,33 +1,23 @@
-"""A project's two tasks are about the same words and features, so a language and its strings are set for both."""
+"""Setting a lab's own strings, which hold for every task, and what a task shows of a word."""
 
 from collections.abc import Mapping
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotation.languages.defaults import following_texts
-from annotation.models import Design, Task
-from annotation.studies.designs import change_design
-from norms.importing.actions import lock_project
+from annotation.models import Design
+from annotation.work.designs import change_design
 from norms.models import Project
-
-
-@transaction.atomic
-def set_language(*, project: Project, language: str, direction: str, by: User | None) -> None:
-    lock_project(project)
-    for task in Task:
-        design = Design.of(project, task)
-        texts = (
-            {} if language == design.language else following_texts(design, language=language, stimulus=design.stimulus)
-        )
-        change_design(project=project, by=by, task=task, language=language, direction=direction, **texts)
+from norms.projects.actions import lock_project
 
 
 @transaction.atomic
 def set_strings(*, project: Project, strings: Mapping[str, str], by: User | None) -> None:
-    """By their English. An empty one goes back to the shipped string, and those that are not named stay."""
+    """Set strings by their English. An empty one goes back to the shipped string, and the others stay."""
     lock_project(project)
-    for task in Task:
+    for task in settings.TASKS:
         texts = {english: own for english, own in {**Design.of(project, task).texts, **strings}.items() if own}
         change_design(project=project, by=by, task=task, texts=texts)
 

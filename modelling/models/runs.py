@@ -12,6 +12,7 @@ from modelling.evaluation.holdout import Change, change_between
 from modelling.predictors import DEFAULT_MODEL
 from modelling.predictors.ranking import NEW_SHARE
 from modelling.spaces import DEFAULT_SPACE
+from norms.erasure import Kept
 from norms.models import Job, Project
 from norms.models.jobs import ACTIVE_STATES
 
@@ -41,6 +42,8 @@ class Run(Job):
     # For a sample of words, the confidence in percent of their best proposals: enough to size a round in advance.
     confidence_sample = models.JSONField(default=list)
 
+    erasure = Kept("A model holds what it learnt from the norms, and no one person’s answers.")
+
     class Meta:
         ordering = ["-number"]
         constraints = [
@@ -62,12 +65,12 @@ class Run(Job):
 
     @property
     def held_out(self) -> dict[str, Any]:
-        """The fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
+        """Return the fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
         return self.metrics.get("held_out", {})
 
     @property
     def pending_check(self) -> "HeldOutCheck | None":
-        """The held-out check, while it is still to come."""
+        """Return the held-out check, while it is still to come."""
         check = getattr(self, "held_out_check", None)
         return check if check and check.is_active else None
 
@@ -111,6 +114,7 @@ class Setup(models.Model):
     model = models.CharField(max_length=50, default=default_model)
     settings = models.JSONField(default=dict)
     space = models.CharField(max_length=1000, default=DEFAULT_SPACE)
+    space_is_chosen = models.BooleanField(default=False)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     # The share of each word's questions that may go to suggested features which the norms lack.
     new_percent = models.PositiveSmallIntegerField(default=round(100 * NEW_SHARE))
@@ -118,6 +122,35 @@ class Setup(models.Model):
     def __str__(self) -> str:
         return f"{self.model} on {self.space}"
 
+    @property
+    def has_default_space(self) -> bool:
+        """Whether the project has the English vectors only because nobody has chosen any."""
+        return self.space == DEFAULT_SPACE and not self.space_is_chosen
+
     @classmethod
     def of(cls, project: Project) -> "Setup":
         return cls.objects.select_related("run").get_or_create(project=project)[0]
+
+
+class Simulation(Job):
+    """A study played through with simulated raters. It changes nothing in the project."""
+
+    performer = "modelling.simulations.actions.simulate"
+
+    model_names = models.JSONField(default=list)
+    settings = models.JSONField(default=dict)
+    space = models.CharField(max_length=1000)
+    plan = models.JSONField(default=dict)
+    outcomes = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(state__in=ACTIVE_STATES), name="one_simulation")
+        ]
+
+    def __str__(self) -> str:
+        return f"simulation of {', '.join(self.model_names)}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("simulation", args=[self.project.slug, self.pk])

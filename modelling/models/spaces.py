@@ -9,6 +9,7 @@ from django.urls import reverse
 from modelling.project_spaces.storage import delete_folder
 from modelling.spaces.catalogue import CATALOGUE
 from modelling.spaces.corpus import METHODS
+from norms.erasure import Kept
 from norms.models import Job
 
 
@@ -36,6 +37,8 @@ class ProjectSpace(Job):
     folder = models.CharField(max_length=200, blank=True)
     asked_from_cache = models.CharField(max_length=50, blank=True)
 
+    erasure = Kept("The lab supplies its vectors and texts.")
+
     class Meta:
         ordering = ["id"]
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="space_once")]
@@ -54,7 +57,7 @@ class ProjectSpace(Job):
 
 @receiver(post_delete, sender=ProjectSpace)
 def _delete_files(instance: ProjectSpace, **kwargs: Any) -> None:
-    """A signal, so that deleting a whole project frees its gigabytes too."""
+    """Delete a space's files. This is a signal, so that deleting a whole project frees its gigabytes too."""
 
     def delete() -> None:
         if instance.folder:
@@ -98,3 +101,14 @@ class SpaceComparison(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("space-comparison", args=[self.project.slug, self.pk])
+
+
+class VectorDownload(Job):
+    """The first start's download of the default word vectors. A site has one at most, which no project owns."""
+
+    performer = "modelling.project_spaces.vector_download.fetch_vectors"
+
+    project = None  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        return "the download of the word vectors"

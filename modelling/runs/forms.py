@@ -6,6 +6,8 @@ from django import forms
 from modelling.models import Setup
 from modelling.predictors import ModelSettings
 from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
+from modelling.spaces.catalogue import MULTILINGUAL
+from norms.forms import EditForm
 
 MODELS = {
     "ensemble": "Ensemble, the most accurate",
@@ -18,13 +20,13 @@ MODELS = {
 TEXT_ENCODERS = {
     DEFAULT_TEXT_ENCODER: "English, most accurate (440 MB)",
     "sentence-transformers/all-MiniLM-L6-v2": "English, small and quick (90 MB)",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Some fifty languages (480 MB)",
+    MULTILINGUAL: "Some fifty languages (480 MB)",
     "": "Off",
 }
 DEVICES = {"cpu": "Processor", "cuda": "NVIDIA graphics card (CUDA)"}
 
 
-class SetupForm(forms.Form):
+class SetupForm(EditForm, forms.Form):
     model = forms.ChoiceField(choices=MODELS, widget=forms.RadioSelect)
     text_encoder = forms.ChoiceField(
         required=False,

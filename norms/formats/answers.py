@@ -14,9 +14,8 @@ from norms.formats.long import questions
 from norms.formats.long.columns import Columns, label_columns, person_column
 from norms.formats.long.rows import labels_in, tidy_rows
 from norms.formats.long.wide import find_word_columns
-from norms.formats.messages import Flag, Message, advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, Outline, Report, quoted
+from norms.formats.report import Flag, Message, NoTableError, Outline, Report, advice, question, quoted
 from norms.formats.sheet import Grid, Sheet
 from norms.formats.surveys import find_survey
 

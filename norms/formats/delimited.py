@@ -12,8 +12,7 @@ import charset_normalizer
 
 from norms.formats import limits
 from norms.formats.cells import NAMED_SEPARATORS
-from norms.formats.messages import Flag, Message, advice
-from norms.formats.report import NoTableError, ReadError, Report, quoted
+from norms.formats.report import Flag, Message, NoTableError, ReadError, Report, advice, quoted
 from norms.formats.sheet import Sheet, filled
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of trust: any bytes at all are nearly valid Windows-1252

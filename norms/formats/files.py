@@ -12,11 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import Generic, TypeVar
 
 from norms.formats import delimited, limits, workbooks
-from norms.formats.limits import TooLargeError
-from norms.formats.memory import collector_paused
-from norms.formats.messages import Message, advice, without_flags
+from norms.formats.limits import TooLargeError, collector_paused
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, listing, quoted
+from norms.formats.report import Message, NoTableError, ReadError, Report, advice, listing, quoted, without_flags
 from norms.formats.sheet import Sheet, apply_row_options
 
 # All that opening or reading a zip raises when it is damaged, cut short, encrypted or packed in an unknown way.

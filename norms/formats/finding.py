@@ -7,9 +7,19 @@ from itertools import pairwise, takewhile
 from norms.formats import headers, vocabulary
 from norms.formats.cells import is_missing, is_word, mostly_numbers, mostly_words, number, value_key
 from norms.formats.headers import LIKELY, SURE_QUALIFIED, best_fits, corner_fit, fit
-from norms.formats.messages import Flag, Message, advice, question
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, counted, listing, quoted
+from norms.formats.report import (
+    Flag,
+    Message,
+    NoTableError,
+    ReadError,
+    Report,
+    advice,
+    counted,
+    listing,
+    question,
+    quoted,
+)
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
 from norms.labels import label_key
 

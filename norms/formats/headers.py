@@ -9,8 +9,7 @@ from itertools import pairwise
 
 from norms.formats import vocabulary
 from norms.formats.cells import is_missing, number
-from norms.formats.messages import Flag, Message, advice
-from norms.formats.report import NoTableError, ReadError, listing, quoted
+from norms.formats.report import Flag, Message, NoTableError, ReadError, advice, listing, quoted
 from norms.formats.sheet import Grid
 
 SURE, SURE_QUALIFIED, LIKELY, LIKELY_QUALIFIED, UNKNOWN = 4, 3, 2, 1, 0

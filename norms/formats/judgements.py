@@ -14,10 +14,9 @@ from norms.formats.long.columns import Columns, ask_for_columns, label_columns, 
 from norms.formats.long.rows import read_pairs
 from norms.formats.matrix.cells import Meaning, read_cells
 from norms.formats.matrix.shape import find_matrix
-from norms.formats.messages import Message, advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.reading import parse_norms, without_repeats
-from norms.formats.report import NoTableError, ReadError, Report, counted, quoted
+from norms.formats.report import Message, NoTableError, ReadError, Report, advice, counted, question, quoted
 from norms.formats.sheet import Grid, Sheet, filled, row_text
 from norms.formats.table import NormTable, Pair
 from norms.formats.votes import Rule, Vote, decided_pairs, is_known_value, meanings_of

@@ -1,7 +1,10 @@
 """The most that a reader takes. Buchanan's large norms have 49,000 rows, or 13 million cells as a matrix."""
 
+import gc
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from norms.formats.report import ReadError
@@ -63,3 +66,15 @@ def check_shape(*, rows: int, columns: int) -> None:
     check_count(rows, MAX_ROWS, "rows")
     check_count(columns, MAX_COLUMNS, "columns")
     check_count(rows * columns, MAX_CELLS, "cells")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Pause Python's cycle collector, which would walk a table's millions of rows again and again for nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from norms.formats.messages import advice
-from norms.formats.report import ReadError
+from norms.formats.report import ReadError, advice
 
 
 @dataclass(frozen=True)

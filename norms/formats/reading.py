@@ -14,9 +14,8 @@ from norms.formats.long.rows import read_pairs
 from norms.formats.long.wide import find_word_columns
 from norms.formats.matrix.cells import read_cells
 from norms.formats.matrix.shape import find_matrix
-from norms.formats.messages import advice, question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, counted, listing, quoted
+from norms.formats.report import NoTableError, ReadError, Report, advice, counted, listing, question, quoted
 from norms.formats.sheet import Grid, Sheet
 from norms.formats.surveys import find_survey
 from norms.formats.table import NormTable, Pair

@@ -7,9 +7,8 @@ from typing import Self
 
 from norms.formats import limits
 from norms.formats.cells import mostly_numbers
-from norms.formats.messages import advice
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, Report, quoted
+from norms.formats.report import NoTableError, Report, advice, quoted
 
 HEADER_SEARCH_ROWS = 40
 PREVIEW_COLUMNS = 60

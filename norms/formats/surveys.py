@@ -11,9 +11,8 @@ from norms.formats.finding import leave_out, select
 from norms.formats.headers import SURE_QUALIFIED, best_fits, fit, plain
 from norms.formats.long.columns import Columns, answer_columns, holds_numbers, person_column
 from norms.formats.long.wide import Question, Response, as_long_table, responses_in, words_in_questions
-from norms.formats.messages import advice, question
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, quoted
+from norms.formats.report import NoTableError, ReadError, Report, advice, question, quoted
 from norms.formats.sheet import Grid, Sheet, cut
 
 _TAG = re.compile(r"<[^<>]*>")

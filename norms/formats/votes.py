@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from norms.formats import vocabulary
 from norms.formats.cells import is_missing, value_key
-from norms.formats.messages import Flag, Message, advice
 from norms.formats.options import ReadOptions
-from norms.formats.report import ReadError, Report, listing, quoted
+from norms.formats.report import Flag, Message, ReadError, Report, advice, listing, quoted
 from norms.formats.table import Pair, VoteCounts
 
 # A pair's verdict, or None if its votes do not settle it. The project supplies this.

@@ -10,9 +10,8 @@ from norms.formats import delimited, headers, limits, vocabulary
 from norms.formats.cells import AUTO, mostly_numbers, number, tidy
 from norms.formats.finding import select
 from norms.formats.headers import best_fits, fit, plain
-from norms.formats.messages import question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, quoted
+from norms.formats.report import NoTableError, ReadError, Report, question, quoted
 from norms.formats.sheet import PREVIEW_COLUMNS, Grid, Sheet, cut, cut_ragged, filled, row_text
 
 # Among a word's other columns, the one that says how participants read it. A list may head it "phrase".

@@ -1,15 +1,20 @@
+"""The forms for roles, invitations and passwords."""
+
 from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from norms.forms import ActionForm
+from norms.forms import ActionForm, EditForm
 from norms.models import Role
-from norms.signals import password_changed
 
 
 class RoleForm(ActionForm):
     role = forms.TypedChoiceField(choices=Role.choices, coerce=int, initial=Role.RESEARCHER)
+
+
+class ChangeRoleForm(EditForm, RoleForm):
+    pass
 
 
 class InvitationForm(RoleForm):
@@ -21,7 +26,7 @@ class SetPasswordForm(auth_forms.SetPasswordForm):
     @transaction.atomic
     def save(self, commit: bool = True) -> User:
         user = super().save(commit)
-        password_changed.send(user)
+        user.api_tokens.all().delete()  # whoever knew the old password could have made one
         return user
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from norms.errors import UserError
-from norms.formats.messages import Flag, Message
-from norms.formats.report import quoted
+from norms.formats.report import Flag, Message, quoted
 from norms.formats.writers.table import Column, Row, Table, rounded
 from norms.stimuli.concepts import CONCEPT
 

@@ -7,14 +7,14 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Router, Schema, Status
 
-from annotation.listing.words import MAX_LISTERS
+from annotation.tasks.listing.words import MAX_LISTERS
 from modelling.evaluation.space_comparison.questions import MAX_ROWS
 from norms.access import Request, project_for
 from norms.measures.fitness.rows import fitness_rows
 from norms.models import Role
 from norms_site.api.common import Body, Label, Work, paged, researched
 from publishing.fitness import actions, calibration
-from publishing.fitness.calibration_status import CalibrationStatus, calibration_status
+from publishing.fitness.calibration import CalibrationStatus, calibration_status
 from publishing.fitness.reports import latest_figures
 from publishing.fitness.results import results_paragraph
 
@@ -81,7 +81,7 @@ def get_fitness(request: Request, slug: Path[str]) -> dict:
 
 @router.get("/fitness/calibration", response=CalibrationStatus)
 def get_calibration(request: Request, slug: Path[str]) -> CalibrationStatus:
-    """The calibration sample, and how far its collection has come."""
+    """Return the calibration sample, and how far its collection has come."""
     return calibration_status(researched(request, slug))
 
 
@@ -109,7 +109,7 @@ def list_ratings(request: Request, slug: Path[str]) -> QuerySet:
 
 @router.post("/fitness/ratings", response={201: Ratings})
 def add_ratings(request: Request, slug: Path[str], body: NewRatings) -> Status:
-    """People's ratings of how alike pairs of words are, for the report to correlate with cosines."""
+    """Add people's ratings of how alike pairs of words are, for the report to correlate with cosines."""
     pairs = [(pair.first, pair.second, pair.rating) for pair in body.pairs]
     return Status(
         201, actions.add_ratings(project=researched(request, slug), name=body.name, pairs=pairs, by=request.user)

@@ -1,29 +1,26 @@
 """Listing, coding and publishing a sample."""
 
-from typing import Annotated
-
 from django.db.models import F, QuerySet
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Query, Router, Schema, Status
 
 from annotation.coding import groups
 from annotation.coding.proposing import start_coding
-from annotation.coding.samples import free_text, recounts
+from annotation.coding.samples import free_text
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import usual_choices
-from annotation.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
 from annotation.models import AnswerReview, CodingJob, SampleWord
 from annotation.models import Sample as SampleRecord
+from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
 from norms.access import Request, project_for
 from norms.errors import UserError
 from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS
 from norms.models import Project, Role
-from norms_site.api.common import Body, Work, paged, researched
+from norms_site.api.common import Body, Ids, Work, paged, researched
+from workflows import sets
 
 router = Router(tags=["Listing"])
-
-Ids = Annotated[list[Annotated[int, Field(ge=1, lt=2**63)]], Field(max_length=10_000)]
 
 
 class ListedWord(Schema):
@@ -127,7 +124,7 @@ def _administered(request: Request, slug: str) -> Project:
 @router.get("/listing/words", response=list[ListedWord])
 @paged
 def list_listed_words(request: Request, slug: Path[str]) -> QuerySet:
-    """The words that people list, with their coverage. The answers themselves are the export `answers`."""
+    """List the words that people list, with their coverage. The answers themselves are the export `answers`."""
     return listing_words(researched(request, slug)).select_related("concept").order_by("concept")
 
 
@@ -141,7 +138,7 @@ def ask_for_word_lists(request: Request, slug: Path[str], body: ListsWanted) -> 
 @router.get("/listing/words/{int:id}/groups", response=list[Group])
 @paged
 def list_groups(request: Request, slug: Path[str], id: int) -> list[dict]:
-    """A word's coding as it is now, largest group first."""
+    """Return a word's coding as it is now, largest group first."""
     project = researched(request, slug)
     found = groups.word_groups(get_object_or_404(project.concepts, pk=id))
     labels = dict(project.features.filter(pk__in=[each.feature_id for each in found.groups]).values_list("pk", "label"))
@@ -165,7 +162,7 @@ def propose_coding(request: Request, slug: Path[str]) -> Status:
 
 @router.get("/coding", response=Coding)
 def get_coding(request: Request, slug: Path[str]) -> CodingJob:
-    """The latest."""
+    """Return the latest coding job."""
     if job := CodingJob.objects.filter(project=researched(request, slug)).first():
         return job
     raise UserError("No coding has been proposed yet: POST to this address to start one.")
@@ -173,7 +170,7 @@ def get_coding(request: Request, slug: Path[str]) -> CodingJob:
 
 @router.get("/samples/preview", response=Preview)
 def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -> dict:
-    """What publishing would change."""
+    """Return what publishing would change."""
     project = researched(request, slug)
     chosen = usual_choices(project)._replace(**choices.model_dump(exclude_none=True))
     preview = preview_publishing(project, chosen)
@@ -187,24 +184,27 @@ def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -
 @router.get("/samples/words", response=list[PublishedWord])
 @paged
 def list_published_words(request: Request, slug: Path[str]) -> QuerySet:
-    """Each word as it was last published."""
+    """Return each word as it was last published."""
     return SampleWord.objects.current(researched(request, slug)).select_related("concept", "sample").order_by("concept")
 
 
 @router.put("/samples/source", response=Asked)
 def choose_source(request: Request, slug: Path[str], body: SourceChoice) -> dict:
-    """For concepts that a file lists too: which of the two stands in the norms. Gives the number that changed."""
+    """For concepts that a file lists too, choose which of the two stands in the norms.
+
+    Return the number that changed.
+    """
     project = _administered(request, slug)
     concepts = project.concepts.filter(pk__in=body.words)
     return {
-        "words": recounts.choose_source(project=project, concepts=concepts, use_sample=body.use_sample, by=request.user)
+        "words": sets.choose_source(project=project, concepts=concepts, use_sample=body.use_sample, by=request.user)
     }
 
 
 @router.get("/samples", response=list[Sample])
 @paged
 def list_samples(request: Request, slug: Path[str]) -> QuerySet:
-    """The versions, newest first."""
+    """List the versions, newest first."""
     return SampleRecord.objects.filter(project=researched(request, slug))
 
 
@@ -225,7 +225,7 @@ def get_sample(request: Request, slug: Path[str], number: int) -> SampleRecord:
 def list_free_text(
     request: Request, slug: Path[str], state: AnswerReview.State = AnswerReview.State.WAITING
 ) -> QuerySet:
-    """Published answers that may name a person. While any is waiting, a release holds no answers."""
+    """List the published answers that may name a person. While any is waiting, a release holds no answers."""
     answers = free_text.published_answers(researched(request, slug)).filter(review__state=state).order_by("pk")
     details = {"concept": F("feature_list__concept__label"), "state": F("review__state"), "reason": F("review__reason")}
     return answers.values("id", "text", **details)

@@ -11,15 +11,14 @@ from ninja import Field, File, Form, Path, Router, Schema, UploadedFile
 from annotation.models import SpellingFlag
 from annotation.words import actions
 from annotation.words.matches import decide_in_bulk, waiting_matches
-from modelling.project_spaces.missing_vectors import space_at_hand, without_vector
+from modelling.project_spaces.coverage import space_at_hand, without_vector
 from norms.access import Request
 from norms.formats import ReadOptions, WordList
 from norms.formats.words import parse_word_file
-from norms.importing.actions import Provenance
 from norms.labels import label_key
 from norms.models import Concept, Project
-from norms_site.api.common import Body, Label, ShortText, Text, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms.sources import Provenance
+from norms_site.api.common import Body, Label, ShortText, Text, contents, paged, refuse_unknown_fields, researched
 
 router = Router(tags=["Words"])
 
@@ -29,7 +28,9 @@ MOST_AT_ONCE = 10_000
 class Spelling(Schema):
     id: int = Field(alias="concept.pk", description="The word’s id.")
     word: str = Field(alias="concept.word")
-    kind: SpellingFlag.Kind = Field(description="With plural, it differs only in number from one of the concepts.")
+    kind: Literal[tuple(SpellingFlag.Kind.values)] = Field(  # type: ignore[valid-type]
+        description="With plural, it differs only in number from one of the concepts."
+    )
     suggestion: str
 
 
@@ -62,6 +63,9 @@ class WordFile(Schema):
     concept: ShortText | None = Field(None, description="The column of words: its name, or its number from 1.")
     sheet: ShortText | None = None
     encoding: ShortText | None = None
+    header_row: int | None = Field(None, ge=0, description="The line of the header, from 1; or 0 if there is none.")
+    skip_row: list[int] = Field([], description="Lines to leave out. May be repeated.")
+    split: Literal["auto"] | None = Field(None, description="With auto, every cell is a word.")
     citation: Text = ""
     terms: Text = ""
 
@@ -89,7 +93,7 @@ class WordChange(Body):
 @router.get("/words", response=list[Word])
 @paged
 def list_words(request: Request, slug: Path[str], added: bool | None = None, label: str = "") -> QuerySet:
-    """The project's concepts and new words."""
+    """List the project's concepts and new words."""
     words = researched(request, slug).concepts.defer("extra").order_by("pk")
     words = words.filter(key=label_key(label)) if label else words
     return words if added is None else words.filter(added=added)
@@ -103,10 +107,13 @@ def add_words(request: Request, slug: Path[str], body: NewWords) -> dict:
 
 @router.post("/words/file", response=AddedWords, url_name="api-word-file")
 def add_word_file(request: Request, slug: Path[str], details: Form[WordFile], file: File[UploadedFile]) -> dict:
-    """The same for a list or a table of words, sent as multipart form data. Its other columns become word variables."""
+    """Add the new words of a list or a table of words, sent as multipart form data.
+
+    Its other columns become word variables.
+    """
     project = researched(request, slug)
     refuse_unknown_fields(request, [*WordFile.model_fields, "file"])
-    data, options = contents(file), ReadOptions(**details.model_dump(include={"concept", "sheet", "encoding"}))
+    data, options = contents(file), ReadOptions(**details.model_dump(exclude={"matches", "citation", "terms"}))
     provenance = Provenance.of(str(file.name), data, details.citation, details.terms, options)
     return _add(request, project, parse_word_file(data, options), details.matches, provenance)
 
@@ -144,7 +151,7 @@ def change_word(request: Request, slug: Path[str], id: int, body: WordChange) ->
 
 
 def _word_list(words: list[NewWord]) -> WordList:
-    """Through the reader of word files, so that senses, repeats and homonyms get the same care as on the page."""
+    """Read the words as a file, so that senses, repeats and homonyms get the same care as on the page."""
     table = io.StringIO()
     writer = csv.DictWriter(table, list(NewWord.model_fields), delimiter="\t", quoting=csv.QUOTE_ALL)
     writer.writeheader()

@@ -1,6 +1,5 @@
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from django.db.models import Model
 from django.utils import timezone
 
 from norms.errors import UserError
+from norms.formats.files import ZIP_ERRORS
 from norms.models import Worker
 from norms.progress import Progress, silent
 from norms_site.backups import schema
@@ -24,7 +24,8 @@ from norms_site.backups.files import FOLDER, stored_files, unpacking_files
 from norms_site.backups.rows import load_rows
 from norms_site.backups.writing import FORMAT_VERSION, MANIFEST, table_name, write_backup
 
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, LookupError, TypeError, ValueError)
+#: What a sound archive raises when its manifest or rows are not as Normsmith writes them.
+_WRONG_CONTENTS = (LookupError, TypeError, ValueError, ValidationError, SuspiciousFileOperation)
 
 
 class Restored(NamedTuple):
@@ -33,7 +34,7 @@ class Restored(NamedTuple):
 
 
 def restore_backup(path: Path, replace: bool = False, progress: Progress = silent) -> Restored:
-    """All or nothing, in a home that has been prepared."""
+    """Restore a backup whole or not at all, in a home that has been prepared."""
     with path.open("rb") as file, _refusing_damage(path), _opened(file) as archive:
         manifest = _checked_manifest(archive)
         migrations = [(app, name) for app, name in manifest["migrations"]]
@@ -44,7 +45,8 @@ def restore_backup(path: Path, replace: bool = False, progress: Progress = silen
             is_older = migrations != schema.applied_migrations()
             if is_older:
                 schema.recreate_tables_at(migrations)
-            _empty_tables()
+            else:
+                _empty_tables()
             _load_tables(archive, manifest["tables"], models, progress)
             if is_older:
                 schema.migrate_to_today()
@@ -57,7 +59,7 @@ def restore_backup(path: Path, replace: bool = False, progress: Progress = silen
 def _refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except (*_DAMAGE, ValidationError, SuspiciousFileOperation):
+    except (zipfile.BadZipFile, *_WRONG_CONTENTS):
         raise UserError(
             f"{path} is damaged, or is not a Normsmith backup, so nothing was changed: copy it again, or use another."
         ) from None
@@ -67,12 +69,12 @@ def _refusing_damage(path: Path) -> Iterator[None]:
 
 
 def _opened(file: Any) -> zipfile.ZipFile:
-    """Every member's checksum is tested before anything is touched."""
+    """Open the archive and test every member, so that a later OSError, such as a full disk, is no sign of damage."""
     try:
         archive = zipfile.ZipFile(file)
         if archive.testzip() is None:
             return archive
-    except (OSError, RuntimeError):  # a damaged directory can point outside the file, or ask for a password
+    except ZIP_ERRORS:
         pass
     raise zipfile.BadZipFile
 
@@ -103,7 +105,7 @@ def _make_way(replace: bool, progress: Progress) -> Path | None:
 
 
 def _has_data() -> bool:
-    """Every home gets an admin by itself, which is not yet data."""
+    """Whether the home has data. Every home gets an admin by itself, which is not yet data."""
     models = schema.models_at(schema.applied_migrations())
     others = (model for model in models if model._meta.label_lower != User._meta.label_lower)
     return User.objects.count() > 1 or any(model._base_manager.exists() for model in others)
@@ -117,7 +119,7 @@ def _one_transaction() -> Iterator[None]:
 
 
 def _empty_tables() -> None:
-    """Sessions go too: after this, a user's id may be someone else's."""
+    """Empty every table. Sessions go too: after this, a user's id may be someone else's."""
     derived = {apps.get_model(label)._meta.db_table for label in schema.DERIVED}
     known = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
     tables = [table for table in connection.introspection.table_names() if table in known - derived]

@@ -7,21 +7,22 @@ import click
 from django.db.models import Count, Sum
 from django.forms import model_to_dict
 
-from annotation.verifying.suggested import questions
+from annotation.tasks.verifying.suggested import questions
+from modelling.language_model import site_settings
+from modelling.language_model.forms import LanguageModelForm
 from modelling.models import LanguageModel, Reply
-from modelling.suggestions import asking, files, site_settings
-from modelling.suggestions.forms import LanguageModelForm
-from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, Plan
+from modelling.suggestions import asking, importing
+from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, Estimate, estimate_lists
+from norms import mcrae
 from norms.errors import UserError
 from norms.formats import ReadOptions
 from norms.formats.files import read_bytes
 from norms.formats.report import counted
 from norms.formats.suggestions import parse_suggestions
-from norms.importing import mcrae
-from norms.importing.actions import Provenance
 from norms.jobs import perform_now
 from norms.models import Project
 from norms.projects.actions import get_project
+from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.importing import credit_options, file_argument
 from norms_site.commands.read_options import read_options
@@ -54,7 +55,7 @@ def import_suggestions(
     project, data = get_project(project_name), read_bytes(file)
     provenance = mcrae.credited(Provenance.of(file.name, data, citation, terms, options))
     table = parse_suggestions(data, options)
-    report = files.import_suggestions(project=project, table=table, provenance=provenance, by=None, name=source)
+    report = importing.import_suggestions(project=project, table=table, provenance=provenance, by=None, name=source)
     stored = project.suggestion_sources.get(pk=report["source_id"])
     asked = questions.ask_all(source=stored, by=None) if ask_all else None
     if as_json:
@@ -110,7 +111,7 @@ def suggest(project_name: str, samples: int, dry_run: bool, as_json: bool) -> No
         warn(["The language model is already being asked, and that is finished first."])
         with progress_bar() as progress:
             perform_now(earlier, progress)
-    estimate = Plan(project, samples).estimate(settings)
+    estimate = estimate_lists(project, samples, settings)
     click.echo(_announcement(estimate, settings), err=as_json or not dry_run)
     result = {} if dry_run else _ask(project, samples)
     if as_json:
@@ -127,7 +128,8 @@ def _announcement(estimate: Estimate, settings: LanguageModel) -> str:
         return "Every one of these lists is stored, so nothing is sent."
     return (
         f"This takes {counted(estimate.requests, 'request')} to {settings.address}: about {estimate.tokens_sent:,} "
-        f"tokens sent, and up to {estimate.most_tokens_received:,} received. Each sends one word with its sense and "
+        f"tokens sent, and up to {estimate.most_tokens_received:,} received ({site_settings.REASONING_TOKENS:,} more a "
+        "request if the model reasons first). Each sends one word with its sense and "
         "definition, and three of the project’s concepts with their commonest features."
     )
 
@@ -140,7 +142,7 @@ def _ask(project: Project, samples: int) -> dict[str, int]:
     outcomes = dict(replies.values_list("outcome").annotate(Count("pk")))
     return {
         **replies.aggregate(replies=Count("pk"), tokens_used=Sum("tokens", default=0)),
-        "empty": outcomes.get(Reply.Outcome.EMPTY, 0),
+        "empty": outcomes.get(Reply.Outcome.EMPTY, 0) + outcomes.get(Reply.Outcome.UNUSABLE, 0),
         "refused": outcomes.get(Reply.Outcome.REFUSED, 0),
         "suggestions": job.source.suggestions.count(),
     }

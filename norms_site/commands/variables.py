@@ -1,7 +1,6 @@
 """`import-variables` and `variables`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -9,12 +8,13 @@ from norms.formats import ReadOptions
 from norms.formats.files import read_bytes
 from norms.formats.report import counted, listing
 from norms.formats.variables import parse_variables
-from norms.importing.actions import Provenance
 from norms.projects.actions import get_project
+from norms.sources import Provenance
 from norms.stimuli.lexical import WORDFREQ_CITATION
 from norms.variables.attaching import attach_variables, set_frequency_language
 from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.importing import credit_options, file_argument
+from norms_site.commands.read_options import variable_options
 from norms_site.console import json_option, print_json, warn
 from publishing.exports.variables import describe_variables
 
@@ -22,17 +22,15 @@ from publishing.exports.variables import describe_variables
 @click.command("import-variables")
 @file_argument
 @project_option
-@click.option("--concept", metavar="COL", help="The column of words or labels: its name, or its number from 1.")
-@click.option("--sheet", metavar="NAME", help="The sheet of a workbook, or the file in a zip.")
-@click.option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8, UTF-16 or Windows-1252.")
-@click.option("--ignore", metavar="COL", multiple=True, help="Leave this column out. May be repeated.")
-@click.option("--where", metavar="COL=VALUE", multiple=True, help="Read only such rows. May be repeated.")
+@variable_options
 @credit_options
 @json_option
 @uses_home
-def import_variables(file: Path, project_name: str, citation: str, terms: str, as_json: bool, **reading: Any) -> None:
+def import_variables(
+    file: Path, project_name: str, citation: str, terms: str, as_json: bool, options: ReadOptions
+) -> None:
     """Attach a table of word variables, such as age of acquisition, to a project's concepts. It adds no words."""
-    project, data, options = get_project(project_name), read_bytes(file), ReadOptions(**reading)
+    project, data = get_project(project_name), read_bytes(file)
     provenance = Provenance.of(file.name, data, citation, terms, options)
     report = attach_variables(project=project, table=parse_variables(data, options), provenance=provenance, by=None)
     if as_json:

@@ -1,11 +1,6 @@
-import tempfile
-from pathlib import Path
-
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
-from annotation.listing.words import MAX_LISTERS
-from modelling.evaluation.space_comparison.questions import RatedPair, read_similarity
+from annotation.tasks.listing.words import MAX_LISTERS
 from norms.formats.limits import MAX_WORDS
 from norms.forms import ActionForm, Id
 from publishing.fitness.calibration import MOST_DRAWN
@@ -41,10 +36,3 @@ class RatingsForm(ActionForm):
         label="A file of ratings",
         help_text="Two words and a rating in each row, as CSV, text or Excel. A higher rating means more alike.",
     )
-
-
-def read_ratings(file: UploadedFile) -> list[RatedPair]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / str(file.name)[-60:]  # the reader's messages name the file
-        path.write_bytes(file.read())
-        return read_similarity(path)

@@ -7,16 +7,17 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation.listing.words import listing_words
+from annotation.tasks.listing.words import listing_words
 from norms.access import Request, requires
 from norms.formats.report import counted
+from norms.formats.word_pairs import parse_ratings
 from norms.measures.fitness.report import Fitness
 from norms.measures.fitness.words import ALIKE_COSINE
 from norms.models import Project, Role
-from norms.paging import page_of
+from norms.pages import page_of
 from publishing.fitness import actions, calibration
-from publishing.fitness.calibration_status import calibration_status
-from publishing.fitness.forms import DrawForm, RatingsForm, WordsForm, read_ratings
+from publishing.fitness.calibration import calibration_status
+from publishing.fitness.forms import DrawForm, RatingsForm, WordsForm
 from publishing.fitness.reports import latest_figures
 from publishing.fitness.results import differences, results_paragraph
 
@@ -84,7 +85,10 @@ def end_calibration(request: Request, project: Project) -> HttpResponse:
 @requires(Role.RESEARCHER)
 def add_ratings(request: Request, project: Project) -> HttpResponse:
     file = RatingsForm(request.POST, request.FILES).checked()["file"]
-    actions.add_ratings(project=project, name=file.name, pairs=read_ratings(file), by=request.user)
+    ratings = parse_ratings(file.read())
+    actions.add_ratings(project=project, name=file.name, pairs=ratings.pairs, by=request.user)
+    for warning in ratings.warnings:
+        messages.warning(request, warning)
     return _back(project, "#ratings")
 
 

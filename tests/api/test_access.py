@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from norms.models import Role
+from norms.models.projects import ApiToken
 from norms_site.api.app import api as ninja
-from norms_site.models import ApiToken
 from tests.browser import DESK, PHONE, assert_accessible, sign_in
 from tests.cast import make_project
 from tests.rating import propose
@@ -14,10 +14,13 @@ from tests.rating import propose
 RULES = {
     "get_project": (Role.PARTICIPANT, None),
     **dict.fromkeys(["list_imports", "get_import", "confirm_import", "discard_import"], (Role.RESEARCHER, None)),
-    **dict.fromkeys(["list_sources", "list_variables", "list_spaces", "get_space"], (Role.RESEARCHER, None)),
+    **dict.fromkeys(
+        ["list_sets", "list_sources", "list_variables", "list_spaces", "get_space"], (Role.RESEARCHER, None)
+    ),
     **dict.fromkeys(["import_file", "add_word_file", "download_word_pairs"], (Role.RESEARCHER, {"file": b""})),
     **dict.fromkeys(["add_vector_file", "build_space"], (Role.ADMIN, {"file": b""})),
     **dict.fromkeys(["take_back_source", "choose_space"], (Role.ADMIN, None)),
+    "choose_set": (Role.ADMIN, None),
     "set_language": (Role.ADMIN, {"language": "en"}),
     "list_words": (Role.RESEARCHER, None),
     "add_words": (Role.RESEARCHER, {"words": [{"word": "wolf"}]}),

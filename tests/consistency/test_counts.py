@@ -3,12 +3,13 @@
 import pytest
 from django.urls import reverse
 
-from annotation.coding.features import merge_features, set_retired, undo_merge
+from annotation.coding.codebook import set_retired
 from annotation.rule import State
 from annotation.words.actions import correct_word, set_withdrawn
 from norms import counts
 from norms.counts import PairCounts, ProjectCounts
 from tests.rating import propose, rater_in
+from workflows.merging import merge_features, undo_merge
 
 
 @pytest.fixture
@@ -35,12 +36,12 @@ def test_merged_features_count_once(furry, duplicate, kept):
     whole = ProjectCounts(furry)
     assert (whole.pairs, whole.contested, whole.features_with_concepts) == (PairCounts(53, 1, 1), 1, 24)
     dog, wolf = furry.concepts.filter(label__in=["dog", "wolf"]).order_by("label")
-    assert counts.concept_counts(furry, [dog, wolf]) == {dog.pk: PairCounts(5, 0, 0), wolf.pk: PairCounts(0, 1, 1)}
+    assert counts.concept_counts([dog, wolf]) == {dog.pk: PairCounts(5, 0, 0), wolf.pk: PairCounts(0, 1, 1)}
     assert counts.feature_counts(feature(furry, kept)) == PairCounts(4, 1, 0)
     assert counts.feature_counts(feature(furry, duplicate)) == PairCounts()
     columns = ("listed", "verified", "rejected")
-    assert counts.with_feature_counts(furry, furry.features.all()).values_list(*columns).get(label=kept) == (4, 1, 0)
-    assert counts.with_concept_counts(furry, furry.concepts.all()).values_list(*columns).get(label="dog") == (5, 0, 0)
+    assert counts.with_feature_counts(furry.features.all()).values_list(*columns).get(label=kept) == (4, 1, 0)
+    assert counts.with_concept_counts(furry.concepts.all()).values_list(*columns).get(label="dog") == (5, 0, 0)
 
 
 def test_a_withdrawn_word_counts_nowhere(furry):
@@ -78,6 +79,6 @@ def test_a_merge_shows_opposite_verdicts_first_and_what_will_stand(furry, cast, 
     assert (conflict.concept.label, conflict.of_duplicate.is_true, conflict.standing.is_true) == ("wolf", False, True)
     assert not furry.features.merged()
     assert client.post(address, {"into": "has_fur", "conflicts_seen": 1}).status_code == 302
-    assert conflict.standing in counts.standing_pairs(furry)
+    assert conflict.standing in counts.Entry.objects.current(furry)
     assert "despite opposite verdicts for 1 concept" in furry.events.first().text
     assert "Overridden by a merge" in client.get(conflict.concept.get_absolute_url()).text

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils.html import escape
 
-from modelling.explorer import actions
+from modelling.explorer import calculations
 from modelling.models.explorer import Calculation
 from modelling.predictors.ranking import Ranking
 from modelling.runs.actions import predictor_of
@@ -15,6 +15,7 @@ from norms.matrix import ConceptInfo
 from tests.cast import make_concept
 from tests.explorer.models import ENCODER, judge, use_model, work
 from tests.servers import shared_environment
+from workflows.merging import merge_features
 
 
 def predicted(response):
@@ -38,7 +39,9 @@ def test_the_page_follows_each_change_to_the_norms_without_retraining(project, r
     judge(project, "wolf", "has_fur", True)
     judge(project, "wolf", "a_pet", False)
     project.features.filter(label="is_wild").update(retired=True)
-    project.features.filter(label="has_a_tail").update(merged_into=project.features.get(label="has_whiskers"))
+    merge_features(
+        duplicate=project.features.get(label="has_a_tail"), kept=project.features.get(label="has_whiskers"), by=None
+    )
     response = visit("explore", word="wolf")
     assert not {"has_fur", "is_wild", "a_pet", "has_a_tail"} & set(predicted(response))
     assert {(t.label, s) for t, s in response.context["known_features"]} == {
@@ -136,8 +139,8 @@ def test_when_the_worker_fails_feature2vec_still_answers_and_a_reload_tries_agai
 
 
 def test_waiting_look_ups_and_kept_results_are_bounded(project, visit, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_WAITING", 2)
-    monkeypatch.setattr(actions, "DEFAULT_RESULTS_STORED", 1)
+    monkeypatch.setattr(calculations, "MOST_WAITING", 2)
+    monkeypatch.setattr(calculations, "DEFAULT_RESULTS_STORED", 1)
     use_model(project, "ensemble")
     responses = [visit("explore", word=word) for word in ("dog", "cat", "fox")]
     assert "already has 2 look-ups waiting" in responses[2].text

@@ -3,7 +3,7 @@
 import pytest
 
 from norms.formats import ReadError, ReadOptions
-from norms.formats.messages import without_flags
+from norms.formats.report import without_flags
 from norms.formats.words import parse_word_file
 from tests.formats.saved import frequencies, notes, read
 

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from annotation.verifying.verdicts import recount
+from annotation.tasks.verifying.verdicts import recount
 from norms.formats.answers import parse_answers
 from norms.formats.judgements import parse_judgements
 from norms.formats.reading import parse_norms

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from annotation.models import Task
-from annotation.offline.jspsych import JSPSYCH_FILE, JSPSYCH_VERSION
-from annotation.studies.designs import change_design
+from annotation.offline.jspsych import JSPSYCH_FILE, JSPSYCH_URL, JSPSYCH_VERSION
+from annotation.work.designs import change_design
 from modelling.spaces.cache import cache_folder
 from tests.listers import ask
 from tests.rating import propose, set_design
@@ -36,6 +35,18 @@ def jspsych():
 
 
 @pytest.fixture
+def page(page, jspsych):
+    """jsPsych comes from npm's package, and nothing from the network. The page checks its digest as it would there."""
+    headers = {"Access-Control-Allow-Origin": "*", "Content-Type": "text/javascript"}
+    page.context.route("https://**", lambda route: route.abort())
+    page.context.route(JSPSYCH_URL, lambda route: route.fulfill(body=jspsych, headers=headers))
+    errors = []
+    page.context.on("weberror", lambda each: errors.append(each.error))
+    yield page
+    assert errors == []
+
+
+@pytest.fixture
 def php():
     return required_program("php")
 
@@ -50,6 +61,6 @@ def verifying(project):
 
 @pytest.fixture
 def listing(project):
-    change_design(project=project, by=None, task=Task.LIST, background_questions="")
+    change_design(project=project, by=None, task="list", background_questions="")
     ask(project, ["wolf", "mango"], 3)
-    return project.studies.create(name="Pool", task=Task.LIST, words_each=2)
+    return project.studies.create(name="Pool", task="list", words_each=2)

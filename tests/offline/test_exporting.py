@@ -10,11 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotation.models import OfflineQuestion, Reason
-from annotation.offline.balancing import deal
-from annotation.offline.holds import free_export, still_held
+from annotation.offline.exporting import deal, free_export, still_held
 from annotation.offline.packaging import Host
 from annotation.rule import State
-from annotation.studies.checks import approve_checks, draw_checks
+from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from norms.errors import UserError
 from tests.listers import ask, lister_in
 from tests.offline.exported import exported, files_of
@@ -87,6 +86,12 @@ def test_a_blind_export_is_the_same_whatever_the_scores_and_right_answers(verify
 def test_a_lab_review_shows_the_scores_as_its_methods_text_says(verifying):
     set_design(verifying.project, "Lab review")
     assert b"score 0.88" in files_of(exported(verifying), Host.QUALTRICS)["survey.txt"]
+
+
+def test_the_package_for_jatos_lets_a_general_link_start(verifying):
+    export = exported(verifying)
+    [batch] = json.loads(files_of(export, Host.JATOS)[f"{export.code}.jas"])["data"]["batchList"]
+    assert {"Jatos", "GeneralMultiple", "GeneralSingle"} <= set(batch["allowedWorkerTypes"])
 
 
 def test_retraining_keeps_held_pairs_and_replaces_freed_ones(lab, play):

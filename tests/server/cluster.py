@@ -66,7 +66,7 @@ class Crowd:
             while not self._ended.wait(2):
                 if screen := lister.next().get("screen"):
                     lister.hand_in(screen, LISTED)
-                    self.acknowledged_lists.append(screen["lease"])
+                    self.acknowledged_lists.append(screen["assignment"])
 
     def _post(self, session, path, fields):
         while not self._ended.wait(0.5):
@@ -149,7 +149,8 @@ class Cluster(ExitStack):
 
     def _assert_each_list_is_whole_and_stored_once(self):
         acknowledged = set(self.crowd.acknowledged_lists)
-        answers = "SELECT feature_list_id, array_agg(text ORDER BY position) FROM annotation_rawanswer GROUP BY 1"
+        answers = """SELECT assignment_id, array_agg(text ORDER BY position) FROM annotation_rawanswer
+            JOIN annotation_featurelist list ON list.id = feature_list_id GROUP BY 1"""
         stored = dict(self.rows(answers))
         assert acknowledged <= stored.keys()
         assert all(texts == LISTED for texts in stored.values())

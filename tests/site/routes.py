@@ -5,21 +5,24 @@ from django.urls import URLResolver, get_resolver
 # Outside projects. "creator" is the site's admin, or a researcher in any project.
 RULES = {
     "anyone": "health sign-in set-password join study-entry",
-    "study": "study-practice study-withdraw study-done study-verify study-verify-next study-verify-answer "
-    "study-verify-unknown study-verify-write-in study-verify-features study-attention "
-    "study-list study-list-next study-list-hand-in study-list-unknown study-list-practice study-picture",
+    "study": """
+        study-withdraw study-done study-attention study-picture
+        study-verify study-verify-next study-verify-answer study-verify-unknown study-verify-practice
+        study-verify-write-in study-verify-features
+        study-list study-list-next study-list-answer study-list-unknown study-list-practice
+    """,
     "signed-in": "home landing sign-out account api-tokens withdraw-api-token api-reference api-document",
     "creator": "start-from-file start-from-words start-from-mcrae start-from-sample vector-download",
     "site admin": "language-model",
-    "participant": "project consent practice withdraw verify verify-next verify-answer verify-unknown verify-write-in "
-    "verify-features list list-next list-hand-in list-unknown list-practice picture",
+    "participant": "project consent verify-practice withdraw verify verify-next verify-answer "
+    "verify-unknown verify-write-in verify-features list list-next list-answer list-unknown list-practice picture",
     "researcher": """
-        concepts concept concept-measures features feature feature-measures history
+        concepts concept concept-measures features feature feature-measures history norm-sets
         import upload-judgements upload confirm-upload discard-upload
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
         rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
         stop-going-on suggestions suggestion-estimate suggestion-source suggestions-from-project ask-all-suggestions
-        add-feature poorly-served
+        add-feature delete-phrases poorly-served
         space space-card export-space compare-spaces space-comparison cancel-space-comparison space-comparison-plot
         explore explore-neighbours explore-feature explore-feature-options explore-compose explore-compare
         explore-analogy explore-map explore-map-links explore-suggest explore-progress
@@ -28,17 +31,17 @@ RULES = {
         coded-features coded-feature second-coder code-blind sample
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
-        variables word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
+        word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
         export download prediction-file prepare-predictions download-predictions
         releases make-release compare-releases download-differences release cancel-release download-release
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text
+        publish-sample free-text variables
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,
     "admin": """
-        choose-source state-listers
+        choose-source choose-set describe-file
         change-member password-link withdraw-invitation delete-project take-back-import
         ask-language-model stop-language-model new-feature-share remove-suggestion-source list-poorly-served
         start-round cancel-round use-run add-space build-space choose-space retry-space remove-space

@@ -8,10 +8,11 @@ from gensim.test.utils import datapath
 
 from modelling.evaluation.space_comparison import questions, scores
 from modelling.evaluation.space_comparison.comparing import compare_spaces
-from modelling.evaluation.space_comparison.questions import RatedPair, SynonymQuestion, WordTests
+from modelling.evaluation.space_comparison.questions import SynonymQuestion, WordTests
 from modelling.evaluation.space_comparison.report import COVERAGE, OVERLAP, Result
 from modelling.spaces import open_space
 from norms.errors import UserError
+from norms.formats.word_pairs import RatedPair
 from norms.matrix import ConceptInfo, FeatureInfo, NormMatrix
 from norms_site.cli import main
 from tests.spaces import planted
@@ -84,8 +85,8 @@ def test_synonym_questions_name_their_answer_by_word_or_column(tmp_path, text):
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
     [
-        ("similarity", "cat,dog,7\ncat,saw,\n", "row “cat saw” of t.csv does not have two words and then a rating"),
-        ("similarity", "a,b,rating\ncat,dog,n/a\ncat,saw,1\n", "row “cat dog n/a” of t.csv"),
+        ("similarity", "cat,dog,7\ncat,saw,\n", "t.csv: The table needs at least three rows"),
+        ("similarity", "a,b,rating\ncat,dog,high\ncat,saw,1\nsaw,axe,2\n", "line 2: the rating 'high'"),
         ("similarity", "", "t.csv: The file is empty"),
         ("analogies", "a b c\n", "needs four words in each row"),
         ("synonyms", "big,large,red\n", "needs columns headed “word” and “answer”"),

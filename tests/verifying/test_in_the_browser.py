@@ -42,6 +42,14 @@ def test_keys_work_on_any_layout_and_never_while_typing(verifying):
     expect(page.get_by_text("Added “yawns lazily 12”")).to_be_visible()
 
 
+def test_a_feature_that_is_typed_but_not_added_is_saved_on_next(verifying):
+    verifying.keyboard.type("yynnfhowls")
+    verifying.locator("#next").click()
+    expect(verifying.get_by_role("heading", name="A mango …")).to_be_visible()
+    assert saved_answers(verifying) == ["yes", "yes", "no", "no", "yes"]
+    assert Proposal.objects.latest("pk").feature.wording == "howls"
+
+
 def test_a_double_click_or_a_held_key_answers_one_question(verifying):
     verifying.get_by_role("button", name="Yes").first.dblclick()
     for _ in range(3):
@@ -145,7 +153,7 @@ def test_a_researcher_rules_on_a_tie_and_merges_a_duplicate(page, site, live_pro
     page.get_by_role("button", name="is large").click()
     expect(page.get_by_role("row", name="wolf verified true")).to_be_visible()
     large = live_project.features.get(label="is_large")
-    assert Entry.objects.current(live_project).get(origin=Origin.VERIFIED).kept_feature_id == large.pk
+    assert Entry.objects.current(live_project).get(origin=Origin.VERIFIED).feature_id == large.pk
     page.get_by_role("button", name="Undo the merge").click()
     expect(page.get_by_text("is a feature of its own again")).to_be_visible()
 
@@ -215,13 +223,3 @@ def test_an_open_page_finishes_its_screen_and_shows_a_new_design_from_the_next(v
     saved_answers(page)
     votes = Vote.objects.order_by("pk").values_list("answer", "design__version")
     assert list(votes) == [("yes", 1), ("yes", 1), ("no", 1), ("no", 1), ("most", 2)]
-
-
-def test_an_answer_that_a_0_1_0_page_left_in_its_outbox_is_saved_with_no_design(verifying, live_project):
-    rater = live_project.raters.get()
-    key = f"outbox:{rater.pseudonym}:1700000000000:{'a' * 32}"
-    fields = {"question": rater.questions.earliest("pk").pk, "answer": "no", "token": "b" * 32, "milliseconds": 900}
-    item = {"key": key, "path": "answer/", "fields": fields}
-    verifying.evaluate("(item) => localStorage.setItem(item.key, JSON.stringify(item))", item)
-    verifying.reload()
-    assert (saved_answers(verifying), Vote.objects.get().design) == (["no"], None)

@@ -20,10 +20,16 @@ const heading = (text, attributes = {}) => element("h1", { tabindex: -1, ...attr
 const prose = (text) => text && element("p", { class: "prose", dir: "auto" }, text);
 // The second half of a double click would land on the next screen's button.
 const singleClick = (action) => (event) => (event.detail > 1 ? event.preventDefault() : action?.());
-const button = (text, action, kind = "") => element("button", { type: "button", class: kind, onclick: singleClick(action) }, text);
+const button = (text, action, kind = "") =>
+  element("button", { type: "button", class: kind, onclick: singleClick(action) }, text);
 const actions = (...buttons) => element("div", { class: "actions" }, ...buttons);
 const submit = (text) => element("button", { class: "primary", onclick: singleClick() }, text);
-const bullets = (texts) => element("ul", STIMULUS, texts.map((text) => element("li", {}, text)));
+const bullets = (texts) =>
+  element(
+    "ul",
+    STIMULUS,
+    texts.map((text) => element("li", {}, text)),
+  );
 
 function show(main, ...parts) {
   main.replaceChildren(...parts.flat().filter(Boolean));
@@ -51,13 +57,34 @@ function choiceRow(name, legend, choices, note = "", required = true) {
   return element("fieldset", {}, text, element("div", { class: "choices" }, choices.map(option)));
 }
 
-function consentScreen(main, asksForId) {
+// With `idPattern`, it asks for the ID that the link did not bring.
+function consentScreen(main, idPattern) {
   return new Promise((resolve) => {
-    const agree = element("label", { class: "tick" }, element("input", { type: "checkbox", required: true }), TEXTS.agree);
-    const buttons = actions(submit(TEXTS.continue), button(TEXTS.decline, () => resolve({ agreed: false })));
+    const agree = element(
+      "label",
+      { class: "tick" },
+      element("input", { type: "checkbox", required: true }),
+      TEXTS.agree,
+    );
+    const buttons = actions(
+      submit(TEXTS.continue),
+      button(TEXTS.decline, () => resolve({ agreed: false })),
+    );
     const text = element("div", { class: "card" }, prose(STUDY.consent));
-    const id = asksForId && textField(TEXTS.yourId, { name: "id", required: true, maxlength: 100 });
-    show(main, heading(TEXTS.consent), text, form((data) => resolve({ agreed: true, id: data.get("id") }), id, agree, buttons));
+    const id =
+      idPattern &&
+      textField(TEXTS.yourId, {
+        name: "id",
+        required: true,
+        pattern: String.raw`\s*${idPattern}\s*`,
+        title: TEXTS.notAnId,
+      });
+    show(
+      main,
+      heading(TEXTS.consent),
+      text,
+      form((data) => resolve({ agreed: true, id: data.get("id") }), id, agree, buttons),
+    );
   });
 }
 
@@ -79,7 +106,11 @@ function attentionScreen(main, check) {
   const choices = check.options.map((label, index) => ({ value: index + 1, label }));
   return new Promise((resolve) => {
     const send = (data) => resolve({ choice: data.get("choice") });
-    show(main, heading(TEXTS.attention), form(send, choiceRow("choice", check.wording, choices), actions(submit(TEXTS.continue))));
+    show(
+      main,
+      heading(TEXTS.attention),
+      form(send, choiceRow("choice", check.wording, choices), actions(submit(TEXTS.continue))),
+    );
   });
 }
 
@@ -90,12 +121,19 @@ function instructions() {
 }
 
 function goOn(main, title, ...parts) {
-  return new Promise((resolve) => show(main, heading(title), ...parts, form(() => resolve({}), actions(submit(TEXTS.start)))));
+  return new Promise((resolve) =>
+    show(
+      main,
+      heading(title),
+      ...parts,
+      form(() => resolve({}), actions(submit(TEXTS.start))),
+    ),
+  );
 }
 
 async function practiceScreen(main) {
   if (!STUDY.practice.length) return goOn(main, TEXTS.whatToDo, instructions());
-  return STUDY.task === "list" ? practiseListing(main, STUDY.practice[0]) : practiseVerifying(main);
+  return STUDY.answers.length ? practiseVerifying(main) : practiseListing(main, STUDY.practice[0]);
 }
 
 async function practiseVerifying(main) {
@@ -116,10 +154,18 @@ async function practiseListing(main, { word, features }) {
   lines.list.querySelector("input").required = true;
   const title = element("h2", {}, fill(TEXTS.tryIt, { word }));
   await new Promise((resolve) =>
-    show(main, heading(TEXTS.whatToDo), instructions(), form(resolve, title, lines.list, actions(submit(TEXTS.continue)))),
+    show(
+      main,
+      heading(TEXTS.whatToDo),
+      instructions(),
+      form(resolve, title, lines.list, actions(submit(TEXTS.continue))),
+    ),
   );
   const card = (text, items) => element("div", { class: "card" }, element("p", {}, text), bullets(items));
-  const own = card(fill(TEXTS.youWrote, { word }), lines.replies().map((reply) => reply.text));
+  const own = card(
+    fill(TEXTS.youWrote, { word }),
+    lines.replies().map((reply) => reply.text),
+  );
   const cards = element("div", { class: "columns" }, own, card(TEXTS.othersWrite, features));
   return goOn(main, TEXTS.listingResult, prose(TEXTS.noWrongAnswers), cards);
 }
@@ -138,14 +184,45 @@ function featureLines() {
   const list = element("ol", { class: "lines" });
   const lap = stopwatch();
   const lines = [];
+  // A box of one line would run a pasted list together.
+  const paste = (event, index) => {
+    lines[index].pasted = true;
+    const texts = event.clipboardData
+      .getData("text")
+      .split(/[\r\n]+/)
+      .filter((text) => text.trim());
+    if (texts.length < 2) return;
+    event.preventDefault();
+    let line = lines[index];
+    for (const text of texts) {
+      const { input } = line;
+      input.setRangeText(
+        text.slice(0, input.maxLength - input.value.length),
+        input.selectionStart,
+        input.selectionEnd,
+        "end",
+      );
+      line.pasted = true;
+      input.dispatchEvent(new Event("input"));
+      line = lines.slice(index).find((other) => !other.input.value);
+      if (!line) return;
+      line.input.focus();
+    }
+  };
   const addLine = () => {
     const line = { milliseconds: 0, pasted: false };
     const index = lines.length;
     line.input = element("input", {
-      type: "text", maxlength: STUDY.lines.length, dir: "auto", enterkeyhint: "next", autocomplete: "off",
-      autocorrect: "off", autocapitalize: "none", spellcheck: "false",
+      type: "text",
+      maxlength: STUDY.lines.length,
+      dir: "auto",
+      enterkeyhint: "next",
+      autocomplete: "off",
+      autocorrect: "off",
+      autocapitalize: "none",
+      spellcheck: "false",
       "aria-label": fill(TEXTS.line, { number: index + 1 }),
-      onpaste: () => (line.pasted = true),
+      onpaste: (event) => paste(event, index),
       oninput: () => {
         line.milliseconds += lap();
         if (index === lines.length - 1 && lines.length < STUDY.lines.most) addLine();
@@ -212,7 +289,13 @@ function verifyingForm(screen, resolve, unknown, shuffled) {
 async function loadedPicture(main, address) {
   for (;;) {
     const picture = element("img", { src: address, alt: TEXTS.picture });
-    if (await picture.decode().then(() => true, () => false)) return picture;
+    if (
+      await picture.decode().then(
+        () => true,
+        () => false,
+      )
+    )
+      return picture;
     show(main, heading(TEXTS.wait), prose(TEXTS.pictureMissing));
     await new Promise((resolve) => setTimeout(resolve, 3000));
   }
@@ -221,7 +304,7 @@ async function loadedPicture(main, address) {
 async function wordScreen(main, screen, place, shuffled) {
   const picture = screen.picture && (await loadedPicture(main, screen.picture));
   return new Promise((resolve) => {
-    const makeForm = STUDY.task === "list" ? listingForm : verifyingForm;
+    const makeForm = STUDY.answers.length ? verifyingForm : listingForm;
     show(
       main,
       element("p", { class: "muted" }, fill(TEXTS.place, place)),
@@ -237,16 +320,43 @@ async function wordScreen(main, screen, place, shuffled) {
 
 function notSavedScreen(main) {
   return new Promise((resolve) => {
-    const choices = actions(button(TEXTS.tryAgain, () => resolve("retry"), "primary"), button(TEXTS.download, () => resolve("download")));
+    const choices = actions(
+      button(TEXTS.tryAgain, () => resolve("retry"), "primary"),
+      button(TEXTS.download, () => resolve("download")),
+    );
     show(main, heading(TEXTS.notSaved), prose(TEXTS.sendFile), choices);
   });
 }
 
-function endingScreen(main, ending, participant) {
+function unfinishedScreen(main) {
+  return new Promise((resolve) => {
+    const choices = actions(
+      button(TEXTS.continue, () => resolve("resume"), "primary"),
+      button(TEXTS.nextParticipant, () => resolve("next")),
+    );
+    show(main, heading(TEXTS.unfinished), choices);
+  });
+}
+
+function endingScreen(main, ending, participant, beforeLeaving) {
   const lacksId = !participant && ending.address.includes("{id}");
   const address = !lacksId && ending.address.replaceAll("{id}", encodeURIComponent(participant));
-  const code = ending.code && [element("h2", {}, TEXTS.code), element("p", { class: "code", translate: "no" }, ending.code)];
-  const back = address && element("a", { class: "button primary", href: address }, ending.label);
+  const code = ending.code && [
+    element("h2", {}, TEXTS.code),
+    element("p", { class: "code", translate: "no" }, ending.code),
+  ];
+  const onclick = async (event) => {
+    event.preventDefault();
+    await Promise.race([beforeLeaving(), new Promise((resolve) => setTimeout(resolve, 3000))]);
+    location.assign(address);
+  };
+  const back = address && element("a", { class: "button primary", href: address, onclick }, ending.label);
   const debriefing = ending.debriefing && element("div", { class: "card" }, prose(ending.debriefing));
-  show(main, heading(ending.title), prose(ending.text), debriefing, (code || back) && element("div", { class: "card" }, code, back));
+  show(
+    main,
+    heading(ending.title),
+    prose(ending.text),
+    debriefing,
+    (code || back) && element("div", { class: "card" }, code, back),
+  );
 }

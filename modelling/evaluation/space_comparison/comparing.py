@@ -11,8 +11,7 @@ from modelling.evaluation.space_comparison.scores import analogy_score, similari
 from modelling.evaluation.splits import random_split
 from modelling.predictors import ModelSettings
 from modelling.predictors.arrays import row_counts
-from modelling.spaces.base import Space
-from modelling.spaces.coverage import Coverage
+from modelling.spaces.base import Coverage, Space
 from norms.errors import UserError
 from norms.matrix import NormMatrix
 from norms.progress import Progress, silent
@@ -30,7 +29,7 @@ def compare_spaces(
     splits: int = DEFAULT_SPLITS,
     progress: Progress = silent,
 ) -> Report:
-    """`spaces` are keyed by the names to show."""
+    """Score and compare spaces, which are keyed by the names to show."""
     report = Report(spaces={name: {} for name in spaces})
     if norms is not None:
         _score_on_norms(report, spaces, norms, model, splits, progress)

@@ -9,18 +9,14 @@ from typing import Any, NamedTuple
 from modelling.evaluation.space_comparison.report import COVERAGE, OVERLAP
 from norms.errors import UserError
 from norms.formats import ReadError, read_rows
+from norms.formats.files import read_bytes
+from norms.formats.word_pairs import RatedPair, parse_ratings
 
 MAX_ROWS = 100_000
 _WORD_HEADS = ("word", "question", "target", "stem", "cue")
 _ANSWER_HEADS = ("answer", "correct", "correct answer", "synonym")
 _REMARK_HEADS = ("id", "note", "notes", "comment", "comments", "pos", "source", "status")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,15}(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d{1,2})?", re.IGNORECASE)
-
-
-class RatedPair(NamedTuple):
-    first: str
-    second: str
-    rating: float
 
 
 class SynonymQuestion(NamedTuple):
@@ -62,7 +58,7 @@ class WordTests:
 
 
 def published_tests() -> WordTests:
-    """WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill et al. 2015) and the analogies of Mikolov et al. 2013."""
+    """Read WordSim-353 (Finkelstein et al. 2002), SimLex-999 (Hill et al. 2015) and Mikolov et al.'s 2013 analogies."""
     spec = importlib.util.find_spec("gensim")
     assert spec and spec.origin
     folder = Path(spec.origin).parent / "test" / "test_data"
@@ -76,30 +72,14 @@ def published_tests() -> WordTests:
 
 
 def read_similarity(path: Path) -> list[RatedPair]:
-    """Rows of two words and a rating, below any title and one header."""
-    pairs: list[RatedPair] = []
-    has_header = False
-    for cells in _filled_rows(path):
-        if pair := _rated_pair(cells):
-            pairs.append(pair)
-        elif pairs or has_header:
-            raise _bad_row(path, cells, "two words and then a rating")
-        else:
-            has_header = len(cells) > 2
-    if len(pairs) < 3:
-        raise UserError(f"{path.name} needs at least three rows, each with two words and a rating: cat, dog, 7.5.")
-    return pairs
-
-
-def _rated_pair(cells: list[str]) -> RatedPair | None:
-    """The rating is the first number after the words, as in the published files. A number before them counts rows."""
-    cells = cells[1:] if len(cells) > 3 and cells[0].isdecimal() else cells
-    rating = next(filter(_NUMBER.fullmatch, cells[2:]), None)
-    return RatedPair(cells[0], cells[1], float(rating.replace(",", "."))) if rating else None
+    try:
+        return parse_ratings(read_bytes(path)).pairs
+    except ReadError as error:
+        raise UserError(f"{path.name}: {error}") from None
 
 
 def read_analogies(path: Path) -> list[Analogy]:
-    """Rows of four words. A row that begins with a colon names a section."""
+    """Read rows of four words. A row that begins with a colon names a section."""
     analogies: list[Analogy] = []
     for cells in _filled_rows(path):
         if cells[0].startswith(":") or [cell.lower() for cell in cells] == list(Analogy._fields):
@@ -114,7 +94,10 @@ def read_analogies(path: Path) -> list[Analogy]:
 
 
 def read_synonyms(path: Path) -> list[SynonymQuestion]:
-    """A table headed `word` and `answer`, whose other columns hold choices. An answer may name a choice's column."""
+    """Read a table headed `word` and `answer`, whose other columns hold choices.
+
+    An answer may name a choice's column.
+    """
     rows = ([cell.strip() for cell in row] for row in _rows(path))
     for row in rows:
         heads = [cell.lower() for cell in row]

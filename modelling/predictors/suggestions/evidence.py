@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from modelling.predictors.suggestions.phrases import PhraseReader, WordPhrases
-from modelling.predictors.suggestions.regression import fit_logistic
 
 #: A phrase is shared out among the features by a softmax of this sharpness, in which "none" has this cosine.
 SHARPNESS, NO_FEATURE_COSINE = 15, 0.65
@@ -117,7 +116,7 @@ class WeightFitter:
         self._outcomes: dict[str, np.ndarray] = defaultdict(lambda: np.zeros((feature_count, 4), dtype=np.float32))
 
     def add(self, columns: np.ndarray, signals: SourceSignals, log_odds: np.ndarray, true: np.ndarray) -> None:
-        """A known concept as a new word would be: `log_odds` are for `columns`, from a model that lacked it."""
+        """Add a known concept as a new word would be: `log_odds` are for `columns`, from a model that lacked it."""
         kept = log_odds > HOPELESS_LOG_ODDS
         for source, own in signals.items():
             self._outcomes[source][columns] += _outcomes(own[columns], true[columns])
@@ -155,7 +154,7 @@ def _outcomes(signals: np.ndarray, true: np.ndarray) -> np.ndarray:
 
 
 def _inputs(signals: np.ndarray, log_odds: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """With what the source's record on each feature adds: it may say "is an animal" far more often than people do."""
+    """Add the source's record on each feature: it may say "is an animal" far more often than people do."""
     support, (hits, false_alarms, misses, _) = signals[:, 0], outcomes.T
     derived = [
         support * np.log((hits + 0.5) / (false_alarms + 1.5)),
@@ -177,3 +176,33 @@ def _deviations(prior: np.ndarray) -> np.ndarray:
     deviations = np.full(len(prior), PRIOR_DEVIATION)
     deviations[-2:] = LOG_ODDS_PRIOR_DEVIATION
     return deviations
+
+
+MOST_STEPS = 30
+
+
+def fit_logistic(
+    inputs: np.ndarray, true: np.ndarray, offsets: np.ndarray | float, prior: np.ndarray, deviations: np.ndarray
+) -> np.ndarray:
+    """Return the most probable w in P(true) = σ(offset + inputs · w), by Newton's method.
+
+    Little data leaves it at `prior`.
+    """
+    precisions = 1 / deviations**2
+
+    def loss(weights: np.ndarray) -> float:
+        log_odds = offsets + inputs @ weights
+        return np.sum(np.logaddexp(0, log_odds) - true * log_odds) + precisions @ (weights - prior) ** 2 / 2
+
+    inputs, weights = inputs.astype(np.float64), prior.astype(np.float64)
+    current = loss(weights)
+    for _ in range(MOST_STEPS):
+        chances = expit(offsets + inputs @ weights)
+        gradient = inputs.T @ (chances - true) + precisions * (weights - prior)
+        step = np.linalg.solve((inputs.T * (chances * (1 - chances))) @ inputs + np.diag(precisions), gradient)
+        while (after := loss(weights - step)) > current:  # a full step can overshoot far from the optimum
+            step /= 2
+        weights, gain, current = weights - step, current - after, after
+        if gain < 1e-2:
+            break
+    return weights.astype(np.float32)

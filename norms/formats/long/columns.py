@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from norms.formats import headers
 from norms.formats.cells import is_empty_box, mostly_numbers
 from norms.formats.headers import SURE_QUALIFIED, best_fits, fit, plain
-from norms.formats.messages import question
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, Report, quoted
+from norms.formats.report import NoTableError, ReadError, Report, question, quoted
 from norms.formats.sheet import Grid
 
 _ORIGINS = {"listed", "verified", "predicted"}

@@ -9,9 +9,8 @@ from norms.formats import headers, vocabulary
 from norms.formats.cells import example_of_a_list, is_missing, mostly_numbers
 from norms.formats.headers import SURE, fit, is_circumstance, plain, reference
 from norms.formats.long.columns import Columns
-from norms.formats.messages import Message, question
 from norms.formats.options import ReadOptions
-from norms.formats.report import NoTableError, ReadError, listing, quoted
+from norms.formats.report import Message, NoTableError, ReadError, listing, question, quoted
 from norms.formats.sheet import Grid
 from norms.formats.table import Pair
 

@@ -8,8 +8,7 @@ from norms.formats import limits, vocabulary
 from norms.formats.cells import doubts, is_missing, number, spellings, tidy
 from norms.formats.headers import best_fits
 from norms.formats.matrix.edges import Matrix
-from norms.formats.messages import Flag, Message
-from norms.formats.report import Report, quoted
+from norms.formats.report import Flag, Message, Report, quoted
 from norms.formats.sheet import filled, row_text
 from norms.formats.table import NormTable, Pair
 from norms.labels import MAX_LABEL_LENGTH

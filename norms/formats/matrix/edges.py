@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from norms.formats import vocabulary
 from norms.formats.cells import number
 from norms.formats.headers import SURE_QUALIFIED, corner_role, fit, plain
-from norms.formats.messages import Flag, Message
-from norms.formats.report import Report, quoted
+from norms.formats.report import Flag, Message, Report, quoted
 from norms.formats.sheet import Grid, row_text
 
 _EDGE = 3  # how many rows or columns at each end may be something else

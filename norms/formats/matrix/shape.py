@@ -8,9 +8,8 @@ from norms.formats.finding import is_own_matrix
 from norms.formats.headers import SURE_QUALIFIED, corner_fit, corner_role, fit
 from norms.formats.long.columns import ask_for_columns
 from norms.formats.matrix.edges import Matrix, drop_total_rows, note_doubts, set_aside_edges
-from norms.formats.messages import Flag, Message, advice
 from norms.formats.options import ReadOptions
-from norms.formats.report import ReadError, Report, listing, quoted
+from norms.formats.report import Flag, Message, ReadError, Report, advice, listing, quoted
 from norms.formats.sheet import Grid, filled, row_text
 from norms.labels import spaced, split_label
 
