@@ -140,7 +140,7 @@ class _Panel:
         assert self.space is not None
         wordings = _centred(embed_wordings(self.features, embed_words(self.space, self.features)))
         own = wordings[self.columns]
-        is_known = vectors.any(axis=1)[self.rows] & own.any(axis=1)
+        is_known = vectors[self.rows].any(axis=1) & own.any(axis=1)
 
         def cosines(words: np.ndarray, features: np.ndarray = own) -> np.ndarray:
             return np.where(is_known, np.einsum("ij,ij->i", words[self.rows], features), np.nan)

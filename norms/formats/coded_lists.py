@@ -11,9 +11,8 @@ from norms.formats.headers import SURE_QUALIFIED, columns_are, fit
 from norms.formats.long import questions
 from norms.formats.long.columns import Columns, label_columns, person_column
 from norms.formats.long.rows import labels_in, tidy_rows
-from norms.formats.messages import question
 from norms.formats.options import NO_OPTIONS, ReadOptions
-from norms.formats.report import NoTableError, Report, quoted
+from norms.formats.report import NoTableError, Report, question, quoted
 from norms.formats.sheet import Grid, Sheet
 
 # It stands in an empty cell while the rows are tidied, since a row with no feature would be dropped there.
