@@ -71,7 +71,7 @@ def _ask_about_doubts(grid: Grid, columns: Columns, options: ReadOptions) -> Non
     name = grid.names[columns.features[0]]
     if options.feature is None and fit(name, "answer") >= SURE_QUALIFIED:
         cause = f"The column {quoted(name)} seems to hold answers that nobody has coded"
-        raise NoTableError(question(cause, ("code them first", "code"), ("say that it holds features", "--feature")))
+        raise NoTableError(question(cause, ("code them first", "code"), ("name the column of features", "--feature")))
     grid.empty_columns(columns.free(grid, "answer"))  # what people typed, beside its code
     questions.ask_about_leftovers(grid, columns, options)
     questions.ask_about_splitting(grid, columns, options)
