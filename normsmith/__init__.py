@@ -3,6 +3,7 @@
 from norms.errors import UserError
 from normsmith._coding import code_answers, coverage, production_frequencies, read_answers
 from normsmith._completing import complete
+from normsmith._estimating import estimate
 from normsmith._evaluating import evaluate
 from normsmith._fitness import fitness
 from normsmith._frames import NormsWarning, read_norms, to_matrix
@@ -17,6 +18,7 @@ __all__ = [
     "complete",
     "concepts",
     "coverage",
+    "estimate",
     "evaluate",
     "fit",
     "fitness",
