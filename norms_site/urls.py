@@ -30,10 +30,8 @@ JOBS = [
     "norms.browsing",
     "publishing.exports",
     "publishing.fitness",
-    "publishing.measures",
     "publishing.releases",
-    "publishing.variables",
-    "publishing.word_pairs",
+    "publishing.stimuli",
     "workflows",
     "norms_site.api",
 ]

@@ -30,6 +30,9 @@ class SuggestionSource(models.Model):
     terms = models.JSONField(default=list)
     # The keys of the phrases that a researcher deleted, by the word's key, so that they do not come back.
     deleted_phrases = models.JSONField(default=dict)
+    # Whether a release may hold the pairs that were asked only because it suggested them.
+    shareable = models.BooleanField(default=True, db_default=True)
+    model_written = models.BooleanField(default=False, db_default=False)
     removed = models.BooleanField(default=False)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)

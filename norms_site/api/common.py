@@ -79,3 +79,11 @@ def refuse_unknown_fields(request: HttpRequest, known: Collection[str]) -> None:
 def contents(file: UploadedFile) -> bytes:
     limits.check_size(file.size or 0, limits.MAX_BYTES)
     return file.read()
+
+
+SHAREABLE = "Whether releases may pass its rows on. By default they may, unless it has terms."
+
+
+class SourceChange(Body):
+    shareable: bool | None = Field(None, description="Whether releases may pass its rows on.")
+    model_written: bool | None = Field(None, description="Whether a language model wrote it.")

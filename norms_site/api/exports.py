@@ -9,12 +9,17 @@ from ninja import Field, File, Form, Path, Query, Router, Schema, Status, Upload
 from ninja.errors import ValidationError
 
 from norms.access import Request
+from norms.consistency import one_moment
 from norms.errors import UserError
+from norms.formats import WordList
 from norms.formats.word_pairs import parse_word_pairs
+from norms.formats.words import given_words
 from norms.models import JobState
+from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
 from norms_site.api.common import Body, Label, ShortText, Text, Work, contents, paged, refuse_unknown_fields, researched
-from publishing.exports import FORMATS, ExportOptions, export_project
+from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
 from publishing.exports.options import refuse_unknown
+from publishing.exports.stimuli import RDM_BASES, rdm_of
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH
 from publishing.models import Release as ReleaseRecord
@@ -25,6 +30,7 @@ router = Router(tags=["Releases"])
 
 # Predictions need the worker, and have routes of their own.
 STREAMED = {name: format for name, format in FORMATS.items() if not format.needs_worker}
+MOST_RDM_WORDS = 1000  # in JSON. The export has no such limit
 _FILE = {"responses": {200: {"description": "The file", "content": {"*/*": {"schema": {"format": "binary"}}}}}}
 
 
@@ -35,26 +41,78 @@ class Format(Schema):
     options: list[str] = Field(description="Those that it takes, besides raw.")
 
 
-class Options(Schema):
+class Rows(Schema):
+    collected_only: bool = Field(False, description="Leave out every imported row, judgements too.")
+    additions_only: bool = Field(False, description="Another name for collected_only.")
+
+    def chosen(self) -> dict[str, Any]:
+        given = self.model_dump(exclude={"additions_only"})
+        return given | {"collected_only": self.collected_only or self.additions_only}
+
+
+class Options(Rows):
     set: ShortText = Field("", description="One norm set’s own rows, by its name.")
     include_false: bool = Field(False, description="Add the rejected pairs.")
-    additions_only: bool = Field(False, description="Leave out the imported listed rows.")
-    collected_only: bool = Field(False, description="Leave out every imported row, judgements too.")
     imported_columns: bool = Field(False, description="Add the imported files' other columns.")
     raw: bool = Field(False, description="For R and pandas: put no apostrophe before text that looks like a formula.")
-    values: Literal["frequency", "share", "binary"] = Field(
-        "frequency", description="What the cells of numeric-matrix hold, and what the cosines of pairs are over."
+    values: Literal["frequency", "share", "binary"] | None = Field(
+        None, description="What cells hold, and what cosines are over. By default, frequencies if there are any."
     )
     listers: int | None = Field(None, description="For shares: people for each concept, where a file does not say.")
     min_cosine: float | None = Field(None, description="For pairs. With neither end, every cosine above 0.")
     max_cosine: float | None = None
+    words: list[Label] = Field([], description="For rdm, its words in order. For matched, those to choose from.")
+    feature_type: list[ShortText] = Field([], description="For rdm: only such features. May be repeated.")
+    differ: ShortText = Field("", description="For matched: the column of the concept table that the sets differ on.")
+    match: list[ShortText] = Field([], description="A column that they match on. May be repeated.")
+    sets: int = DEFAULT_SETS
+    size: int = Field(DEFAULT_SIZE, description="Words in each matched set.")
+    seed: int = 0
+
+    def for_export(self) -> ExportOptions:
+        lists = {"words": _word_list(self.words), "feature_type": tuple(self.feature_type), "match": tuple(self.match)}
+        return ExportOptions(**self.chosen() | lists)
+
+
+class PostedOptions(Body, Options):
+    pass
+
+
+class NewRdm(Body):
+    words: list[Label] = Field(min_length=1, max_length=MOST_RDM_WORDS)
+    values: Literal[tuple(RDM_BASES)] | None = Field(  # type: ignore[valid-type]
+        None, description="By default, frequencies if every word has them."
+    )
+    feature_type: list[ShortText] = []
+
+
+class NoiseCeiling(Schema):
+    value: float = Field(alias="ceiling.value", description="The highest Pearson’s r that a model can expect.")
+    low: float = Field(alias="ceiling.low", description="With `high`, the range of 95% of the random splits.")
+    high: float = Field(alias="ceiling.high")
+    reliability: float
+    words: int = Field(description="Those that it is worked out over.")
+
+
+class Rdm(Schema):
+    words: list[str]
+    dissimilarities: list[list[float | None]]
+    missing: dict[str, str] = Field(description="The words whose cells are null, each with the reason.")
+    noise_ceiling: NoiseCeiling | None
+    notes: list[str]
 
 
 class PairOptions(Schema):
-    values: Literal["frequency", "binary"] = "frequency"
+    values: Literal["frequency", "binary"] | None = None
     min_cosine: float | None = None
     max_cosine: float | None = None
     raw: bool = False
+
+
+class Preview(Schema):
+    columns: list[str]
+    rows: list[list[Any]] = Field(description="The first few.")
+    notes: list[str] = Field(description="Why the file is empty, which words it leaves out, and whose terms apply.")
 
 
 class Release(Work):
@@ -67,12 +125,14 @@ class Release(Work):
     size: int | None = Field(description="In bytes.")
     summary: dict[str, Any] = Field(description="Once it is done: its counts, methods text and references.")
 
+    @staticmethod
+    def resolve_additions_only(release: ReleaseRecord) -> bool:
+        return release.additions_only or release.collected_only
 
-class NewRelease(Body):
+
+class NewRelease(Body, Rows):
     name: Annotated[Label, Field(max_length=MAX_NAME_LENGTH)]
     notes: Text = ""
-    additions_only: bool = False
-    collected_only: bool = False
 
 
 @router.get("/exports", response=list[Format], tags=["Exports"])
@@ -89,13 +149,64 @@ def download_export(
     format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
     options: Query[Options],
 ) -> StreamingHttpResponse:
-    """Download the norms as they stand: the same file as from the Export page."""
-    project = researched(request, slug)
+    """The norms as they stand: the same file as from the Export page."""
+    return attachment(export_project(researched(request, slug), format, _options(request, options)))
+
+
+@router.get("/exports/{format}/preview", response=Preview, tags=["Exports"])
+def preview_file(
+    request: Request,
+    slug: Path[str],
+    format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
+    options: Query[Options],
+) -> dict[str, Any]:
+    """The first rows of that file, and the notes that the command prints with it."""
+    table, notes = preview_export(researched(request, slug), format, _options(request, options))
+    columns, rows = table or ([], [])
+    return {"columns": [column.name for column in columns], "rows": list(map(list, rows)), "notes": notes}
+
+
+def _options(request: Request, options: Options) -> ExportOptions:
     try:
         refuse_unknown(request.GET, Options.model_fields)
     except UserError as error:
         raise ValidationError([{"loc": ("query",), "msg": str(error).removesuffix(".")}]) from None
-    return attachment(export_project(project, format, ExportOptions(**options.model_dump())))
+    return options.for_export()
+
+
+def _word_list(words: list[str]) -> WordList | None:
+    return given_words(words) if words else None
+
+
+@router.post("/exports/{format}", tags=["Exports"], openapi_extra=_FILE)
+def download_for_words(
+    request: Request,
+    slug: Path[str],
+    format: Literal[tuple(STREAMED)],  # type: ignore[valid-type]
+    body: PostedOptions,
+) -> StreamingHttpResponse:
+    """The same file with the options in the body, for more words than an address can hold. Nothing is stored."""
+    project = researched(request, slug)
+    if request.GET:
+        raise ValidationError([{"loc": ("query",), "msg": "These options go in the JSON body"}])
+    return attachment(export_project(project, format, body.for_export()))
+
+
+@router.post("/rdm", response=Rdm, tags=["Exports"])
+def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
+    """1 − the cosine between these words, in their order, with the noise ceiling. Nothing is stored."""
+    project = researched(request, slug)
+    options = ExportOptions(words=_word_list(body.words), values=body.values, feature_type=tuple(body.feature_type))
+    with one_moment():
+        rdm = rdm_of(project, options)
+    ceiling = rdm.noise_ceiling()
+    return {
+        "words": rdm.labels,
+        "dissimilarities": [row[1:] for row in rdm.table().rows],
+        "missing": rdm.missing,
+        "noise_ceiling": ceiling,
+        "notes": rdm.notes(ceiling),
+    }
 
 
 @router.post("/word-pairs", tags=["Exports"], openapi_extra=_FILE, url_name="api-word-pairs")
@@ -121,11 +232,11 @@ def list_releases(request: Request, slug: Path[str]) -> QuerySet:
 
 @router.post("/releases", response={202: Release})
 def make_release(request: Request, slug: Path[str], body: NewRelease) -> Status:
-    """Have the worker freeze the norms as a named zip."""
+    """Have the worker freeze the norms as a named zip. It leaves out the sources that may not be passed on."""
     project = researched(request, slug)
     if request.GET:
         raise ValidationError([{"loc": ("query",), "msg": "A release’s options go in the JSON body"}])
-    return Status(202, start_release(project=project, by=request.user, **body.model_dump()))
+    return Status(202, start_release(project=project, by=request.user, **body.chosen()))
 
 
 @router.get("/releases/{int:id}", response=Release)

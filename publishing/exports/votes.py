@@ -9,10 +9,11 @@ from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Project
 from norms.stimuli.concepts import CONCEPT
 from publishing.exports.norms import FEATURE, RULING
-from publishing.exports.options import ExportOptions, selected_votes
+from publishing.exports.options import ExportOptions, Withheld, selected_votes
 from publishing.exports.pairs import BATCH
-from publishing.exports.pictures import PICTURE, PICTURE_SHA256
 
+PICTURE = Column("picture", "string", "The picture that was shown, by the name that it was uploaded under.")
+PICTURE_SHA256 = Column("picture_sha256", "string", "The checksum of that picture as it was shown, re-encoded.")
 KEPT_FEATURE = Column("kept_feature", "string", "The feature’s label in the norms: after any merge.")
 DESIGN_VERSION = Column("design_version", "integer", "The design that the rater answered under. Empty if not recorded.")
 _COLUMNS = [
@@ -66,7 +67,7 @@ def vote_table(project: Project, options: ExportOptions) -> Table:
 
 def _rows(project: Project, options: ExportOptions) -> Iterator[Row]:
     votes: Any = selected_votes(project, options).order_by("pk").values_list(*_FIELDS, named=True)
-    names = source_names(project)
+    names, withheld = source_names(project), Withheld(project, options).suggesters
     for vote in votes.iterator(BATCH):
         yield [
             vote.proposal__concept__label,
@@ -92,7 +93,7 @@ def _rows(project: Project, options: ExportOptions) -> Iterator[Row]:
             vote.proposal__answers_at_most,
             vote.design__version,
             truth(vote.design__show_scores),
-            "; ".join(names[key] for key in vote.proposal__suggested_by.split()),
+            "; ".join(names[key] for key in vote.proposal__suggested_by.split() if key not in withheld),
             vote.picture__uploaded_name,
             vote.picture__sha256,
             vote.proposal__answers_agreeing,

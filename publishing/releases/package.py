@@ -4,6 +4,7 @@ import hashlib
 import json
 import zipfile
 from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from typing import IO, Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -24,14 +25,16 @@ from publishing.exports import (
     measures,
     norms,
     participants,
-    pictures,
     published_words,
     records,
     votes,
 )
-from publishing.exports.demo import DEMO_WARNING, file_stem, marked
+from publishing.exports.credits import DEMO_WARNING, file_stem, marked
 from publishing.exports.formats import TableMaker
+from publishing.fitness.plots import paper_figure
+from publishing.fitness.results import groups_to_print
 from publishing.models import Release
+from publishing.paper import FIGURE_FILE, joined
 from publishing.releases.facts import ReleaseFacts, describe_runs
 from publishing.releases.methods import write_methods
 
@@ -43,13 +46,10 @@ class Part(NamedTuple):
     description: str
     table: TableMaker
     key: tuple[str, ...] = ("concept", "feature")
-    reveals_sources: bool = False
     # For a part that is left out when it would be empty: the records that it lists.
     records: Callable[[Project, ExportOptions], QuerySet] | None = None
 
     def belongs_in(self, project: Project, options: ExportOptions) -> bool:
-        if self.reveals_sources and options.withholds_sources:
-            return False
         return self.records is None or self.records(project, options).exists()
 
 
@@ -96,8 +96,14 @@ _PARTS = [
         "Each word that was listed here, with every concept whose cosine with it is above 0, nearest first.",
         published_words.cosine_table,
         ("concept", "other_concept"),
-        reveals_sources=True,
         records=published_words.standing_words,
+    ),
+    Part(
+        "new_word_binary_cosines",
+        f"Each new word with its nearest {published_words.MOST_NEIGHBOURS:,} concepts at most, by their true features.",
+        published_words.binary_cosine_table,
+        ("concept", "other_concept"),
+        records=published_words.words_beside_withheld,
     ),
     Part(
         "answers",
@@ -109,20 +115,19 @@ _PARTS = [
     ),
     Part(
         "concepts",
-        "Each concept, with its measures and word variables.",
+        "Each concept whose rows are here, with its measures and word variables.",
         measures.concept_table,
         ("concept",),
-        reveals_sources=True,
     ),
     Part(
         "pictures",
         "Each picture that people answered to, with its credit. The pictures themselves are not in the release.",
-        pictures.picture_table,
+        records.picture_table,
         ("concept", "picture_sha256"),
-        records=pictures.shown_pictures,
+        records=records.shown_pictures,
     ),
-    Part("features", "Each feature, with its measures.", measures.feature_table, ("feature",), reveals_sources=True),
-    Part("measures", "The measures of each true pair.", measures.pair_table, reveals_sources=True),
+    Part("features", "Each feature, with its measures.", measures.feature_table, ("feature",)),
+    Part("measures", "The measures of each true pair.", measures.pair_table),
     Part("fitness", "How far the new words are comparable with the imported concepts.", fitness.fitness_table, ()),
     Part(
         "calibration",
@@ -158,11 +163,11 @@ def release_stem(release: Release) -> str:
 
 
 def release_options(release: Release) -> ExportOptions:
-    return ExportOptions(additions_only=release.additions_only, collected_only=release.collected_only)
+    return ExportOptions(collected_only=release.collected_only, shareable_only=True)
 
 
 def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict[str, Any]:
-    """Call it inside `one_moment`. Returns what the release's page shows."""
+    """Write the zip, and return what the release's page shows. Call it inside `one_moment`."""
     project = Project.objects.get(pk=release.project_id)
     options = release_options(release)
     parts = [part for part in _PARTS if part.belongs_in(project, options)]
@@ -183,10 +188,10 @@ def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict
 
 def _summary(facts: ReleaseFacts) -> dict[str, Any]:
     methods = write_methods(facts)
-    notices = [credit.notice for credit in facts.credits if credit.notice]
-    notices += [suggester.notice for suggester in facts.suggesters if suggester.notice]
+    notices = [f"This release leaves out {joined(facts.left_out)}."] if facts.left_out else []
     notices += filter(None, [answers.unread_notice(facts.project)])
-    return {**facts.summary(), "methods": methods.text, "references": methods.references, "notices": notices}
+    paper = {"methods": methods.text, "blocks": list(map(asdict, methods.blocks)), "references": methods.references}
+    return {**facts.summary(), **paper, "notices": notices}
 
 
 def _resource(part: Part, columns: Iterable[Column], archive: _Archive) -> dict[str, Any]:
@@ -215,13 +220,15 @@ def _add_documents(
     context |= {"made_at": archive.made_at, "demo_warning": DEMO_WARNING, "binary_warning": measures.BINARY_WARNING}
     for name in ("README.md", "codebook.md", "methods.md"):
         archive.add(name, [render_to_string(f"releases/package/{name}", context).encode()])
+    if groups_to_print(facts.fitness):
+        archive.add(FIGURE_FILE, [paper_figure(facts.fitness)])
     archive.add_json("runs.json", describe_runs(project))
     descriptor = {
         "profile": "tabular-data-package",
         "name": release_stem(release),
         "title": project.name,
         "version": release.name,
-        "description": "\n\n".join(filter(None, [summary["methods"], project.description, release.notes])),
+        "description": "\n\n".join(filter(None, [project.description, release.notes, summary["methods"]])),
         "created": f"{archive.made_at:%Y-%m-%dT%H:%M:%SZ}",
         "citation": project.citation,
         "terms": project.terms,
@@ -232,16 +239,19 @@ def _add_documents(
         "normsmith": {
             "format": FORMAT_VERSION,
             "version": VERSION,
-            "additions_only": release.additions_only,
+            "additions_only": release.collected_only,
+            "left_out": facts.left_out,
             "collected_only": release.collected_only,
         },
     }
     archive.add_json("datapackage.json", {key: value for key, value in descriptor.items() if value})
 
 
-def _describe_source(source: Source) -> dict[str, str]:
-    return {"title": source.name} | {field: getattr(source, field) for field in ("name", "sha256", "citation", "terms")}
+def _describe_source(source: Source) -> dict[str, Any]:
+    fields = ("name", "sha256", "citation", "terms", "shareable", "model_written")
+    return {"title": source.name} | {field: getattr(source, field) for field in fields}
 
 
 def _describe_suggester(source: SuggestionSource) -> dict[str, Any]:
-    return {"title": str(source)} | {field: getattr(source, field) for field in ("kind", "files", "citations", "terms")}
+    fields = ("kind", "files", "citations", "terms", "shareable", "model_written")
+    return {"title": str(source)} | {field: getattr(source, field) for field in fields}

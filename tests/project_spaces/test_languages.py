@@ -22,7 +22,7 @@ from norms.errors import UserError
 from norms.models import Project, Role
 from norms.projects.actions import create_project
 from norms_site.cli import main
-from publishing.exports.variables import language_of_words
+from publishing.exports.measures import language_of_words
 from tests.cast import NORMS, make_concept, make_project, make_user
 from tests.spaces.planted import saved
 

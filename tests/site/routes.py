@@ -32,9 +32,11 @@ RULES = {
         duplicates settle-duplicates
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
-        word-pairs unmatched-words fitness thin-words alike-words add-ratings remove-ratings
-        export download prediction-file prepare-predictions download-predictions
+        word-pairs unmatched-words fitness fitness-figure thin-words alike-words add-ratings remove-ratings
+        export export-stimuli export-similarity export-records export-preview
+        download prediction-file prepare-predictions download-predictions
         releases make-release compare-releases download-differences release cancel-release download-release
+        release-figure
     """,
     "researcher reads, admin changes": """
         publish-sample free-text variables
@@ -42,7 +44,7 @@ RULES = {
         language strings string-file headings
     """,
     "admin": """
-        choose-source choose-set describe-file
+        choose-source choose-set describe-file describe-source describe-suggester
         change-member password-link withdraw-invitation delete-project take-back-import
         ask-language-model stop-language-model new-feature-share remove-suggestion-source list-poorly-served
         start-round cancel-round use-run add-space build-space choose-space retry-space remove-space

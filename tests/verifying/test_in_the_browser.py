@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.models import Proposal, Vote
+from annotation.words.actions import set_withdrawn
 from norms.models import Entry, Origin
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.rating import propose, rater_in, set_design
@@ -223,3 +224,14 @@ def test_an_open_page_finishes_its_screen_and_shows_a_new_design_from_the_next(v
     saved_answers(page)
     votes = Vote.objects.order_by("pk").values_list("answer", "design__version")
     assert list(votes) == [("yes", 1), ("yes", 1), ("no", 1), ("no", 1), ("most", 2)]
+
+
+def test_a_screen_that_was_taken_back_after_it_was_fetched_is_passed_over(verifying, live_project):
+    page = verifying
+    page.keyboard.type("yynn")
+    saved_answers(page)
+    page.wait_for_load_state("networkidle")
+    propose(live_project, ["kayak"])
+    set_withdrawn(concept=live_project.concepts.get(label="mango"), withdrawn=True, by=None)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="A kayak …")).to_be_visible()

@@ -17,6 +17,7 @@ from norms.errors import UserError
 from norms.jobs import perform_now
 from norms_site.commands.training import predict, train
 from tests.cast import make_concept, make_feature
+from tests.rating import rater_in
 
 
 def asked(round, word):
@@ -74,6 +75,17 @@ def test_retraining_replaces_unseen_questions_but_not_those_in_someones_hands(la
     assert set(first.proposals.all()) == {question.proposal for question in lease.questions.all()}
     assert not asked(second, lease.concept.label)
     assert second.report["questions"] == 6
+
+
+def test_retraining_replaces_the_screen_that_a_page_has_fetched_ahead(lab, cast, play):
+    first, rater = play(per_word=3), rater_in(lab, cast.researcher)
+    shown = rater.screen()["assignment"]
+    ahead = rater.screen(have=shown)["assignment"]
+    word = rater.record.assignments.get(pk=ahead).concept
+    second = play(per_word=2)
+    assert [question.round for question in word.proposals.filter(state="open")] == [second] * 2
+    assert first.proposals.filter(state="open").count() == 3
+    assert rater.next(have=[shown, ahead])["taken_back"] == [ahead]
 
 
 def test_a_failed_run_says_why_and_leaves_the_last_model_and_its_questions(lab, play):
