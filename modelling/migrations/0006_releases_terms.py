@@ -11,7 +11,7 @@ def mark_sources(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("modelling", "0004_suggestions")]
+    dependencies = [("modelling", "0005_replies_and_chosen_spaces")]
 
     operations = [
         migrations.AddField("suggestionsource", "model_written", models.BooleanField(db_default=False, default=False)),
