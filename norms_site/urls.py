@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from modelling.project_spaces.vector_download import progress_notice
-from norms_site.health import health
+from norms_site.outages import health
 from norms_site.overview.views import overview
 
 # Routes are tried in order, and nearly all of a crowd's requests are answers.
@@ -12,6 +12,7 @@ JOBS = [
     "annotation.tasks.verifying.suggested",
     "annotation.tasks.listing",
     "annotation.studies",
+    "annotation.audits",
     "annotation.coding",
     "annotation.words",
     "annotation.pictures",
@@ -19,6 +20,7 @@ JOBS = [
     "annotation.offline",
     "modelling.runs",
     "modelling.suggestions",
+    "modelling.language_model",
     "modelling.simulations",
     "modelling.project_spaces",
     "modelling.explorer",
@@ -39,4 +41,4 @@ urlpatterns = [
     path("vectors/", progress_notice, name="vector-download"),
     path("healthz", health, name="health"),
 ]
-handler500 = "annotation.studies.error_views.server_error"
+handler500 = "annotation.studies.participant_views.server_error"

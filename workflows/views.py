@@ -14,13 +14,23 @@ from annotation.studies.records import participant_records
 from annotation.work.access import for_rater, rater_url
 from norms.access import Request, requires
 from norms.errors import UserError
-from norms.features import find_feature
+from norms.features import check_mergeable, find_feature
 from norms.formats.report import counted
 from norms.models import NormSet, Project, Role, Source
 from norms.pages import previous_page
 from norms.sets.summary import blended_concepts
 from workflows import merging, participants, sets, suggestions
-from workflows.forms import ExclusionForm, FileForm, MergeForm, ReturnedForm, SetChoiceForm, SourceForm, TermsForm
+from workflows.forms import (
+    DuplicatesForm,
+    ExclusionForm,
+    FileForm,
+    MergeForm,
+    PhrasesForm,
+    ReturnedForm,
+    SetChoiceForm,
+    SourceForm,
+    TermsForm,
+)
 
 CONFLICTS_SHOWN = 200
 
@@ -52,8 +62,11 @@ def _chosen(request: Request, rows: str, count: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def describe_file(request: Request, project: Project, pk: int) -> HttpResponse:
-    files, sent = NormSet.objects.filter(project=project, kind=Source.Kind.FILE), FileForm(request.POST).checked()
+    files = NormSet.objects.filter(project=project, kind=Source.Kind.FILE)
     norm_set = get_object_or_404(files, pk=pk)
+    listers = set(norm_set.listed_concepts.values_list("listers", flat=True))
+    stored = {"listers": listers.pop() if len(listers) == 1 else None, "continues": norm_set.continues_id}
+    sent = FileForm(request.POST, initial=stored).checked()
     if "continues" in request.POST:
         earlier = get_object_or_404(files, pk=sent["continues"]) if sent["continues"] else None
         sets.continue_set(norm_set=norm_set, earlier=earlier, by=request.user)
@@ -83,7 +96,7 @@ def merge_feature(request: Request, project: Project, pk: int) -> HttpResponse:
         raise UserError(f"There is no feature called “{name}”: give its wording or label as the Features page has it.")
     if duplicate.merged_into_id == kept.pk:  # a second click
         return redirect(kept)
-    merging.check_mergeable(duplicate, kept)
+    check_mergeable(duplicate, kept)
     conflicts = merging.merge_conflicts(duplicate, kept)
     if len(conflicts) > (form["conflicts_seen"] or 0):
         context = {"duplicate": duplicate, "kept": kept, "conflicts": conflicts, "shown": conflicts[:CONFLICTS_SHOWN]}
@@ -109,6 +122,16 @@ def remove_source(request: Request, project: Project, pk: int) -> HttpResponse:
     suggestions.remove_source(source=source, by=request.user)
     messages.success(request, f"Removed the suggestions from {source}.")
     return redirect("suggestions", project.slug)
+
+
+@require_POST
+@requires(Role.RESEARCHER)
+def delete_phrases(request: Request, project: Project, pk: int) -> HttpResponse:
+    source = get_object_or_404(project.suggestion_sources, pk=pk)
+    ids = PhrasesForm(request.POST).checked()["suggestions"]
+    count = suggestions.delete_phrases(source=source, ids=ids, by=request.user)
+    messages.success(request, f"Deleted {counted(count, 'phrase')}.")
+    return redirect(previous_page(request) or source)
 
 
 @requires(Role.RESEARCHER)
@@ -157,5 +180,20 @@ def withdraw(request: Request, rater: Rater) -> HttpResponse:
         participation = rater.participations.get(pk=participation.pk) if participation else None
         participants.withdraw_data(rater=rater, by=None, keep_id_for_pay="keep_id" in request.POST)
         return erased_page(request, design, participation)
-    is_owed = rater.participations.filter(state=Participation.State.FINISHED).exclude(participant_id="").exists()
-    return render(request, "studies/withdraw.html", {"is_owed": is_owed, "back": rater_url(rater, design.task)})
+    with_id = rater.participations.exclude(participant_id="")
+    context = {"is_owed": with_id.filter(state=Participation.State.FINISHED).exists(), "has_id": with_id.exists()}
+    return render(request, "studies/withdraw.html", context | {"back": rater_url(rater, design.task)})
+
+
+@requires(Role.RESEARCHER)
+@require_POST
+def settle_duplicates(request: Request, project: Project) -> HttpResponse:
+    choices = DuplicatesForm(request.POST).choices()
+    merged = {pk: choice == "second" for pk, choice in choices.items() if choice != "distinct"}
+    distinct = choices.keys() - merged.keys()
+    count, notes = merging.settle_duplicates(project=project, merged=merged, distinct=distinct, by=request.user)
+    done = f"Merged {counted(count, 'pair')}, and kept {len(distinct):,} apart."
+    messages.success(request, f"{done} A feature’s page undoes its merge." if count else done)
+    for note in notes:
+        messages.warning(request, note)
+    return redirect(previous_page(request) or reverse("duplicates", args=[project.slug]))

@@ -3,22 +3,23 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from annotation.coding.decisions import Item
 from annotation.coding.groups import UNCODED
 from annotation.models import CodingSettings
 from modelling.coder import get_language
 from norms.errors import UserError
-from norms.forms import ActionForm, Id, Many
+from norms.forms import ActionForm, EditForm, Id, Ids, Many
 from norms.labels import MAX_LABEL_LENGTH
 
 
-class FeatureForm(ActionForm):
+class FeatureForm(EditForm, ActionForm):
     wording = forms.CharField(max_length=2 * MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
 
 
-ACTIONS = ("accept", "move", "also", "discard", "rename", "undo")
+ACTIONS = ("accept", "move", "also", "discard", "rename", "resplit", "undo")
 
 
 class DecisionForm(ActionForm):
@@ -29,18 +30,20 @@ class DecisionForm(ActionForm):
     wording = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
     step = Id(required=False)
+    answer = Id(required=False)
+    parts = forms.CharField(required=False)
 
     def items(self) -> list[Item]:
         sent = self.checked()
         return list(dict.fromkeys(map(Item, sent["group"], sent["text"])))
 
 
-class RenameForm(ActionForm):
+class RenameForm(EditForm, ActionForm):
     wording = forms.CharField(max_length=MAX_LABEL_LENGTH)
     type = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
 
 
-class SettingsForm(forms.ModelForm):
+class SettingsForm(EditForm, forms.ModelForm):
     class Meta:
         model = CodingSettings
         fields = ["listers_in_30", "least_listers", "language"]
@@ -61,9 +64,14 @@ class SettingsForm(forms.ModelForm):
             raise forms.ValidationError(str(error)) from None
 
 
-class DrawForm(ActionForm):
-    percent = forms.IntegerField(min_value=1, max_value=100)
+class QueueForm(ActionForm):
+    """Where a coder is in the queue: the group in view, and those that they have passed over."""
+
+    focus = Id(required=False)
+    skipped = Ids(required=False, validators=[MaxLengthValidator(500)])
 
 
-class BlindCodeForm(ActionForm):
-    wording = forms.CharField(required=False, max_length=MAX_LABEL_LENGTH)
+class OptionsForm(ActionForm):
+    q = forms.CharField(required=False)
+    word = Id(required=False)
+    shown = Ids(required=False, validators=[MaxLengthValidator(20)])

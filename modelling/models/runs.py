@@ -65,12 +65,12 @@ class Run(Job):
 
     @property
     def held_out(self) -> dict[str, Any]:
-        """The fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
+        """Return the fields of `evaluation.holdout.HeldOut`, or nothing if the norms were too small to hold any out."""
         return self.metrics.get("held_out", {})
 
     @property
     def pending_check(self) -> "HeldOutCheck | None":
-        """The held-out check, while it is still to come."""
+        """Return the held-out check, while it is still to come."""
         check = getattr(self, "held_out_check", None)
         return check if check and check.is_active else None
 
@@ -114,6 +114,7 @@ class Setup(models.Model):
     model = models.CharField(max_length=50, default=default_model)
     settings = models.JSONField(default=dict)
     space = models.CharField(max_length=1000, default=DEFAULT_SPACE)
+    space_is_chosen = models.BooleanField(default=False)
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     # The share of each word's questions that may go to suggested features which the norms lack.
     new_percent = models.PositiveSmallIntegerField(default=round(100 * NEW_SHARE))
@@ -121,6 +122,35 @@ class Setup(models.Model):
     def __str__(self) -> str:
         return f"{self.model} on {self.space}"
 
+    @property
+    def has_default_space(self) -> bool:
+        """Whether the project has the English vectors only because nobody has chosen any."""
+        return self.space == DEFAULT_SPACE and not self.space_is_chosen
+
     @classmethod
     def of(cls, project: Project) -> "Setup":
         return cls.objects.select_related("run").get_or_create(project=project)[0]
+
+
+class Simulation(Job):
+    """A study played through with simulated raters. It changes nothing in the project."""
+
+    performer = "modelling.simulations.actions.simulate"
+
+    model_names = models.JSONField(default=list)
+    settings = models.JSONField(default=dict)
+    space = models.CharField(max_length=1000)
+    plan = models.JSONField(default=dict)
+    outcomes = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["project"], condition=Q(state__in=ACTIVE_STATES), name="one_simulation")
+        ]
+
+    def __str__(self) -> str:
+        return f"simulation of {', '.join(self.model_names)}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("simulation", args=[self.project.slug, self.pk])

@@ -9,6 +9,8 @@ from django.utils.html import format_html
 
 from norms import labels
 from norms.access import Request
+from norms.formats.report import counted
+from norms.forms import as_shown_input
 from norms.menu import LABELS, MENU
 from norms.models import Job, Role, Worker
 
@@ -34,6 +36,12 @@ def tab(context: RequestContext, name: str, label: str) -> str:
     return format_html(link, here(context, name), label)
 
 
+@register.simple_tag
+def as_shown(**values: Any) -> str:
+    """Send back the stored values that a form's own markup shows: see `norms.forms.EditForm`."""
+    return as_shown_input(values)
+
+
 @register.inclusion_tag("parts/job.html")
 def job_progress(job: Job) -> dict[str, Any]:
     # A job that beats is being done by someone, if only by the command line.
@@ -54,3 +62,8 @@ def spaced(label: str) -> str:
 @register.filter
 def percent(share: float | None, digits: int = 0) -> str:
     return "–" if share is None else f"{share:.{digits}%}"
+
+
+@register.filter
+def duration(minutes: float) -> str:
+    return counted(max(1, round(minutes)), "minute") if minutes < 100 else counted(round(minutes / 60), "hour")

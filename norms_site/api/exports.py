@@ -16,8 +16,7 @@ from norms.formats.word_pairs import parse_word_pairs
 from norms.formats.words import given_words
 from norms.models import JobState
 from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
-from norms_site.api.common import Body, Label, ShortText, Text, Work, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms_site.api.common import Body, Label, ShortText, Text, Work, contents, paged, refuse_unknown_fields, researched
 from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
 from publishing.exports.options import refuse_unknown
 from publishing.exports.stimuli import RDM_BASES, rdm_of
@@ -214,7 +213,10 @@ def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
 def download_word_pairs(
     request: Request, slug: Path[str], options: Form[PairOptions], file: File[UploadedFile]
 ) -> StreamingHttpResponse:
-    """The export `pairs` for your own table of primes and targets, sent as multipart form data. Nothing is stored."""
+    """Download the export `pairs` for your own table of primes and targets, sent as multipart form data.
+
+    Nothing is stored.
+    """
     project = researched(request, slug)
     refuse_unknown_fields(request, [*PairOptions.model_fields, "file"])
     chosen = ExportOptions(**options.model_dump(), pairs=parse_word_pairs(contents(file)))
@@ -224,7 +226,7 @@ def download_word_pairs(
 @router.get("/releases", response=list[Release])
 @paged
 def list_releases(request: Request, slug: Path[str]) -> QuerySet:
-    """Newest first."""
+    """List the releases, newest first."""
     return researched(request, slug).releases.all()
 
 
@@ -244,7 +246,7 @@ def get_release(request: Request, slug: Path[str], id: int) -> ReleaseRecord:
 
 @router.get("/releases/{int:id}/file", openapi_extra=_FILE)
 def download_release(request: Request, slug: Path[str], id: int) -> FileResponse:
-    """The zip, once the release is done. Its bytes never change."""
+    """Download the zip, once the release is done. Its bytes never change."""
     release = get_release(request, slug, id)
     if release.state != JobState.DONE:
         raise UserError(f"The release “{release}” is {release.state}, and has a file only once it is done.")

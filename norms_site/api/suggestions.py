@@ -9,10 +9,10 @@ from ninja import Field, Path, Router, Schema, Status
 from annotation.tasks.verifying.suggested import questions
 from annotation.tasks.verifying.suggested.acceptance import acceptance_by_source
 from modelling import models
+from modelling.language_model.site_settings import REASONING_TOKENS, language_model_in_use
 from modelling.suggestions import actions, asking
-from modelling.suggestions.other_projects import copy_from_project
-from modelling.suggestions.planning import DEFAULT_SAMPLES, MOST_SAMPLES, Plan
-from modelling.suggestions.site_settings import language_model_in_use
+from modelling.suggestions.importing import copy_from_project
+from modelling.suggestions.model_lists import DEFAULT_SAMPLES, MOST_SAMPLES, estimate_lists
 from modelling.suggestions.sources import with_counts
 from norms.access import Request, project_for
 from norms.formats import suggestions as formats
@@ -20,7 +20,7 @@ from norms.labels import label_key
 from norms.models import Role
 from norms_site.api.common import SHAREABLE, Body, Label, ShortText, SourceChange, Text, Work, paged, researched
 from workflows.sets import describe_source
-from workflows.suggestions import remove_source
+from workflows.suggestions import delete_phrases, remove_source
 
 router = Router(tags=["Suggestions"])
 
@@ -30,6 +30,7 @@ Samples = Annotated[int, Field(ge=1, le=MOST_SAMPLES)]
 
 
 class Suggestion(Schema):
+    id: int
     source: int
     concept: str = Field(alias="concept__label")
     feature: str = Field(alias="phrase")
@@ -60,6 +61,7 @@ class AddedSuggestions(Schema):
     suggestions: int
     new_suggestions: int
     unknown_words: list[str] = Field(description="The project lacks these, so they were left out.")
+    left_out: list[str] = Field(description="Phrases that are no features, or were deleted here, each with the reason.")
 
 
 class SuggestionSource(Schema):
@@ -92,7 +94,7 @@ class Estimate(Schema):
     new_words: int
     known_words: int
     tokens_sent: int = Field(description="About.")
-    most_tokens_received: int
+    most_tokens_received: int = Field(description=f"A model that reasons gets {REASONING_TOKENS:,} more a request.")
     first_prompt: list[dict[str, str]]
 
 
@@ -111,12 +113,12 @@ class SuggestionJob(Work):
 def list_suggestions(request: Request, slug: Path[str], concept: ShortText = "") -> QuerySet:
     rows = models.Suggestion.objects.filter(source__project=researched(request, slug), concept__withdrawn=False)
     rows = rows.filter(concept__key=label_key(concept)) if concept else rows
-    return rows.order_by("pk").values("source", "concept__label", "phrase", "sample")
+    return rows.order_by("pk").values("id", "source", "concept__label", "phrase", "sample")
 
 
 @router.post("/suggestions", response=AddedSuggestions)
 def add_suggestions(request: Request, slug: Path[str], body: NewSuggestions) -> dict:
-    """They enter the norms only if people verify them. Sending one again changes nothing."""
+    """Add suggestions. They enter the norms only if people verify them. Sending one again changes nothing."""
     return actions.add_suggestions(
         project=researched(request, slug),
         kind=models.SuggestionSource.Kind.FILE,
@@ -130,6 +132,14 @@ def add_suggestions(request: Request, slug: Path[str], body: NewSuggestions) -> 
     )
 
 
+@router.delete("/suggestions/{int:id}", response={204: None})
+def delete_suggestion(request: Request, slug: Path[str], id: int) -> Status:
+    """Delete the phrase from all of its source's lists for the word, with the unseen questions that only it raised."""
+    suggestion = get_object_or_404(models.Suggestion, source__project=researched(request, slug), pk=id)
+    delete_phrases(source=suggestion.source, ids=[id], by=request.user)
+    return Status(204, None)
+
+
 @router.post("/suggestions/from-project", response=AddedSuggestions)
 def suggest_from_project(request: Request, slug: Path[str], body: OtherProject) -> dict:
     """Copy another project's features for the words that both have. Its terms follow them into releases."""
@@ -139,7 +149,7 @@ def suggest_from_project(request: Request, slug: Path[str], body: OtherProject) 
 
 @router.get("/suggestions/acceptance", response=list[Acceptance])
 def get_acceptance(request: Request, slug: Path[str]) -> list:
-    """A pair counts for each source that suggested it."""
+    """Count the accepted pairs by source. A pair counts for each source that suggested it."""
     return acceptance_by_source(researched(request, slug))
 
 
@@ -159,7 +169,10 @@ def change_suggestion_source(request: Request, slug: Path[str], id: int, body: S
 
 @router.delete("/suggestion-sources/{int:id}", response={204: None})
 def remove_suggestion_source(request: Request, slug: Path[str], id: int) -> Status:
-    """Admins only. Its suggestions go, with the unseen questions that only it raised. Verdicts stay."""
+    """Remove a source.
+
+    Admins only. Its suggestions go, with the unseen questions that only it raised. Verdicts stay.
+    """
     project, _ = project_for(request.user, slug, Role.ADMIN)
     remove_source(source=get_object_or_404(project.suggestion_sources, pk=id), by=request.user)
     return Status(204, None)
@@ -174,13 +187,13 @@ def ask_all_suggestions(request: Request, slug: Path[str], id: int) -> dict:
 
 @router.get("/suggestion-jobs/estimate", response=Estimate)
 def estimate_suggestion_job(request: Request, slug: Path[str], samples: Samples = DEFAULT_SAMPLES) -> dict:
-    """What asking the language model would send. Nothing is sent."""
-    return Plan(researched(request, slug), samples).estimate(language_model_in_use())._asdict()
+    """Return what asking the language model would send. Nothing is sent."""
+    return estimate_lists(researched(request, slug), samples, language_model_in_use())._asdict()
 
 
 @router.post("/suggestion-jobs", response={202: SuggestionJob})
 def start_suggestion_job(request: Request, slug: Path[str], body: NewSuggestionJob) -> Status:
-    """Admins only. Ask the site's language model for the lists that are not stored yet.
+    """Ask the site's language model for the lists that are not stored yet. Admins only.
 
     While a job is under way, it is returned and no other starts.
     """
@@ -195,7 +208,7 @@ def get_suggestion_job(request: Request, slug: Path[str], id: int) -> models.Sug
 
 @router.post("/suggestion-jobs/{int:id}/cancel", response=SuggestionJob)
 def cancel_suggestion_job(request: Request, slug: Path[str], id: int) -> models.SuggestionJob:
-    """Admins only. The replies so far are kept."""
+    """Stop asking. Admins only. The replies so far are kept."""
     project, _ = project_for(request.user, slug, Role.ADMIN)
     if get_suggestion_job(request, slug, id).is_active:
         asking.stop_asking(project=project, by=request.user)

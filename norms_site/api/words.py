@@ -11,15 +11,14 @@ from ninja import Field, File, Form, Path, Router, Schema, UploadedFile
 from annotation.models import SpellingFlag
 from annotation.words import actions
 from annotation.words.matches import decide_in_bulk, waiting_matches
-from modelling.project_spaces.missing_vectors import space_at_hand, without_vector
+from modelling.project_spaces.coverage import space_at_hand, without_vector
 from norms.access import Request
 from norms.formats import ReadOptions, WordList
 from norms.formats.words import parse_word_file
 from norms.labels import label_key
 from norms.models import Concept, Project
 from norms.sources import Provenance
-from norms_site.api.common import Body, Label, ShortText, Text, paged, researched
-from norms_site.api.uploads import contents, refuse_unknown_fields
+from norms_site.api.common import Body, Label, ShortText, Text, contents, paged, refuse_unknown_fields, researched
 
 router = Router(tags=["Words"])
 
@@ -29,7 +28,9 @@ MOST_AT_ONCE = 10_000
 class Spelling(Schema):
     id: int = Field(alias="concept.pk", description="The word’s id.")
     word: str = Field(alias="concept.word")
-    kind: SpellingFlag.Kind = Field(description="With plural, it differs only in number from one of the concepts.")
+    kind: Literal[tuple(SpellingFlag.Kind.values)] = Field(  # type: ignore[valid-type]
+        description="With plural, it differs only in number from one of the concepts."
+    )
     suggestion: str
 
 
@@ -92,7 +93,7 @@ class WordChange(Body):
 @router.get("/words", response=list[Word])
 @paged
 def list_words(request: Request, slug: Path[str], added: bool | None = None, label: str = "") -> QuerySet:
-    """The project's concepts and new words."""
+    """List the project's concepts and new words."""
     words = researched(request, slug).concepts.defer("extra").order_by("pk")
     words = words.filter(key=label_key(label)) if label else words
     return words if added is None else words.filter(added=added)
@@ -106,7 +107,10 @@ def add_words(request: Request, slug: Path[str], body: NewWords) -> dict:
 
 @router.post("/words/file", response=AddedWords, url_name="api-word-file")
 def add_word_file(request: Request, slug: Path[str], details: Form[WordFile], file: File[UploadedFile]) -> dict:
-    """The same for a list or a table of words, sent as multipart form data. Its other columns become word variables."""
+    """Add the new words of a list or a table of words, sent as multipart form data.
+
+    Its other columns become word variables.
+    """
     project = researched(request, slug)
     refuse_unknown_fields(request, [*WordFile.model_fields, "file"])
     data, options = contents(file), ReadOptions(**details.model_dump(exclude={"matches", "citation", "terms"}))
@@ -148,7 +152,7 @@ def change_word(request: Request, slug: Path[str], id: int, body: WordChange) ->
 
 
 def _word_list(words: list[NewWord]) -> WordList:
-    """Through the reader of word files, so that senses, repeats and homonyms get the same care as on the page."""
+    """Read the words as a file, so that senses, repeats and homonyms get the same care as on the page."""
     table = io.StringIO()
     writer = csv.DictWriter(table, list(NewWord.model_fields), delimiter="\t", quoting=csv.QUOTE_ALL)
     writer.writeheader()

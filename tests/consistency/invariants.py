@@ -9,7 +9,8 @@ import openpyxl
 from django.db import connection
 from django.urls import reverse
 
-from annotation.models import OfflineQuestion, Question
+from annotation.coding.groups import word_groups
+from annotation.models import OfflineQuestion, Question, Vote
 from norms.jobs import job_models
 from norms.models import Entry
 from norms.sets.entries import derive_entries
@@ -259,6 +260,12 @@ def entries_follow_from_the_sets(seen):
     ]
 
 
+def nobody_who_was_stopped_is_under_way(seen):
+    everyone = seen.lab.study.participations.select_related("rater")
+    assert all(each.has_ended for each in everyone if each.rater.excluded or each.rater.withdrawn)
+    assert not Vote.objects.counted().filter(rater__participations__state="screened out").exists()
+
+
 def fitness_agrees(seen):
     new_words = {row["concept"] for row in seen.table("concepts") if row["added"] == "true"}
     thin = [row for row in seen.table("fitness") if (row["section"], row["measure"]) == ("thin words", "features")]
@@ -284,7 +291,15 @@ def nothing_is_left_of_the_erased(seen):
             assert not [trace for trace in traces if trace in contents], table
 
 
+def stored_groups_are_as_a_fresh_count(seen):
+    words = seen.project.coding_words.filter(awaits_recount=False, concept__withdrawn=False)
+    for word in words.select_related("concept"):
+        fresh = {group.feature_id: group.listers for group in word_groups(word.concept).groups if group.listers}
+        assert dict(word.concept.code_groups.filter(listers__gt=0).values_list("feature", "listers")) == fresh
+
+
 INVARIANTS = [
+    stored_groups_are_as_a_fresh_count,
     overview_agrees,
     words_page_agrees,
     tables_agree,
@@ -299,6 +314,7 @@ INVARIANTS = [
     frequencies_follow_from_the_published_answers,
     holds_add_up,
     entries_follow_from_the_sets,
+    nobody_who_was_stopped_is_under_way,
     fitness_agrees,
     nothing_is_left_of_the_erased,
 ]

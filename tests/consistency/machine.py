@@ -11,11 +11,14 @@ from uuid import uuid4
 
 from django.utils import timezone
 
+from annotation.audits import actions as audits
 from annotation.coding import codebook, decisions, write_ins
 from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
-from annotation.models import Reason, WriteIn
+from annotation.models import RawAnswer, Reason, WriteIn
 from annotation.offline.exporting import free_export, make_export
+from annotation.studies.links import create_study
+from annotation.studies.payment import delete_ids
 from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from annotation.tasks.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
 from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
@@ -23,6 +26,7 @@ from annotation.tasks.verifying.verdicts import rule_on
 from annotation.words.actions import add_words, resolve_spelling, set_withdrawn
 from annotation.words.lookalikes import waiting_flags
 from annotation.words.matches import decide_in_bulk
+from modelling.models import Suggestion
 from norms.errors import UserError
 from norms.formats import parse_words
 from norms.formats.answers import parse_answers
@@ -46,7 +50,7 @@ from workflows.importing.answers import import_answers
 from workflows.importing.norm_sets import Overlap, import_table
 from workflows.participants import set_excluded, withdraw_data
 from workflows.sets import choose_set, choose_source, describe_source
-from workflows.suggestions import remove_source
+from workflows.suggestions import delete_phrases, remove_source
 from workflows.taking_back import take_back_import
 
 WORDS = ["wolf", "mango", "tiger", "plum", "dog"]
@@ -155,6 +159,11 @@ class ProjectMachine:
     def add_a_feature(self, word, feature):
         add_feature(concept=pick(self.project.concepts.order_by("pk"), word), phrase=feature, by=self.admin)
 
+    @action(phrase=numbers)
+    def delete_a_phrase(self, phrase):
+        suggestion = pick(Suggestion.objects.filter(source__project=self.project).order_by("pk"), phrase)
+        delete_phrases(source=suggestion.source, ids=[suggestion.pk], by=self.admin)
+
     @action(source=numbers)
     def remove_suggestions(self, source):
         remove_source(source=pick(self.project.suggestion_sources.order_by("pk"), source), by=self.admin)
@@ -248,6 +257,20 @@ class ProjectMachine:
         with suppress(UserError):  # the study may have no questions left
             self.lab.enrol()
 
+    @action()
+    def open_a_link(self):
+        create_study(project=self.project, by=self.admin, name="Paid")
+
+    @action(export=numbers, person=range(0, 3))
+    def read_a_failed_screening(self, export, person):
+        """The person may have passed in a session that has been read already."""
+        export = pick(self.project.offline_exports.order_by("pk"), export)
+        read(self.project, as_csv(trials(export, participant=f"offline-{person}", outcome="screened", words=0)))
+
+    @action()
+    def delete_the_ids(self):
+        delete_ids(study=self.lab.study, by=self.admin)
+
     @action(rule=RULES, blind=booleans, scale=["yes-no", "quantifiers"])
     def change_design(self, rule, blind, scale):
         preset = "Blind study" if blind else "Lab review"
@@ -302,6 +325,22 @@ class ProjectMachine:
         items = [decisions.Item(group.feature_id, text.text) for text in group.texts]
         decisions.move(concept=concept, items=items, to=to, by=self.admin)
 
+    @action(word=numbers, wording=["is odd", "is quaint", "has fur"], split=booleans)
+    def rename_or_divide(self, word, wording, split):
+        concept = pick(self.project.listing_words.filter(listers__gt=0).order_by("pk"), word).concept
+        answer = pick(RawAnswer.objects.filter(feature_list__in=concept.lists.counted()).order_by("pk"), word)
+        decisions.split_again(concept=concept, answer_id=answer.pk, parts=[answer.text, "is its own"], by=self.admin)
+        code_by_text(concept, by=self.admin)
+        if not split:
+            feature = pick(self.project.features.filter(codes__answer=answer, codes__text="is its own"), 0)
+            decisions.rename(concept=concept, feature=feature, wording=wording, type="", by=self.admin)
+
+    @action(wording=["", "has fur", "is something else"])
+    def code_blind(self, wording):
+        audits.draw_for_second_coder(project=self.project, coder=self.lab.second_coder, percent=30)
+        code = audits.waiting_for(self.project, self.lab.second_coder, "second coder").first()
+        audits.judge(code=code, wording=wording, by=self.lab.second_coder)
+
     @action(word=numbers)
     def undo_coding(self, word):
         concept = pick(self.project.listing_words.filter(listers__gt=0).order_by("pk"), word).concept
@@ -338,7 +377,8 @@ class ProjectMachine:
     @action(export=numbers, answer=[0, -2], person=range(0, 3))
     def read_results(self, export, answer, person):
         export = pick(self.project.offline_exports.order_by("pk"), export)
-        read(self.project, as_csv(trials(export, export.design.answers[answer], session=f"offline-{person}")))
+        name = f"offline-{person}"
+        read(self.project, as_csv(trials(export, export.design.answers[answer], session=name, participant=name)))
 
     @action(export=numbers)
     def free_an_export(self, export):

@@ -39,6 +39,8 @@ TOUR = [
     ("export_the_study", {"people": 1}),
     ("read_results", {"export": 0, "answer": 0, "person": 0}),
     ("free_an_export", {"export": 0}),
+    ("read_a_failed_screening", {"export": 0, "person": 0}),
+    ("delete_the_ids", {}),
     ("answer", {"person": 3, "given": ["most", "some"], "screens": 3}),
     ("write_in", {"screen": 3, "feature": None}),
     ("decide_write_in", {"write_in": 0, "decision": "as typed"}),
@@ -57,6 +59,8 @@ TOUR = [
     ("publish_sample", {"listers_in_30": 5, "verify_from": 1}),
     ("choose_between_samples", {"use_sample": True}),
     ("recode_a_group", {"word": 0, "group": 0, "to": None}),
+    ("rename_or_divide", {"word": 1, "wording": "is odd", "split": False}),
+    ("code_blind", {"wording": "is something else"}),
     ("read_free_text", {"withheld": 1}),
     ("exclude_or_erase_lister", {"person": 1, "erase": True}),
     ("undo_coding", {"word": 1}),
@@ -67,6 +71,7 @@ TOUR = [
     ("release", {"options": {}}),
     ("exclude_or_restore_rater", {"person": 1}),
     ("erase_participant", {"person": 0}),
+    ("open_a_link", {}),
 ]
 
 

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from annotation.tasks.verifying.suggested.questions import ask_all
-from modelling.suggestions.other_projects import copy_from_project
+from modelling.suggestions.importing import copy_from_project
 from norms import mcrae
 from norms.errors import UserError
 from norms.models import Role, Source

@@ -22,23 +22,24 @@ RULES = {
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
         rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
         stop-going-on suggestions suggestion-estimate suggestion-source suggestions-from-project ask-all-suggestions
-        add-feature poorly-served
+        add-feature delete-phrases poorly-served
         space space-card export-space compare-spaces space-comparison cancel-space-comparison space-comparison-plot
         explore explore-neighbours explore-feature explore-feature-options explore-compose explore-compare
         explore-analogy explore-map explore-map-links explore-suggest explore-progress
         checks draw-checks quality rater exclude-rater disputes pair rule write-ins decide-write-in
         listers listing-word propose-coding coding-progress cancel-coding code-word decide-codes coding-options
-        coded-features coded-feature second-coder code-blind sample
+        coded-features coded-feature second-coder code-blind sample coding-queue coded-answers audit judge-audit
+        duplicates settle-duplicates
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
-        variables word-pairs unmatched-words fitness fitness-figure thin-words alike-words add-ratings remove-ratings
+        word-pairs unmatched-words fitness fitness-figure thin-words alike-words add-ratings remove-ratings
         export export-stimuli export-similarity export-records export-preview
         download prediction-file prepare-predictions download-predictions
         releases make-release compare-releases download-differences release cancel-release download-release
         release-figure
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text
+        publish-sample free-text variables
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,

@@ -11,6 +11,7 @@ from django.utils import timezone
 from annotation.models import Assignment, FeatureList, Proposal, Rater, Recount, Vote
 from annotation.rule import Tally, decide
 from annotation.tasks.verifying.verdicts import recount
+from modelling.models import Setup
 from norms.jobs import perform_now
 from norms.models import Entry, Observation, Project, Role
 from norms_site.backups.schema import migrate_to_today, recreate_tables_at
@@ -79,7 +80,7 @@ def test_tallies_history_and_a_person_s_two_records_from_0_1_0():
     def answered(word, answers, rule, at=None, raters=None, **first_rater):
         """Every answer is in the tally, as 0.1.0 had it. Returns the word and its first rater."""
         tally, pair = Tally.of(answers), {"concept": old.word(word, added=True), "feature": feature}
-        state, wanted = decide(tally, needed=rule[0], most=rule[1])
+        state, wanted = decide(tally, needed=rule[0], most=rule[1], agreeing=1)
         details = {"answers_needed": rule[0], "answers_at_most": rule[1], "state": state, "wanted": wanted}
         proposal = old.own("Proposal", **pair, **details, **tally._asdict())
         if state in ("accepted", "rejected"):
@@ -118,6 +119,21 @@ def test_tallies_history_and_a_person_s_two_records_from_0_1_0():
     assert history[1] == "declined a write-in for “wolf”"
     recount(project.proposals.all())
     assert outcomes() == upgraded
+
+
+def test_a_language_model_s_replies_and_a_chosen_space_from_0_2_0():
+    old = Old(AT_0_2_0)
+    for name in ("tiny", "large"):
+        source = old.own("SuggestionSource", kind="language model", name=name)
+        old.add("Reply", source=source, word="wolf", sample=1, prompt=[], text=f"{name} says", outcome="complete")
+    old.own("Setup")
+    old.own("Event", text="chose the vector space English GloVe")
+    sources = old.upgrade().suggestion_sources.order_by("pk")
+    assert [list(one.replies.values_list("title", "text")) for one in sources] == [
+        [("wolf", "tiny says")],
+        [("wolf", "large says")],
+    ]
+    assert Setup.objects.get().space_is_chosen
 
 
 def test_a_blend_rows_set_aside_and_lists_in_hand_from_0_2_0(client_of):

@@ -10,7 +10,7 @@ from annotation.offline.matching import Visits, match_results
 from annotation.offline.result_files import parse_results
 from modelling.models import SuggestionSource
 from modelling.suggestions.actions import NewSuggestions
-from modelling.suggestions.files import import_suggestions
+from modelling.suggestions.importing import import_suggestions
 from norms.formats import NormTable, ReadOptions
 from norms.formats.answers import AnswerTable, parse_answers
 from norms.formats.cells import number_text
@@ -23,6 +23,7 @@ from norms.models.imports import Upload
 from norms.sources import Provenance
 from norms.variables import attaching
 from workflows.importing.answers import import_answers
+from workflows.importing.examples import import_examples, read_examples, report_of_examples
 from workflows.importing.new_lists import NewLists
 from workflows.importing.norm_sets import Overlap, additions_to, import_table, vote_rule
 from workflows.importing.results import import_results
@@ -42,6 +43,8 @@ class UploadKind(Generic[Table]):
     # Both return a report for the templates, with the table's `warnings` in it.
     preview: Callable[[Upload, Table], dict[str, Any]]
     store: Callable[[Upload, Table, Provenance], dict[str, Any]]
+    # Whether a preview shows that there is nothing to confirm, so that the file need not be kept.
+    is_spent: Callable[[dict[str, Any]], bool] = lambda report: False
     # With a heading, the kind gets a card on the Import page.
     heading: str = ""
     introduction: str = ""
@@ -194,6 +197,22 @@ KINDS: dict[str, UploadKind] = {
         button_template="importing/answers/import_button.html",
         stored_template="importing/answers/stored.html",
     ),
+    "examples": UploadKind(
+        description="Earlier coding, to be followed",
+        heading="Your lab’s way of coding",
+        introduction="Answers that you have coded before, for any words, with the columns concept, answer and feature. "
+        "Normsmith follows them when it codes new lists. They give no frequencies.",
+        roles={},
+        settings=(),
+        read=lambda upload, data, options: read_examples(data),
+        preview=lambda upload, table: report_of_examples(upload.project, table),
+        store=lambda upload, table, provenance: import_examples(
+            project=upload.project, table=table, provenance=provenance, by=upload.created_by
+        ),
+        preview_template="importing/examples/preview.html",
+        button_template="importing/examples/import_button.html",
+        stored_template="importing/examples/stored.html",
+    ),
     "results": UploadKind(
         description="Results of a study that was exported from here",
         roles={},
@@ -202,6 +221,7 @@ KINDS: dict[str, UploadKind] = {
         read=_read_results,
         preview=_preview_results,
         store=_store_results,
+        is_spent=lambda report: not report["is_new"],
         preview_template="offline/results/preview.html",
         button_template="offline/results/import_button.html",
         stored_template="offline/results/stored.html",
