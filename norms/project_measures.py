@@ -26,11 +26,17 @@ def true_pairs(project: Project) -> np.ndarray:
     """Return each true pair once, as `pair_array` gives them. Call it inside `one_moment`."""
     types = dict(project.features.values_list("pk", "type"))
     entries = Entry.objects.current(project).filter(is_true=True)
-    rows = entries.values_list("concept", "feature", "norm_set", "frequency", "type", "origin")
+    rows = entries.values_list("concept", "feature", "norm_set", "frequency", "estimate", "type", "origin")
     listers = Listers(project)
     return pair_array(
-        (concept, feature, listers.comparable(given, concept, source), origin == Origin.LISTED, type or types[feature])
-        for concept, feature, source, given, type, origin in rows.iterator(10_000)
+        (
+            concept,
+            feature,
+            listers.comparable(count, estimate, concept, source),
+            origin == Origin.LISTED,
+            type or types[feature],
+        )
+        for concept, feature, source, count, estimate, type, origin in rows.iterator(10_000)
     )
 
 

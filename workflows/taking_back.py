@@ -47,6 +47,7 @@ DERIVED_ROWS: dict[type[models.Model], Q] = {
     Observation: FROM_A_FILE,
     SetConcept: FROM_A_FILE,
     annotation.Code: Q(confirmed_at=None),
+    annotation.AnswerReview: Q(reviewed_by=None, state="waiting"),
     annotation.CodeGroup: Q(),
     annotation.CodingWord: Q(),
     annotation.DuplicatePair: Q(),

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from operator import attrgetter
 
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation.coding.codebook import codebook, delete_unused_features
+from annotation.coding.codebook import delete_unused_features
 from annotation.coding.expectations import fit_expectations, stored_expectations
 from annotation.coding.groups import waiting_write_ins
 from annotation.coding.storing import Line, WordProposal, settled_parts, store_proposal
@@ -29,7 +30,7 @@ from annotation.models import (
 )
 from modelling.coder import AnswerList, ConfirmedCode
 from norms import bulk, jobs
-from norms.models import Concept, Entry, Feature, JobState, Project
+from norms.models import Concept, Entry, Feature, FeatureOrigin, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
 from norms.projects.actions import lock_project
 from norms.version import VERSION
@@ -37,7 +38,8 @@ from norms.version import VERSION
 # While lists keep coming in, the worker codes them this often.
 INTERVAL = timedelta(minutes=1)
 # What the coder is told of the rest of the project is bounded, so that a few new lists cost the same in a large one.
-MOST_NEW_FEATURES = 3000
+MOST_NEW_FEATURES = 2000
+MOST_KNOWN_WORDS = 1000
 MOST_PRECEDENTS = 5000
 _BATCH = 500
 
@@ -152,18 +154,19 @@ def read_lists(concepts: Sequence[Concept]) -> tuple[list[AnswerList], list[list
 
 
 def _inventory(project: Project, recoded: list[int]) -> list[Feature]:
-    """Return the features of the norms, the new ones that people have vouched for here, and other words' commonest.
+    """Return the imported features, those that people have vouched for in these words, and other words' commonest.
 
     New features that only these words' unconfirmed codes have are left out: they would repeat the last proposal.
     """
     groups = CodeGroup.objects.filter(concept__project=project)
     is_renamed = Exists(CodingStep.objects.filter(feature=OuterRef("feature")))
-    vouched = groups.filter(Q(confirmed__gt=0) | is_renamed, concept__in=recoded)
-    others = groups.filter(Q(confirmed__gt=0) | Q(listers__gt=1)).exclude(concept__in=recoded)
-    uses = others.exclude(feature__in=project.features.in_norms()).values("feature").annotate(words=Count("pk"))
-    commonest = list(uses.order_by("-words", "feature").values_list("feature", flat=True)[:MOST_NEW_FEATURES])
-    wanted = Q(pk__in=project.features.in_norms()) | Q(pk__in=vouched.values("feature")) | Q(pk__in=commonest)
-    return list(codebook(project).filter(wanted).order_by("key"))
+    ids = set(groups.filter(Q(confirmed__gt=0) | is_renamed, concept__in=recoded).values_list("feature", flat=True))
+    others = groups.filter(Q(confirmed__gt=0) | Q(listers__gt=1), feature__origin=FeatureOrigin.LISTED_HERE)
+    uses = others.exclude(concept__in=recoded).values("feature").annotate(words=Count("pk"))
+    ids.update(uses.order_by("-words", "feature").values_list("feature", flat=True)[:MOST_NEW_FEATURES])
+    settled = project.features.unmerged().exclude(origin=FeatureOrigin.LISTED_HERE).in_norms()
+    features = settled.in_bulk() | project.features.unmerged().in_bulk(ids)
+    return sorted(features.values(), key=attrgetter("key"))
 
 
 def _precedents(project: Project) -> list[ConfirmedCode]:
@@ -190,7 +193,9 @@ def _confirmed(which: Q) -> list[ConfirmedCode]:
 def _word_features(project: Project, recoded: list[int]) -> dict[str, set[str]]:
     """Leave out a listed word's own rows. They would echo its last coding, or flatter a comparison with a file."""
     own = project.listing_words.filter(concept__in=recoded, listers__gt=0).values("concept")
-    entries = Entry.objects.current(project).filter(is_true=True, concept__drawn_at=None).exclude(concept__in=own)
+    known = project.concepts.active().filter(Exists(Entry.objects.filter(concept=OuterRef("pk"))), drawn_at=None)
+    concepts = [*known.order_by("added", "pk").values_list("pk", flat=True)[:MOST_KNOWN_WORDS], *recoded]
+    entries = Entry.objects.filter(is_true=True, concept__in=known.filter(pk__in=concepts)).exclude(concept__in=own)
     features = defaultdict(set)
     for concept, label in entries.values_list("concept__label", "feature__label"):
         features[concept].add(label)

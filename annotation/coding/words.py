@@ -86,11 +86,13 @@ def coverage_of(found: WordGroups) -> Coverage | None:
 
 def change_settings(*, project: Project, by: User | None, **values: Any) -> None:
     settings = CodingSettings.of(project)
-    if all(getattr(settings, name) == value for name, value in values.items()):
+    changed = {name for name, value in values.items() if getattr(settings, name) != value}
+    if not changed:
         return
     with transaction.atomic():
         settings, _ = CodingSettings.objects.update_or_create(project=project, defaults=values)
-        recount_groups(list(project.coding_words.values_list("concept", flat=True)))
+        if changed & {"listers_in_30", "least_listers"}:
+            recount_groups(list(project.coding_words.values_list("concept", flat=True)))
         record(project, by, f"changed the settings for coding; the threshold is now {settings}")
 
 

@@ -23,7 +23,7 @@ from annotation.models.pictures import Picture, PictureUpload
 from annotation.models.proposals import QUALITY_REASONS, RANKED_REASONS, Proposal, Reason, Ruling
 from annotation.models.raters import Rater, Recruiter, Study
 from annotation.models.rounds import Round, RoundBatch
-from annotation.models.samples import AnswerReview, PublishedCode, Sample, SampleRecount, SampleWord
+from annotation.models.samples import AnswerReview, PublishedCode, Sample, SamplePreview, SampleRecount, SampleWord
 from annotation.models.votes import Assessment, Question, Recount, Vote, WriteIn
 from annotation.models.words import SpellingFlag, WordCheck
 
@@ -72,6 +72,7 @@ __all__ = [
     "RoundBatch",
     "Ruling",
     "Sample",
+    "SamplePreview",
     "SampleRecount",
     "SampleWord",
     "SpellingFlag",

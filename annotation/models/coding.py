@@ -15,6 +15,13 @@ from norms.models import Concept, Feature, Job, Project, Source
 from norms.models.jobs import ACTIVE_STATES
 
 
+class Rule(models.TextChoices):
+    """How a sample decides which listed pairs enter the norms."""
+
+    ESTIMATE = "estimate", "Estimate what a full sample would list"
+    COUNT = "count", "Count these listers only"
+
+
 class CodingSettings(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     # An ISO 639 code. Empty: chosen from the answers.
@@ -24,6 +31,10 @@ class CodingSettings(models.Model):
     least_listers = models.PositiveSmallIntegerField(
         default=LOWEST_THRESHOLD, validators=between(LOWEST_THRESHOLD, 1000)
     )
+
+    rule = models.CharField(max_length=10, choices=Rule, default=Rule.ESTIMATE)
+    # Whether estimates take their threshold from the words that an imported set has too.
+    equate = models.BooleanField(default=True)
 
     class Meta:
         verbose_name_plural = "coding settings"

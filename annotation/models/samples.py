@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotation.models.coding import Coder, CodingSettings
+from annotation.models.coding import Coder, CodingSettings, Rule
 from annotation.models.listing import RawAnswer
 from norms.models import Concept, Feature, Job, NormSet, Project, SetConcept
 from norms.models.jobs import ACTIVE_STATES
@@ -19,6 +19,10 @@ class Sample(Job):
     # The threshold, copied from `CodingSettings`.
     listers_in_30 = models.PositiveSmallIntegerField()
     least_listers = models.PositiveSmallIntegerField()
+    rule = models.CharField(max_length=10, choices=Rule, default=Rule.COUNT)
+    equate = models.BooleanField(default=False)
+    # For estimates, the fields of `annotation.coding.samples.rules.Findings`.
+    findings = models.JSONField(null=True)
     # Words that fewer people have listed are left out.
     min_listers = models.PositiveIntegerField()
     # A pair under the threshold goes to verification if this many people listed it. 0: none does.
@@ -39,6 +43,19 @@ class Sample(Job):
     @property
     def settings(self) -> CodingSettings:
         return CodingSettings(listers_in_30=self.listers_in_30, least_listers=self.least_listers)
+
+
+class SamplePreview(Job):
+    """What publishing would do, as the worker found it for a project that is too large to wait for."""
+
+    performer = "annotation.coding.samples.preview.keep_preview"
+
+    choices = models.JSONField()
+    fingerprint = models.CharField(max_length=64, blank=True)
+    figures = models.JSONField(null=True)
+
+    def __str__(self) -> str:
+        return f"preview of the sample of {self.project}"
 
 
 class SampleWordQuerySet(models.QuerySet["SampleWord"]):
@@ -62,7 +79,8 @@ class SampleWord(models.Model):
     in_set = models.ForeignKey(SetConcept, models.CASCADE, related_name="+")
     awaits_recount = models.BooleanField(default=False)
     published_at = models.DateTimeField(default=timezone.now)
-    threshold = models.PositiveIntegerField(default=0)
+    # Among its listers or, for estimates, among the reference number.
+    threshold = models.FloatField(default=0)
     pairs = models.PositiveIntegerField(default=0)
     coverage = models.FloatField(null=True)
     # All its codes, and those behind the pairs that reach the threshold; of each, those that a person had confirmed.
@@ -133,7 +151,7 @@ class AnswerReview(models.Model):
 
 
 class SampleRecount(Job):
-    """Brings the entries of the published words that await it into line with their codes."""
+    """Brings the rows of the published words that await it into line with their codes."""
 
     performer = "annotation.coding.samples.recounts.perform_recount"
 

@@ -1,4 +1,5 @@
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -9,7 +10,7 @@ from norms.pages import page_of
 from norms.sets.listers import STANDARD_LISTERS
 from norms.sets.summary import blended_concepts, side_by_side, summarise_sets
 
-MOST_LISTED_FIRST = F("frequency").desc(nulls_last=True)
+MOST_LISTED_FIRST = Coalesce("estimate", "frequency").desc(nulls_last=True)
 
 
 @requires(Role.RESEARCHER)
@@ -24,6 +25,9 @@ def concept(request: Request, project: Project, pk: int) -> HttpResponse:
         "counts": concept_counts([concept])[concept.pk],
         "listed": listed,
         "listers": standing and standing.listers,
+        "reference": standing.reference_listers
+        if standing and standing.reference_listers != standing.listers
+        else None,
         "lists": 0 if listed else concept.lists.count(),
         "verified": [entry.judgement for entry in unlisted if entry.is_true],
         "rejected": [entry.judgement for entry in unlisted if not entry.is_true],
@@ -67,5 +71,7 @@ def history(request: Request, project: Project) -> HttpResponse:
 
 
 def _in_order(entries: QuerySet[Entry], last: str = "pk") -> QuerySet[Entry]:
-    shown = entries.select_related("feature", "norm_set", "judgement__feature__merged_into", "judgement__norm_set")
+    shown = entries.select_related(
+        "feature", "norm_set", "listing", "judgement__feature__merged_into", "judgement__norm_set"
+    )
     return shown.order_by("origin", "-is_true", MOST_LISTED_FIRST, last)

@@ -164,6 +164,7 @@ class Entry(models.Model):
     origin = models.CharField(max_length=8, choices=Origin)
     is_true = models.BooleanField(default=True)
     frequency = models.FloatField(null=True)
+    estimate = models.FloatField(null=True)
     type = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True, default="")
     norm_set = models.ForeignKey("norms.NormSet", models.CASCADE, null=True, related_name="entries", db_index=False)
 

@@ -30,6 +30,8 @@ class SetConcept(models.Model):
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="in_sets")
     # How many people listed it. Empty where a file does not say.
     listers = models.PositiveIntegerField(null=True)
+    # The number of people that its rows' estimates are for. Empty where it has none.
+    reference_listers = models.PositiveIntegerField(null=True)
     # Whether it stands in place of the concept's oldest set.
     chosen = models.BooleanField(default=False)
     # Whether a later version of the sample has the word.
@@ -56,6 +58,10 @@ class Observation(models.Model):
     origin = models.CharField(max_length=8, choices=Origin)
     is_true = models.BooleanField(default=True)
     frequency = models.FloatField(null=True)
+    # How many of its concept's `reference_listers` would have listed it, with a 95% interval.
+    estimate = models.FloatField(null=True)
+    estimate_low = models.PositiveIntegerField(null=True)
+    estimate_high = models.PositiveIntegerField(null=True)
     line = models.PositiveIntegerField(null=True)
     # The feature's type in this row, where it differs from the feature's own: six of McRae's have two.
     type = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True, default="")

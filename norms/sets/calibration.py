@@ -14,13 +14,9 @@ class CollectedPair(NamedTuple):
     feature: int  # the one that a merge kept
     origin: str
     is_true: bool
-    frequency: float | None
-    listers: int | None
-
-    @property
-    def standard_frequency(self) -> float | None:
-        """As so many of 30 listers."""
-        return self.frequency * STANDARD_LISTERS / self.listers if self.frequency and self.listers else None
+    frequency: float | None = None
+    listers: int | None = None
+    standard_frequency: float | None = None  # its estimate or else its count, as so many of 30 listers
 
 
 def calibration_set(project_id: int) -> NormSet:
@@ -36,8 +32,13 @@ def collected_again(concepts: QuerySet[Concept]) -> QuerySet[Observation]:
 def collected_pairs(concepts: QuerySet[Concept]) -> list[CollectedPair]:
     """Return each pair once for each origin, with merges resolved as in the norms."""
     listed = SetConcept.objects.filter(concept__in=concepts, norm_set__kind=Source.Kind.CALIBRATION)
-    listers = dict(listed.values_list("concept", "listers"))
-    return [
-        CollectedPair(*pair, origin, row.is_true, row.frequency, listers.get(row.concept_id) if row.frequency else None)
-        for (pair, origin), row in sorted(strongest(observed(collected_again(concepts))).items())
-    ]
+    sizes = {concept: rest for concept, *rest in listed.values_list("concept", "listers", "reference_listers")}
+    pairs = []
+    for (pair, origin), row in sorted(strongest(observed(collected_again(concepts))).items()):
+        if not row.frequency:
+            pairs.append(CollectedPair(*pair, origin, row.is_true))
+            continue
+        listers, reference = sizes[row.concept_id]
+        standard = (row.estimate or row.frequency) * STANDARD_LISTERS / (reference or listers or STANDARD_LISTERS)
+        pairs.append(CollectedPair(*pair, origin, row.is_true, row.frequency, listers, standard))
+    return pairs

@@ -25,6 +25,7 @@ class Observed(NamedTuple):
     origin: str
     is_true: bool
     frequency: float | None
+    estimate: float | None
     type: str
 
     @property
@@ -40,6 +41,7 @@ class _EntryRow(NamedTuple):
     origin: str
     is_true: bool
     frequency: float | None
+    estimate: float | None
     type: str
     norm_set_id: int | None
 
@@ -148,7 +150,8 @@ def _entry_rows(standing: dict[tuple[Pair, str], Observed]) -> set[_EntryRow]:
         listing, judgement = standing.get((pair, listed)), standing.get((pair, verified))
         if row is (listing or judgement):
             ids = listing and listing.id, judgement and judgement.id
-            rows.add(_EntryRow(*pair, *ids, row.origin, row.is_true, row.frequency, row.type, row.norm_set_id))
+            copied = row.origin, row.is_true, row.frequency, row.estimate, row.type, row.norm_set_id
+            rows.add(_EntryRow(*pair, *ids, *copied))
     return rows
 
 

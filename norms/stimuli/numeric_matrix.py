@@ -10,7 +10,8 @@ from norms.stimuli.concepts import CONCEPT
 
 VALUES = {
     "frequency": "How many people listed the feature; 0 if it is not listed.",
-    "share": "The share of the concept’s listers who listed the feature; 0 if it is not listed.",
+    "estimate": "The estimated frequency or else the count, on one scale across concepts; 0 if it is not listed.",
+    "share": "The share of the concept’s listers who listed the feature, or its estimate; 0 if it is not listed.",
     "binary": "1 if the pair is listed or verified; 0 if it is not known to be true.",
 }
 EMPTY_ROWS = "Empty rows, for concepts with no production frequencies; binary values cover them"
@@ -28,12 +29,12 @@ class Cell(NamedTuple):
     listers: int | None = None
 
 
-def values_for(asked: str | None, *, has_frequencies: bool) -> str:
-    """Return the values that were asked for. The default is frequencies, or binary where the norms have none."""
-    if asked in ("frequency", "share") and not has_frequencies:
+def values_for(asked: str | None, *, has_frequencies: bool, has_estimates: bool = False) -> str:
+    """Return the values that were asked for. The default is estimates, frequencies or binary, as the norms allow."""
+    if asked in ("frequency", "estimate", "share") and not has_frequencies:
         cause = "These norms have no production frequencies"
         raise UserError(Message(cause, ": ask for binary values", Flag("--values binary"), "."))
-    return asked or ("frequency" if has_frequencies else "binary")
+    return asked or ("estimate" if has_estimates else "frequency" if has_frequencies else "binary")
 
 
 def check_values(values: str, include_false: bool = False) -> None:
@@ -86,6 +87,6 @@ def _number(cell: Cell, values: str) -> float | None:
         return int(cell.is_true)
     if cell.frequency is None:
         return None
-    if values == "frequency":
+    if values != "share":
         return rounded(cell.frequency, 12)
     return rounded(cell.frequency / cell.listers) if cell.listers else None

@@ -12,6 +12,7 @@ from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import usual_choices
 from annotation.models import AnswerReview, CodingJob, SampleWord
 from annotation.models import Sample as SampleRecord
+from annotation.models.coding import Rule
 from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
 from norms.access import Request, project_for
 from norms.errors import UserError
@@ -58,6 +59,8 @@ class Choices(Body):
 
     listers_in_30: int | None = Field(None, ge=0, le=MCRAE_LISTERS, description="The threshold, of every 30 listers.")
     least_listers: int | None = Field(None, ge=LOWEST_THRESHOLD, le=MAX_LISTERS, description="The lowest threshold.")
+    rule: Rule | None = Field(None, description="Estimate what the reference number would list, or count.")
+    equate: bool | None = Field(None, description="Take the estimates’ threshold from words that a file lists too.")
     min_listers: int | None = Field(None, ge=2, le=MAX_LISTERS, description="Words with fewer lists are left out.")
     verify_from: int | None = Field(
         None, ge=0, le=MAX_LISTERS, description="Verify the pairs under the threshold that this many gave. 0: none."
@@ -85,6 +88,9 @@ class Sample(Work):
     least_listers: int
     min_listers: int
     verify_from: int
+    rule: Rule
+    equate: bool
+    findings: dict | None = Field(description="For estimates: the threshold, the bridge words, and the accuracy.")
 
 
 class PublishedWord(Schema):
@@ -92,7 +98,7 @@ class PublishedWord(Schema):
     label: str = Field(alias="concept.label")
     version: int = Field(alias="sample.version")
     listers: int
-    threshold: int
+    threshold: float = Field(description="Among its listers or, for estimates, among the reference number.")
     pairs: int
     coverage: float | None
     share_confirmed: float | None = Field(description="Of the codes behind the pairs, by a person.")
@@ -174,7 +180,11 @@ def preview_sample(request: Request, slug: Path[str], choices: Query[Choices]) -
     project = researched(request, slug)
     chosen = usual_choices(project)._replace(**choices.model_dump(exclude_none=True))
     preview = preview_publishing(project, chosen)
-    return {**vars(preview), "share_confirmed": preview.share_confirmed}
+    return {
+        **vars(preview),
+        "share_confirmed": preview.share_confirmed,
+        "to_verify": preview.questions(chosen.verify_from),
+    }
 
 
 @router.get("/samples/words", response=list[PublishedWord])

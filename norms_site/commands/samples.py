@@ -6,7 +6,9 @@ from annotation.coding.proposing import start_coding
 from annotation.coding.samples import publishing
 from annotation.coding.samples.free_text import review_answers, unread_answers
 from annotation.coding.samples.readiness import summarise
+from annotation.coding.samples.rules import findings_of
 from annotation.coding.words import AWAITS_WORKER, coding_words
+from annotation.models.coding import Rule
 from annotation.tasks.listing.words import MAX_LISTERS, listing_words
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -21,6 +23,8 @@ _LISTERS = click.IntRange(LOWEST_THRESHOLD, MAX_LISTERS)
 
 @click.command()
 @project_option
+@click.option("--rule", type=click.Choice(Rule.values), help="Estimate what a full sample would list, or count.")
+@click.option("--equate/--no-equate", default=None, help="Take the threshold from words that a file lists too.")
 @click.option("--listers-in-30", type=click.IntRange(0, MCRAE_LISTERS), help="The threshold, of every 30 listers.")
 @click.option("--least-listers", type=_LISTERS, help="The lowest that the threshold may be.")
 @click.option("--min-listers", type=_LISTERS, help="Leave out the words with fewer lists.")
@@ -29,7 +33,7 @@ _LISTERS = click.IntRange(LOWEST_THRESHOLD, MAX_LISTERS)
 )
 @json_option
 @uses_home
-def publish_sample(project_name: str, as_json: bool, **choices: int | None) -> None:
+def publish_sample(project_name: str, as_json: bool, **choices: object) -> None:
     """Code a project's new lists, and put the coding into its norms. Options stay as they were last time."""
     project = get_project(project_name)
     given = {name: value for name, value in choices.items() if value is not None}
@@ -45,6 +49,8 @@ def publish_sample(project_name: str, as_json: bool, **choices: int | None) -> N
         )
     if aside := sample.words.filter(in_set__stands=False).count():
         notes.append(f"The imported rows of {counted(aside, 'concept')} go on standing in the norms.")
+    if (findings := findings_of(sample)) and findings.is_equated:
+        notes.append(f"The threshold was equated on the words that a file lists too: it is {findings.threshold:g}.")
     if unread := unread_answers(project).count():
         notes.append(f"{counted(unread, 'answer')} may name a person: read them with `normsmith free-text`.")
     warn(notes)

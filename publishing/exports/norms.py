@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from norms.formats.writers.table import Column, Row, Table, plain_number, truth
 from norms.models import Project
-from norms.sets.listers import Listers
 from norms.stimuli.concepts import CONCEPT, DEFINITION
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pair, Pairs
@@ -34,6 +33,14 @@ _SOURCE = Column("source", "string", "The file or the sample that the row comes 
 LISTERS = Column(
     "listers", "integer", "How many people listed the concept. Empty if verified, or if a file did not say."
 )
+ESTIMATE = Column(
+    "estimated_frequency",
+    "number",
+    "How many of the reference listers would have listed it. Empty if it is only counted.",
+)
+_ESTIMATE_LOW = Column("estimated_low", "integer", "The start of that estimate’s 95% interval.")
+_ESTIMATE_HIGH = Column("estimated_high", "integer", "The end of that interval.")
+_REFERENCE = Column("reference_listers", "integer", "The number of people that the estimate is for.")
 _CELL = "A production frequency; listed (with no frequency); verified (judged true); rejected (judged false); or empty."
 
 
@@ -42,27 +49,29 @@ class AddedColumn(NamedTuple):
     cell: Callable[[int, Pair], Any]  # from the concept's id and the pair
 
 
-def _listers_column(pairs: Pairs) -> AddedColumn | None:
-    """A sample's frequencies cannot be read without its size."""
-    project, norm_set = pairs.project, pairs.norm_set
-    if norm_set.is_file if norm_set else not project.concepts.active().listed_here().exists():
-        return None
-    listers = Listers(project, norm_set)
+def _sample_columns(pairs: Pairs) -> list[AddedColumn]:
+    """Return the columns without which a sample's frequencies cannot be read. Other projects get none."""
+    project, norm_set, listers = pairs.project, pairs.norm_set, pairs.listers
+    is_collected = not norm_set.is_file if norm_set else project.concepts.active().listed_here().exists()
 
-    def cell(concept_id: int, pair: Pair) -> int | None:
-        return listers.of(concept_id, pair.source_id) if pair.origin == "listed" else None
+    def size(of: Callable[[int, int | None], int | None]) -> Callable[[int, Pair], int | None]:
+        return lambda concept_id, pair: of(concept_id, pair.source_id) if pair.origin == "listed" else None
 
-    return AddedColumn(LISTERS, cell)
-
-
-# The columns at the end of the long table. Each function gives None for a project that has no use for its column.
-_ADDED_COLUMNS: list[Callable[[Pairs], AddedColumn | None]] = [_listers_column]
+    columns = [AddedColumn(LISTERS, size(listers.of))] * (is_collected or listers.has_estimates)
+    if listers.has_estimates:
+        columns += [
+            AddedColumn(ESTIMATE, lambda _, pair: plain_number(pair.estimate[0])),
+            AddedColumn(_ESTIMATE_LOW, lambda _, pair: pair.estimate[1]),
+            AddedColumn(_ESTIMATE_HIGH, lambda _, pair: pair.estimate[2]),
+            AddedColumn(_REFERENCE, size(listers.reference)),
+        ]
+    return columns
 
 
 def long_table(project: Project, options: ExportOptions) -> Table:
     pairs = Pairs(project, options, imported=options.imported_columns)
     imported = pairs.imported_columns if options.imported_columns else []
-    added = [found for column_of in _ADDED_COLUMNS if (found := column_of(pairs))]
+    added = _sample_columns(pairs)
 
     def rows() -> Iterator[Row]:
         for concept, its_pairs in pairs:

@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce
 
 from norms.consistency import by_code_point
 from norms.models import Entry, NormSet, Project
+from norms.sets.listers import Listers
 from norms.sets.summary import get_set
 from publishing.exports.options import ExportOptions, Withheld
 
@@ -38,6 +39,7 @@ class Pair(NamedTuple):
     imported: dict[str, str]
     ruling: bool | None = None
     source_id: int | None = None
+    estimate: tuple[float | None, ...] = (None, None, None)  # with the ends of its interval
 
 
 _NO_VOTES = (None, None, None, None)
@@ -46,6 +48,7 @@ _PAIR_FIELDS = [
     *("feature__key", "feature", "feature__label", "feature__wording", "feature__type"),
     *("origin", "frequency", "type", "norm_set"),
 ]
+_ESTIMATE_FIELDS = ["estimate", "estimate_low", "estimate_high"]
 _JUDGEMENT_FIELDS = ["is_true", "yes", "no", "unsure", "round", "norm_set_id", "feature_id"]
 
 
@@ -56,6 +59,7 @@ class Pairs:
         self.project, self.options, self.imported = project, options, imported
         self.sources = {source.pk: source for source in project.sources.order_by("pk")}
         self.norm_set = get_set(project, options.set) if options.set else None
+        self.listers = Listers(project, self.norm_set)
         self._withheld = Withheld(project, options)
         self._withheld_questions = set(self._withheld.questions.values_list("concept", "feature"))
 
@@ -87,11 +91,13 @@ class Pairs:
         entries = entries.order_by(by_code_point("concept__key"))
         judgement = [f"judgement__{name}" for name in _JUDGEMENT_FIELDS]
         extra = [Coalesce("listing__extra", "judgement__extra")] if self.imported else []
-        return entries.values_list(*_PAIR_FIELDS, *judgement, *extra)
+        estimate = [f"listing__{name}" for name in _ESTIMATE_FIELDS] * self.listers.has_estimates
+        return entries.values_list(*_PAIR_FIELDS, *judgement, *extra, *estimate)
 
     def _rows_of_set(self, norm_set: NormSet) -> QuerySet:
         rows = norm_set.observations.order_by(by_code_point("concept__key"), "origin")
-        return rows.values_list(*_PAIR_FIELDS, *_JUDGEMENT_FIELDS, *["extra"] * self.imported)
+        estimate = _ESTIMATE_FIELDS * self.listers.has_estimates
+        return rows.values_list(*_PAIR_FIELDS, *_JUDGEMENT_FIELDS, *["extra"] * self.imported, *estimate)
 
     def _pair(self, row: tuple) -> Pair:
         concept, feature = row[0], PairFeature._make(row[1:6])
@@ -112,6 +118,7 @@ class Pairs:
             (row[17] or {}) if self.imported else {},
             ruling,
             set_id,
+            row[-3:] if self.listers.has_estimates else (None, None, None),
         )
 
     def _wanted(self, pairs: list[Pair]) -> list[Pair]:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from annotation.models import SampleWord
 from norms.consistency import by_code_point
-from norms.formats.writers.table import Column, Row, Table, rounded, truth
+from norms.formats.writers.table import Column, Row, Table, plain_number, rounded, truth
 from norms.measures import Measures
 from norms.models import Concept, Project
 from norms.project_measures import remembered_measures
@@ -19,8 +19,10 @@ _WORD_COLUMNS = [
     CONCEPT,
     Column("sample_version", "integer", "The version of the sample in which the word was last published."),
     LISTERS._replace(description="How many people listed the word."),
-    Column("threshold", "integer", "How many of them had to give a feature for it to enter the norms."),
-    Column("features", "integer", "The features that reach the threshold."),
+    Column(
+        "threshold", "number", "The frequency that a feature needed: among them or, if estimated, the reference number."
+    ),
+    Column("features", "integer", "The features that entered the norms."),
     Column("coverage", "number", "The estimated chance that a feature in a further list has been listed already."),
     Column("codes", "integer", "The parts of its answers, each with a feature or discarded."),
     Column("codes_confirmed", "integer", "Those of them that a person had confirmed."),
@@ -44,10 +46,12 @@ def published_words(project: Project, options: ExportOptions) -> QuerySet[Sample
 
 
 def published_word_table(project: Project, options: ExportOptions) -> Table:
+    words = published_words(project, options).select_related("concept", "sample")
+    words = words.defer("concept__extra", "sample__findings")
     rows = (
-        [word.concept.label, word.sample.version, word.listers, word.threshold, word.pairs,
+        [word.concept.label, word.sample.version, word.listers, plain_number(word.threshold), word.pairs,
          word.coverage and rounded(word.coverage), word.codes, word.confirmed, truth(word.stands)]
-        for word in published_words(project, options).select_related("concept", "sample").defer("concept__extra")
+        for word in words
     )  # fmt: skip
     return Table(_WORD_COLUMNS, rows)
 

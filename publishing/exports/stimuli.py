@@ -29,19 +29,29 @@ def values_of(project: Project, options: ExportOptions) -> str:
     return values_for(options.values, has_frequencies=has_frequencies(project, options))
 
 
+def matrix_values(project: Project, options: ExportOptions) -> str:
+    """Counts of eight people beside counts of thirty would make the new words look weak, so estimates come first."""
+    has_estimates = selected_pairs(project, options).filter(estimate__isnull=False).exists()
+    return values_for(options.values, has_frequencies=has_frequencies(project, options), has_estimates=has_estimates)
+
+
 def _fallback_note(project: Project, options: ExportOptions) -> list[str]:
     return [NO_FREQUENCIES] if not options.values and not has_frequencies(project, options) else []
 
 
 def matrix_table(project: Project, options: ExportOptions) -> Table:
-    pairs, values, include_false = Pairs(project, options), values_of(project, options), options.include_false
-    listers = Listers(project)
+    pairs, values, include_false = Pairs(project, options), matrix_values(project, options), options.include_false
+    listers = pairs.listers
 
     def cell(concept_id: int, pair: Pair) -> Cell:
         if pair.origin != Origin.LISTED:
             return Cell(pair.feature.label, False, bool(pair.verdict))
-        people = listers.of(concept_id, pair.source_id) or options.listers
-        return Cell(pair.feature.label, True, True, pair.frequency, people)
+        place, estimate = (concept_id, pair.source_id), pair.estimate[0]
+        if values == "estimate":
+            return Cell(pair.feature.label, True, True, listers.comparable(pair.frequency, estimate, *place))
+        if values == "share" and estimate:
+            return Cell(pair.feature.label, True, True, estimate, listers.reference(*place))
+        return Cell(pair.feature.label, True, True, pair.frequency, listers.of(*place) or options.listers)
 
     def concepts() -> Iterator[tuple[str, list[Cell]]]:
         for concept, its_pairs in pairs:
@@ -69,7 +79,7 @@ def check_matrix(project: Project, options: ExportOptions) -> None:
 
 
 def matrix_notes(project: Project, options: ExportOptions) -> list[str]:
-    report, pairs, values = Report(), selected_pairs(project, options), values_of(project, options)
+    report, pairs, values = Report(), selected_pairs(project, options), matrix_values(project, options)
     if values != "binary":
         counted = pairs.filter(frequency__isnull=False).values("concept")
         empty = pairs.filter(is_true=True).exclude(concept__in=counted).values_list("concept__label", flat=True)

@@ -8,11 +8,8 @@ from playwright.sync_api import expect
 
 from annotation.coding import decisions, duplicates, queue, words
 from annotation.coding.groups import Hint, word_groups
-from annotation.coding.samples.preview import preview_publishing
-from annotation.coding.samples.readiness import usual_choices
 from annotation.models import CodeGroup, CodingStep, CodingWord, RawAnswer
 from norms import jobs
-from norms.errors import UserError
 from norms.models import Role
 from tests.browser import assert_accessible, sign_in
 from tests.cast import make_user
@@ -70,14 +67,12 @@ def test_two_people_at_once_get_different_words_and_the_time_left_follows_their_
     assert queue.seconds_a_step(project) == pytest.approx(40, abs=1)
 
 
-def test_many_words_are_left_to_the_worker_and_no_preview_shows_their_old_counts(project, monkeypatch):
+def test_many_words_are_left_to_the_worker_and_leave_the_queue_meanwhile(project, monkeypatch):
     wolf, _ = as_proposed(project)
     monkeypatch.setattr(words, "MOST_LISTS_RECOUNTED_AT_ONCE", 0)
     wails, howls = (project.features.get(pk=item(wolf, text).group) for text in ("wails", "howls"))
     merge_features(duplicate=wails, kept=howls, by=None)
     assert in_queue(project) == ["mango: is sweet"]
-    with pytest.raises(UserError, match="being counted again"):
-        preview_publishing(project, usual_choices(project))
     words.catch_up(project, however_many=True)
     assert CodeGroup.objects.get(feature=howls).listers == 4
 

@@ -222,14 +222,21 @@ def frequencies_follow_from_the_published_answers(seen):
     given = Counter(each[:2] for each in {(row["concept"], row["feature"], row["participant"]) for row in rows})
     words = seen.lab.api.json("GET", "samples/words")["items"]
     assert {word["label"]: word["listers"] for word in words} == listers
-    in_30 = {sample["version"]: sample["listers_in_30"] for sample in seen.lab.api.json("GET", "samples")["items"]}
-    share = {word["label"]: in_30[word["version"]] / 30 for word in words if word["stands"]}
+    samples = {sample["version"]: sample for sample in seen.lab.api.json("GET", "samples")["items"]}
+    rule = {word["label"]: samples[word["version"]] for word in words if word["stands"]}
+    own = {pair: row for pair, row in seen.pairs.items() if is_listed_here(row)}
+
+    def enters(concept, feature, count):
+        if rule[concept]["rule"] == "count":
+            return count >= 2 and count / listers[concept] >= rule[concept]["listers_in_30"] / 30
+        row = own.get((concept, feature))
+        return row and count <= float(row["estimated_frequency"]) <= count + 30 - listers[concept]
+
     expected = {
         (concept, feature): [str(count), str(listers[concept])]
         for (concept, feature), count in given.items()
-        if feature and concept in share and count >= 2 and count / listers[concept] >= share[concept]
+        if feature and concept in rule and enters(concept, feature, count)
     }
-    own = {pair: row for pair, row in seen.pairs.items() if is_listed_here(row)}
     assert {pair: [row["production_frequency"], row["listers"]] for pair, row in own.items()} == expected
     text = write_methods(ReleaseFacts(seen.project, ExportOptions())).text
     assert numbers(r"in (\d+) lists? for (\d+) word", text) == [listers.total(), len(listers)]

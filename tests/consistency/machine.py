@@ -347,9 +347,9 @@ class ProjectMachine:
         step = pick(filter(None, [decisions.last_step(concept)]), 0)
         decisions.undo(concept=concept, step_id=step.pk, by=self.admin)
 
-    @action(listers_in_30=[5, 25], verify_from=range(0, 3))
-    def publish_sample(self, listers_in_30, verify_from):
-        publish(self.project, listers_in_30=listers_in_30, verify_from=verify_from)
+    @action(listers_in_30=[5, 25], verify_from=range(0, 3), rule=["count", "estimate"])
+    def publish_sample(self, listers_in_30, verify_from, rule):
+        publish(self.project, rule, listers_in_30=listers_in_30, verify_from=verify_from)
 
     @action(use_sample=booleans)
     def choose_between_samples(self, use_sample):

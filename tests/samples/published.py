@@ -20,8 +20,9 @@ def coded(project, lists=LISTS):
     return [lister.record for lister in listers]
 
 
-def publish(project, **choices):
-    sample = publish_sample(project=project, by=None, queue=False, **choices)
+def publish(project, rule="count", **choices):
+    """Publishes by counting unless told otherwise, since those norms can be worked out by hand."""
+    sample = publish_sample(project=project, by=None, queue=False, rule=rule, **choices)
     perform_now(sample)
     return sample
 

@@ -95,8 +95,8 @@ def test_the_rest_api_previews_publishes_and_shows_free_text(project, listers, c
     assert words == {"dog": (4, 4), "wolf": (4, 9)}
     largest = api.json("GET", f"listing/words/{wolf.pk}/groups")["items"][0]
     assert (largest["feature"], largest["listers"], largest["status"]) == ("has_fur", 3, "confirmed")
-    assert api.json("GET", "samples/preview?least_listers=3")["pairs_added"] == 1
-    api.json("POST", "samples", {"least_listers": 3}, 202)
+    assert api.json("GET", "samples/preview?least_listers=3&rule=count")["pairs_added"] == 1
+    api.json("POST", "samples", {"least_listers": 3, "rule": "count"}, 202)
     perform_now(Sample.objects.get())
     assert (api.json("GET", "samples/1")["state"], api.json("GET", "counts")["listed_here"]) == ("done", 1)
     assert [word["stands"] for word in api.json("GET", "samples/words")["items"]] == [False, True]
@@ -107,7 +107,7 @@ def test_the_rest_api_previews_publishes_and_shows_free_text(project, listers, c
 
 def test_the_command_line_publishes_and_a_notebook_gets_the_same_figures(project, listers, cast, cli):
     set_excluded(rater=listers[1], excluded=True, reason="Too quick.", by=cast.admin)
-    assert json.loads(cli("publish-sample", "--project", project.name, "--json").stdout)["lists"] == 6
+    assert json.loads(cli("publish-sample", "--project", project.name, "--rule=count", "--json").stdout)["lists"] == 6
     assert "aunt Edna" in cli("free-text", "--project", project.name).stdout
     assert "Nothing waits" in cli("free-text", "--project", project.name, "--clear-the-rest").stdout
 
@@ -131,5 +131,5 @@ def test_the_preview_counts_the_rare_pairs_and_takes_a_word_with_all_the_lists_a
 ):
     collect(project, {"mango": [["is sweet"], ["is sweet", "is orange"]]})
     code_by_text(project.concepts.get(label="mango"))
-    page = client_of(cast.admin).get(reverse("publish-sample", args=[project.slug])).text
-    assert re.findall(r"Publish \d+ words?|of \d+ under the", page) == ["of 5 under the", "Publish 3 words"]
+    page = client_of(cast.admin).get(reverse("publish-sample", args=[project.slug]), {"rule": "count"}).text
+    assert re.findall(r"Publish \d+ words?|of \d+ that stay", page) == ["of 5 that stay", "Publish 3 words"]

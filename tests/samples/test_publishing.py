@@ -38,7 +38,7 @@ def feature(project, wording):
 
 
 def preview_of(project):
-    return preview_publishing(project, usual_choices(project)._replace(min_listers=2))
+    return preview_publishing(project, usual_choices(project)._replace(min_listers=2, rule="count"))
 
 
 def import_text(project, text):

@@ -6,6 +6,7 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 
 from annotation.coding.samples.readiness import Choices
+from annotation.models.coding import Rule
 from annotation.tasks.listing.words import MAX_LISTERS
 from norms.forms import ActionForm, Ids
 from norms.measures.threshold import MCRAE_LISTERS
@@ -14,11 +15,22 @@ ANSWERS_A_PAGE = 100
 
 
 class PublishForm(ActionForm):
+    rule = forms.ChoiceField(
+        label="Which features enter the norms",
+        choices=Rule,
+        help_text="Estimates give a word the same number of features however many people listed it.",
+    )
+    equate = forms.TypedChoiceField(
+        label="Words that an imported set has too",
+        choices=[(True, "Equate the threshold on them"), (False, "Only compare them")],
+        coerce=lambda sent: sent == "True",
+        help_text="For estimates. It needs five such words, and a clear difference.",
+    )
     listers_in_30 = forms.IntegerField(
         label="Threshold, of every 30 people",
         min_value=0,
         max_value=MCRAE_LISTERS,
-        help_text="McRae’s norms kept what 5 of 30 people listed. The share is rounded up.",
+        help_text="McRae’s norms kept what 5 of 30 people listed.",
     )
     least_listers = forms.IntegerField(label="And never fewer than", min_value=2, max_value=MAX_LISTERS)
     min_listers = forms.IntegerField(
@@ -28,13 +40,13 @@ class PublishForm(ActionForm):
         help_text="Words with fewer wait for a later version.",
     )
     verify_from = forms.TypedChoiceField(
-        label="Pairs under the threshold",
+        label="Pairs that stay out",
         coerce=int,
         help_text="They are asked before any other question. A verdict gives them no frequency.",
     )
 
     def __init__(self, data: Any, usual: Choices) -> None:
-        """A field that is not sent stays as it was last time."""
+        """Keep a field that is not sent as it was last time."""
         super().__init__(usual._asdict() | {name: data[name] for name in Choices._fields if name in data})
         from_two = sorted({2, 3, 4, usual.verify_from} - {0, 1})
         self.fields["verify_from"].choices = [  # type: ignore[attr-defined]

@@ -5,11 +5,12 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.recounts import recount_published
 from annotation.models import AnswerReview, CodingSettings, FeatureList, RawAnswer, SampleWord
+from annotation.models.coding import Rule
 from modelling.coder import detect_language, get_language
 from modelling.coder.personal import personal_answers
 from norms.formats.report import counted
@@ -31,7 +32,7 @@ def unread_answers(project: Project) -> QuerySet[RawAnswer]:
 
 
 def flag_answers(project: Project, concepts: Collection[int]) -> None:
-    """As these words are published. What an admin has already decided stays."""
+    """Pick out these words' answers that may name a person. What an admin has already decided stays."""
     answers = RawAnswer.objects.filter(feature_list__in=FeatureList.objects.counted().filter(concept__in=concepts))
     rows = answers.values_list("feature_list__concept__label", "feature_list", "pk", "text").order_by("pk")
     words: dict[str, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
@@ -43,7 +44,11 @@ def flag_answers(project: Project, concepts: Collection[int]) -> None:
         ids, texts = [list(own) for own in lists.values()], [list(own.values()) for own in lists.values()]
         for (place, position), reason in personal_answers(texts, label, language).items():
             reviews.append(AnswerReview(answer_id=ids[place][position], reason=reason))
-    AnswerReview.objects.bulk_create(reviews, batch_size=500, ignore_conflicts=True)
+    with transaction.atomic():
+        # Someone may have withdrawn their data meanwhile.
+        still_there = set(answers.filter(pk__in=[each.answer_id for each in reviews]).values_list("pk", flat=True))
+        kept = (each for each in reviews if each.answer_id in still_there)
+        AnswerReview.objects.bulk_create(kept, batch_size=500, ignore_conflicts=True)
 
 
 @transaction.atomic
@@ -62,7 +67,9 @@ def review_answers(*, project: Project, read: Collection[int], withheld: Collect
     AnswerReview.objects.bulk_create(
         reviews, update_conflicts=True, unique_fields=["answer"], update_fields=["state", "reviewed_by"]
     )
-    asking = SampleWord.objects.current(project).filter(concept__in=concepts, sample__verify_from__gt=0)
+    asking = SampleWord.objects.current(project).filter(
+        Q(sample__verify_from__gt=0) | Q(sample__rule=Rule.ESTIMATE), concept__in=concepts
+    )
     recount_published(project, list(asking.values_list("concept", flat=True)))
     count = sum(review.state == State.WITHHELD for review in reviews)
     record(project, by, f"read {counted(len(reviews), 'answer')} for names, and withheld {count:,}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import BigIntegerField, Count, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from annotation.models import Code, FeatureList, PublishedCode
+from annotation.models import AnswerReview, Code, FeatureList, PublishedCode
 
 # Of about 20 codes each. This many are stored or recounted in a tenth of a second or so.
 LISTS_A_BATCH = 200
@@ -30,13 +30,13 @@ class WordCount:
     def frequencies(self, threshold: int) -> dict[int, int]:
         return {pk: count.listers for pk, count in self.features.items() if count.listers >= threshold}
 
-    def rare(self, threshold: int, least: int) -> dict[int, int]:
-        """The frequencies under the threshold, from `least` upwards. None for a `least` of 0."""
-        return {pk: count.listers for pk, count in self.features.items() if 0 < least <= count.listers < threshold}
+    def left_out(self, kept: Collection[int], least: int) -> dict[int, int]:
+        """Return the frequencies of the other features, from `least` upwards. There are none for a `least` of 0."""
+        return {pk: listers for pk, listers in self.frequencies(least).items() if least and pk not in kept}
 
-    def codes_of_pairs(self, threshold: int) -> tuple[int, int]:
-        """How many codes are behind the pairs that reach the threshold, and how many of them are confirmed."""
-        counts = [self.features[pk] for pk in self.frequencies(threshold)]
+    def codes_of(self, kept: Collection[int]) -> tuple[int, int]:
+        """Return how many codes are behind these features, and how many of them are confirmed."""
+        counts = [self.features[pk] for pk in kept]
         return sum(count.codes for count in counts), sum(count.confirmed for count in counts)
 
 
@@ -45,13 +45,13 @@ def todays_codes(concepts: Collection[int]) -> QuerySet:
 
 
 def published_codes(concepts: Collection[int] | QuerySet) -> QuerySet[PublishedCode]:
-    """Without those of people who have been excluded since."""
+    """Return the words' published codes, without those of people who have been excluded since."""
     lists = FeatureList.objects.counted().filter(concept__in=concepts)
     return PublishedCode.objects.filter(concept__in=concepts, answer__feature_list__in=lists)
 
 
 def count_words(codes: QuerySet) -> dict[int, WordCount]:
-    """Of `todays_codes` or `published_codes`, by concept."""
+    """Count `todays_codes` or `published_codes`, by concept."""
     words: dict[int, WordCount] = defaultdict(WordCount)
     lists = Count("answer__feature_list", distinct=True)
     for concept, listers in codes.values_list("concept").annotate(listers=lists):
@@ -69,7 +69,7 @@ def count_words(codes: QuerySet) -> dict[int, WordCount]:
 
 
 def batches(listers: dict[int, int]) -> Iterator[list[int]]:
-    """The ids of these concepts in order, few enough at a time for one short transaction."""
+    """Yield the ids of these concepts in order, few enough at a time for one short transaction."""
     batch: list[int] = []
     size = 0
     for concept in sorted(listers):
@@ -80,3 +80,11 @@ def batches(listers: dict[int, int]) -> Iterator[list[int]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def held_back_pairs(codes: QuerySet) -> set[tuple[int, int]]:
+    """Return the pairs that only answers which may name a person gave. Their wording may hold the name."""
+    coded, held = codes.filter(feature__isnull=False), Q(answer__review__state__in=AnswerReview.HELD_BACK)
+    columns = ("concept", Coalesce("feature__merged_into_id", "feature_id"))
+    pairs = set(coded.filter(held).values_list(*columns))
+    return pairs and pairs - set(coded.exclude(held).values_list(*columns))

@@ -1,5 +1,8 @@
 """Publishes a new version of the sample. Each word changes at once and whole, in one of many short transactions."""
 
+from dataclasses import replace
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max, Q
@@ -8,9 +11,12 @@ from annotation.coding.codebook import delete_unused_features
 from annotation.coding.samples.entries import refresh_words
 from annotation.coding.samples.free_text import flag_answers
 from annotation.coding.samples.frequencies import batches, todays_codes
-from annotation.coding.samples.readiness import ready_words, usual_choices
+from annotation.coding.samples.readiness import Choices, ready_words, usual_choices
+from annotation.coding.samples.recounts import follow_up
+from annotation.coding.samples.rules import Estimator, WordEstimates, findings_of
 from annotation.coding.words import catch_up, change_settings
 from annotation.models import CodingJob, PublishedCode, Sample, SampleWord
+from annotation.models.coding import Rule
 from annotation.tasks.listing.words import lock_words
 from norms import bulk, jobs
 from norms.errors import UserError
@@ -34,8 +40,8 @@ _COPIED = (
 
 
 @transaction.atomic
-def publish_sample(*, project: Project, by: User | None, queue: bool = True, **given: int) -> Sample:
-    """`given` are fields of `Choices`; the others stay as they were. A version that is being stored is returned."""
+def publish_sample(*, project: Project, by: User | None, queue: bool = True, **given: Any) -> Sample:
+    """Start a new version, or return the one that is being stored. `given` are fields of `Choices`."""
     lock_project(project)
     versions = Sample.objects.filter(project=project)
     if under_way := versions.filter(state__in=ACTIVE_STATES).first():
@@ -59,7 +65,8 @@ def publish_sample(*, project: Project, by: User | None, queue: bool = True, **g
         coding=coding or {},
         **choices._replace(min_listers=min_listers)._asdict(),
     )
-    change_settings(project=project, by=by, listers_in_30=choices.listers_in_30, least_listers=choices.least_listers)
+    kept = {name: getattr(choices, name) for name in ("listers_in_30", "least_listers", "rule", "equate")}
+    change_settings(project=project, by=by, **kept)
     if queue:
         jobs.enqueue(sample)
     return sample
@@ -71,18 +78,32 @@ def store_sample(attempt: jobs.Attempt[Sample]) -> None:
     catch_up(project, however_many=True)
     waiting = ready_words(project, sample.min_listers).exclude(concept__in=sample.words.values("concept"))
     listers, done = dict(waiting.values_list("concept", "listers")), 0
+    estimates = _estimate(attempt) if sample.rule == Rule.ESTIMATE else None
     for concepts in batches(listers):
         attempt.progress("Publishing the words", done, len(listers))
-        _store_words(attempt, concepts)
+        _store_words(attempt, concepts, estimates)
         bulk.let_others_write()
         done += len(concepts)
     with attempt.finishing():
+        follow_up(project)  # for words whose lists changed while they were being estimated
         delete_unused_features(project)
         record(project, sample.created_by, f"published {sample}, with {counted(sample.words.count(), 'word')}")
 
 
+def _estimate(attempt: jobs.Attempt[Sample]) -> dict[int, WordEstimates]:
+    sample = attempt.job
+    concepts = list(ready_words(sample.project, sample.min_listers).values_list("concept", flat=True))
+    estimator = Estimator(sample.project, todays_codes, concepts, attempt.progress)
+    if findings := findings_of(sample):  # an earlier attempt has stored some words by them
+        return estimator.as_before(findings)
+    estimates, findings = estimator.for_choices(Choices(*(getattr(sample, name) for name in Choices._fields)))
+    sample.findings = replace(findings, accuracy=estimator.accuracy(findings)).stored()
+    attempt.save(findings=sample.findings)
+    return estimates
+
+
 @transaction.atomic
-def _store_words(attempt: jobs.Attempt[Sample], batch: list[int]) -> None:
+def _store_words(attempt: jobs.Attempt[Sample], batch: list[int], estimates: dict[int, WordEstimates] | None) -> None:
     sample, project = attempt.job, attempt.job.project
     lock_project(project)
     attempt.save()  # stops a worker that has been replaced
@@ -98,7 +119,7 @@ def _store_words(attempt: jobs.Attempt[Sample], batch: list[int]) -> None:
     PublishedCode.objects.filter(concept__in=concepts).delete()
     bulk.insert_rows(PublishedCode, _COPIED, list(todays_codes(concepts).order_by("pk").values_list(*_COPIED)))
     flag_answers(project, concepts)
-    refresh_words(project, concepts)
+    refresh_words(project, concepts, estimates)
 
 
 def _places(sample: Sample, concepts: list[int]) -> list[SetConcept]:

@@ -5,10 +5,12 @@ from typing import NamedTuple
 from django.db.models import Avg, Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Sum
 
 from annotation.models import CodingSettings, ListingWord, Sample, SampleWord
+from annotation.models.coding import Rule
 from annotation.tasks.listing.words import listing_words
+from norms.measures.threshold import LOWEST_THRESHOLD
 from norms.models import Project
 
-USUAL_MIN_LISTERS = 10
+USUAL_MIN_LISTERS: dict[str, int] = {Rule.ESTIMATE: 5, Rule.COUNT: 10}
 
 
 class Choices(NamedTuple):
@@ -18,6 +20,8 @@ class Choices(NamedTuple):
     least_listers: int
     min_listers: int
     verify_from: int
+    rule: str
+    equate: bool
 
     @property
     def settings(self) -> CodingSettings:
@@ -25,19 +29,22 @@ class Choices(NamedTuple):
 
     @property
     def fewest_listers(self) -> int:
-        """A word with fewer than the lowest threshold could have no feature."""
-        return max(self.min_listers, self.least_listers)
+        """By counting, a word with fewer than the lowest threshold could have no feature."""
+        return self.min_listers if self.rule == Rule.ESTIMATE else max(self.min_listers, self.least_listers)
 
 
 def usual_choices(project: Project) -> Choices:
-    """As last time. At first, a word needs ten listers, or as many as were asked for or could be had."""
+    """Choose as last time. At first, a word needs the usual number of lists, or as many as were asked for or had."""
     settings = CodingSettings.of(project)
-    in_30, least = settings.listers_in_30, settings.least_listers
-    if last := Sample.objects.filter(project=project).first():
-        return Choices(in_30, least, max(least, last.min_listers), last.verify_from)
-    asked = Min("wanted", filter=Q(wanted__gt=0), default=USUAL_MIN_LISTERS)
-    fewest = min(listing_words(project).aggregate(most=Max("listers", default=0), asked=asked).values())
-    return Choices(in_30, least, max(least, min(fewest, USUAL_MIN_LISTERS)), 0)
+    if last := Sample.objects.filter(project=project, rule=settings.rule).defer("findings").first():
+        fewest, verify_from = last.min_listers, last.verify_from
+    else:
+        usual = USUAL_MIN_LISTERS[settings.rule]
+        asked = Min("wanted", filter=Q(wanted__gt=0), default=usual)
+        fewest = min(usual, *listing_words(project).aggregate(most=Max("listers", default=0), asked=asked).values())
+        verify_from = Sample.objects.filter(project=project).values_list("verify_from", flat=True).first() or 0
+    threshold = settings.listers_in_30, settings.least_listers
+    return Choices(*threshold, max(LOWEST_THRESHOLD, fewest), verify_from, settings.rule, settings.equate)
 
 
 def listed_words(project: Project) -> QuerySet:
@@ -55,7 +62,7 @@ def unpublished_words(project: Project) -> QuerySet[ListingWord]:
         concept=OuterRef("concept"), is_current=True, in_set__listers=OuterRef("listers")
     )
     unchanged = published.exclude(concept__coding__edited_at__gt=F("published_at"))
-    return listing_words(project).filter(~Exists(unchanged), listers__gte=usual_choices(project).min_listers)
+    return listing_words(project).filter(~Exists(unchanged), listers__gte=usual_choices(project).fewest_listers)
 
 
 class Summary(NamedTuple):
@@ -71,7 +78,7 @@ class Summary(NamedTuple):
 
 
 def summarise(words: QuerySet[SampleWord]) -> Summary:
-    """Of a version's words, or of `SampleWord.objects.standing`."""
+    """Sum up a version's words, or `SampleWord.objects.standing`."""
     summed = ("lists", "pairs", "codes", "confirmed", "codes_of_pairs", "confirmed_of_pairs")
     found = words.annotate(lists=F("in_set__listers")).aggregate(
         Count("pk"), Min("lists"), Max("lists"), Avg("coverage"), *(Sum(name) for name in summed)

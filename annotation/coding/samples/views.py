@@ -9,10 +9,10 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotation.coding.samples import recounts
 from annotation.coding.samples.forms import ANSWERS_A_PAGE, PublishForm, ReviewForm
 from annotation.coding.samples.free_text import published_answers, review_answers, unread_answers
-from annotation.coding.samples.preview import preview_publishing
+from annotation.coding.samples.preview import latest_preview
 from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import Choices, summarise, unpublished_words, usual_choices
-from annotation.coding.words import catch_up
+from annotation.coding.samples.rules import findings_of
 from annotation.models import AnswerReview, Sample, SampleWord
 from norms.access import Request, requires
 from norms.labels import label_key
@@ -31,10 +31,13 @@ def publish(request: Request, project: Project) -> HttpResponse:
         return redirect("sample", project.slug)
     form = PublishForm(request.GET, usual)
     context: dict = {"form": form, "has_lists": project.listing_words.filter(listers__gt=0).exists()}
-    context["recounting"] = catch_up(project)
-    if form.is_valid() and not context["recounting"]:
-        preview = preview_publishing(project, Choices(**form.cleaned_data))
-        context |= {"preview": preview, "page": page_of(request, preview.rows)}
+    if form.is_valid():
+        choices = Choices(**form.cleaned_data)
+        # A page that waits for its figures starts no more work, or it would never stop while people answer.
+        preview, job = latest_preview(project, choices, renew="waiting" not in request.GET)
+        context |= {"preview": preview, "job": job}
+        if preview:
+            context |= {"questions": preview.questions(choices.verify_from), "page": page_of(request, preview.rows)}
     return render(request, "coding/samples/publish.html", context)
 
 
@@ -51,13 +54,16 @@ def sample(request: Request, project: Project) -> HttpResponse:
     sizes = {"word_count": Count("words"), "lists": Sum("words__in_set__listers"), "pairs": Sum("words__pairs")}
     context = {
         "latest": latest,
+        "findings": findings_of(latest) if latest else None,
         "summary": summarise(words),
         "listed": summarise(words.filter(in_set__stands=True)).pairs,
         "changed": unpublished_words(project).count(),
         "unread": unread_answers(project).count(),
         "two_sources": recounts.with_two_sources(project).count(),
         "query": query,
-        "page": page_of(request, shown.select_related("concept", "sample").order_by("concept__key")),
+        "page": page_of(
+            request, shown.select_related("concept", "sample").defer("sample__findings").order_by("concept__key")
+        ),
         "versions": versions.annotate(**sizes).order_by("-version"),
     }
     return render(request, "coding/samples/sample.html", context)

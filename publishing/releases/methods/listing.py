@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
-from annotation.audits.results import coder_agreements
+from annotation.audits.results import OUTGROWN, coder_agreements, reported_accuracy
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.readiness import summarise
-from annotation.models import FeatureList, Sample, SampleWord
+from annotation.coding.samples.rules import Findings, findings_of
+from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
+from annotation.models.coding import Rule
 from norms.formats.report import counted
+from norms.models import Project
 from norms.sets.listers import STANDARD_LISTERS, Listers
-from publishing.paper import joined, span, were
+from publishing.fitness.results import estimate
+from publishing.paper import correlation, joined, span, were
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.references import Bibliography, typed_reference, vector_references
 
@@ -62,13 +66,17 @@ def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if not (words := SampleWord.objects.current(facts.project)).exists():
         return
     summary = summarise(words)
-    if published_codes(words.values("concept")).filter(chosen_by_model=True).exists():
+    codes = published_codes(words.values("concept"))
+    if codes.filter(chosen_by_model=True).exists():
         reports = Sample.objects.filter(pk__in=words.values("sample")).values_list("coding", flat=True)
         encoders = sorted({report["encoder"] for report in reports if report.get("encoder")})
         cited = bibliography.cite(*(reference for name in encoders for reference in vector_references(name)))
         using = f", using the text encoder {joined(encoders)}{cited}" if encoders else ""
         yield (
-            "Answers were split, cleaned and grouped into features automatically, by average-link clustering of "
+            "Answers were split and coded automatically: each part took a known feature that fitted its wording and "
+            f"the word, and the rest were grouped into new features by clustering sentence embeddings{using}."
+            if codes.filter(coder__isnull=False).exists()
+            else "Answers were split, cleaned and grouped into features automatically, by average-link clustering of "
             f"sentence embeddings{using}."
         )
     if not summary.share_confirmed:
@@ -77,28 +85,46 @@ def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
         yield "A person confirmed or chose every code."
     else:
         of_pairs = summary.share_confirmed_of_pairs
-        behind = "" if of_pairs is None else f", and {of_pairs:.1%} of those of the pairs that reach the threshold"
+        behind = "" if of_pairs is None else f", and {of_pairs:.1%} of those of the pairs in the norms"
         yield f"A person confirmed or corrected {summary.share_confirmed:.1%} of the codes{behind}."
+    if summary.share_confirmed != 1:
+        yield from _audit(facts.project, summary.share_confirmed or 0, codes)
     for agreement in coder_agreements(facts.project):
-        kappa = "" if agreement.kappa is None else f" (Cohen’s kappa {agreement.kappa:.2f})"
+        kappa = "" if agreement.kappa is None else f" (kappa {agreement.kappa:.2f}, with chance taken within words)"
         yield (
             f"A second coder coded a random {counted(agreement.texts, 'different answer')} blind, and agreed on "
             f"{agreement.share:.1%}{kappa}."
         )
 
 
+def _audit(project: Project, share_confirmed: float, codes: QuerySet[PublishedCode]) -> Iterator[str]:
+    accuracy = reported_accuracy(project)
+    if accuracy is None or accuracy.overall is None:
+        yield f"The accuracy of the {'other ' * bool(share_confirmed)}codes was not measured."
+        return
+    share, interval = estimate(accuracy.overall, "share")
+    population, unchecked = accuracy.audit.population or 0, codes.filter(is_confirmed=False).count()
+    later = f", before there were {unchecked:,}" if unchecked > OUTGROWN * population else ""
+    yield (
+        f"A person coded blind a random {accuracy.judged:,} of {counted(population, 'unchecked code')}{later}, and "
+        f"chose the same feature for {share}, 95% CI {interval}."
+    )
+
+
 def frequencies(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if not (words := SampleWord.objects.current(facts.project)).exists():
         return
-    rules = sorted(words.values_list("sample__listers_in_30", "sample__least_listers").annotate(Count("pk")))
+    by_count = words.filter(sample__rule=Rule.COUNT)
+    rules = sorted(by_count.values_list("sample__listers_in_30", "sample__least_listers").annotate(Count("pk")))
     thresholds = [
-        _threshold(in_30, least) + f" (for {counted(count, 'word')})" * (len(rules) > 1)
+        _threshold(in_30, least) + f" (for {counted(count, 'word')})" * (count < words.count())
         for in_30, least, count in rules
     ]
-    yield (
-        "A feature’s production frequency is the number of different people who listed it, and it was kept if that "
-        f"was {joined(thresholds)}."
-    )
+    kept = f", and it was kept if that was {joined(thresholds)}" if thresholds else ""
+    yield f"A feature’s production frequency is the number of different people who listed it{kept}."
+    for sample in Sample.objects.filter(pk__in=words.values("sample")).order_by("version"):
+        if findings := findings_of(sample):
+            yield from _estimates(findings, words.filter(sample=sample))
     if aside := words.filter(in_set__stands=False).count():
         yield f"For {counted(aside, 'concept')} that a source lists too, the source’s rows stand in the norms."
     if replaced := words.filter(in_set__stands=True, concept__added=False).count():
@@ -108,6 +134,42 @@ def frequencies(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str
         yield (
             "Since samples differ in size, measures that compare concepts use the share of listers; a source that "
             f"states no size is taken to have had {STANDARD_LISTERS}."
+        )
+
+
+def _estimates(findings: Findings, words: QuerySet[SampleWord]) -> Iterator[str]:
+    reference, threshold = findings.reference, f"{findings.threshold:g}"
+    sizes = Counter(min(max(listers - reference, -1), 1) for listers in words.values_list("in_set__listers", flat=True))
+    if sizes[-1]:
+        yield (
+            f"For the {counted(sizes[-1], 'word')} with fewer than {reference} listers, we also estimated how many of "
+            f"{reference} people would have listed each pair that somebody had, by empirical Bayes from its count and "
+            f"from other words’ features. Each word kept its likeliest pairs, as many as were expected to "
+            f"reach {threshold}."
+        )
+    if sizes[0]:
+        yield f"The {counted(sizes[0], 'word')} with {reference} listers kept the pairs that {threshold} or more gave."
+    if sizes[1]:
+        yield (
+            f"The {counted(sizes[1], 'word')} with more listers kept as many pairs as reach {threshold} in random "
+            f"subsamples of {reference}."
+        )
+    if sizes[-1] and (accuracy := findings.accuracy):
+        yield (
+            f"With a quarter of the listers hidden ({counted(accuracy.words, 'word')}), the estimates matched their "
+            f"counts at a mean cosine of {correlation(accuracy.cosine_of_estimates)}, against "
+            f"{correlation(accuracy.cosine_of_counts)} for the other listers’ own counts, and {accuracy.coverage:.0%} "
+            "of the hidden counts lay in their 95% intervals."
+        )
+    elif sizes[-1]:
+        yield "There were too few lists to measure the accuracy of the estimates."
+    if (bridge := findings.bridge) and findings.is_equated and bridge.equated and bridge.equated_threshold:
+        interval = estimate(bridge.equated_threshold)[1]
+        yield (
+            f"That threshold (95% CI {interval}) was equated on {counted(len(bridge.words), 'word')} that the imported "
+            f"norms have too, with {bridge.known_features:.1f} features on average. It gave them "
+            f"{bridge.equated.features:.1f}, where {findings.usual_threshold:g} gave "
+            f"{bridge.as_it_stands.features:.1f}."
         )
 
 
