@@ -109,7 +109,7 @@ class PairOptions(Schema):
     raw: bool = False
 
 
-class Preview(Schema):
+class ExportPreview(Schema):
     columns: list[str]
     rows: list[list[Any]] = Field(description="The first few.")
     notes: list[str] = Field(description="Why the file is empty, which words it leaves out, and whose terms apply.")
@@ -153,7 +153,7 @@ def download_export(
     return attachment(export_project(researched(request, slug), format, _options(request, options)))
 
 
-@router.get("/exports/{format}/preview", response=Preview, tags=["Exports"])
+@router.get("/exports/{format}/preview", response=ExportPreview, tags=["Exports"])
 def preview_file(
     request: Request,
     slug: Path[str],

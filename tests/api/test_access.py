@@ -42,6 +42,7 @@ RULES = {
     "review_free_text": (Role.ADMIN, None),
     "list_suggestions": (Role.RESEARCHER, None),
     "add_suggestions": (Role.RESEARCHER, {"source": "Mine", "suggestions": [{"concept": "dog", "feature": "digs"}]}),
+    "delete_suggestion": (Role.RESEARCHER, None),
     "suggest_from_project": (Role.RESEARCHER, {"project": "other"}),
     "get_acceptance": (Role.RESEARCHER, None),
     "list_suggestion_sources": (Role.RESEARCHER, None),

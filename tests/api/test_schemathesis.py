@@ -131,6 +131,7 @@ def fill(api, project, cast):
         "verdicts/{id}/ruling": {"verdict": True},
         "fitness/calibration": {"size": 2},
         "fitness/ratings": {"name": "Theirs", "pairs": RATINGS},
+        "rdm": {"words": ["dog", "cat", "pear"]},
         "word-pairs": {"file": b"prime,target\ndog,cat\n"},
         "releases": {"name": "second"},
     }

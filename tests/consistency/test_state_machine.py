@@ -65,6 +65,7 @@ TOUR = [
     ("exclude_or_erase_lister", {"person": 1, "erase": True}),
     ("undo_coding", {"word": 1}),
     ("draw_or_end_a_calibration_sample", {"seed": 0}),
+    ("delete_a_phrase", {"phrase": 0}),
     ("remove_suggestions", {"source": 0}),
     ("import_lists_for_a_lookalike", {"word": "dogs", "same": True}),
     ("restrict_or_free_a_source", {"source": 0}),
