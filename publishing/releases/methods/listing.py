@@ -139,7 +139,7 @@ def frequencies(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str
 
 def _estimates(findings: Findings, words: QuerySet[SampleWord]) -> Iterator[str]:
     reference, threshold = findings.reference, f"{findings.threshold:g}"
-    sizes = Counter(min(max(listers - reference, -1), 1) for listers in words.values_list("in_set__listers", flat=True))
+    sizes = Counter((word.listers > reference) - (word.listers < reference) for word in words.only("in_set"))
     if sizes[-1]:
         yield (
             f"For the {counted(sizes[-1], 'word')} with fewer than {reference} listers, we also estimated how many of "
