@@ -14,7 +14,7 @@ _PAGE_CACHE_KIB = 12_000
 
 
 @contextmanager
-def one_moment(progress: Progress = silent) -> Iterator[Progress]:
+def snapshot_read(progress: Progress = silent) -> Iterator[Progress]:
     """Every query inside sees the same data, whatever others write meanwhile. Nothing may be written inside.
 
     A job stores its progress in the database, so this yields a `progress` that reports from another connection.

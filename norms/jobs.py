@@ -83,7 +83,7 @@ def perform(job: Job, listener: Progress = silent) -> None:
     attempt = Attempt(job, listener)
     try:
         with _beating(attempt):
-            import_string(job.performer)(attempt)
+            import_string(job.job_handler)(attempt)
     except Stopped:
         pass
     except SystemExit:

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Count, Max, Sum, Value
 from django.db.models.functions import Coalesce, NullIf
 
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.measures import Measures
 from norms.measures.pairs import binary_measures, listed_measures, pair_array
 from norms.models import Entry, Origin, Project, SetConcept
@@ -23,7 +23,7 @@ class ProjectMeasures(NamedTuple):
 
 
 def true_pairs(project: Project) -> np.ndarray:
-    """Return each true pair once, as `pair_array` gives them. Call it inside `one_moment`."""
+    """Return each true pair once, as `pair_array` gives them. Call it inside `snapshot_read`."""
     types = dict(project.features.values_list("pk", "type"))
     entries = Entry.objects.current(project).filter(is_true=True)
     rows = entries.values_list("concept", "feature", "norm_set", "frequency", "type", "origin")
@@ -36,7 +36,7 @@ def true_pairs(project: Project) -> np.ndarray:
 
 def remembered_measures(project: Project) -> ProjectMeasures:
     """Return the measures, which are kept until the entries, the numbers of listers or the history change."""
-    with one_moment():
+    with snapshot_read():
         entries = Entry.objects.current(project).aggregate(Count("pk"), Sum("pk"), Sum("frequency"))
         listers = SetConcept.objects.filter(norm_set__project=project).aggregate(Sum("listers"))
         history = project.events.aggregate(Max("pk"), Max("at"))

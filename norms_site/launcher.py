@@ -14,7 +14,7 @@ from django.conf import settings
 
 from norms.errors import UserError
 from norms_site.processes import Child, child_environment, keep_alive, stop_request, stopping_together
-from norms_site.worker import keeping_house, start_celery
+from norms_site.worker import maintenance, start_celery
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 DEFAULT_JOBS = 2
@@ -39,7 +39,7 @@ def run_site(host: str, port: int, processes: int, when_ready: Callable[[], None
     _allow_host(host)
     celery = start_celery(DEFAULT_JOBS)
     children = [Child("web server", web_command(host, port, processes), grace_seconds=4), celery]
-    with stopping_together(children), keeping_house(celery):
+    with stopping_together(children), maintenance(celery):
         if _becomes_healthy(local_url(host, port), children, stop):
             # In a thread, since a text browser or a slow desktop holds on to its caller.
             threading.Thread(target=when_ready, daemon=True).start()
@@ -49,7 +49,7 @@ def run_site(host: str, port: int, processes: int, when_ready: Callable[[], None
 def run_worker(jobs: int) -> None:
     stop = stop_request()
     celery = start_celery(jobs)
-    with stopping_together([celery]), keeping_house(celery):
+    with stopping_together([celery]), maintenance(celery):
         keep_alive([celery], stop)
 
 

@@ -10,7 +10,7 @@ from norms.models import Job
 class PredictionRequest(Job):
     """Predicting may need a text encoder, which only a worker loads."""
 
-    performer = "norms_site.api.actions.predict"
+    job_handler = "norms_site.api.actions.predict"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
     words = models.JSONField()

@@ -1,6 +1,6 @@
-"""A Celery worker, and the housekeeping that goes with it.
+"""A Celery worker, and the maintenance that goes with it.
 
-The housekeeping runs in the worker's parent, so that it goes on while Celery is busy, and so that Celery's pool never
+The maintenance runs in the worker's parent, so that it goes on while Celery is busy, and so that Celery's pool never
 forks from a process that holds a database connection in another thread.
 """
 
@@ -65,7 +65,7 @@ class Heartbeat:
 
 
 @contextmanager
-def keeping_house(celery: Child) -> Iterator[None]:
+def maintenance(celery: Child) -> Iterator[None]:
     heartbeat, ended = Heartbeat(celery), threading.Event()
 
     def repeat(seconds: float, *chores: Callable[[], None]) -> None:
@@ -105,7 +105,7 @@ def _try(chore: Callable[[], None]) -> None:
         logger.warning("The worker cannot use the database, and will try again: %s", str(error).partition("\n")[0])
         connection.close()
     except Exception:
-        logger.exception("Housekeeping failed, and will be tried again.")
+        logger.exception("Maintenance failed, and will be tried again.")
 
 
 def _tidy() -> None:

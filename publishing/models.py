@@ -30,7 +30,7 @@ _CHANGE_IN_PARTS: list[type[Job]] = [Recount, Sample, SampleRecount]
 class Release(Job):
     """A named, frozen zip of the norms. It has a file only once it is done, and that file never changes."""
 
-    performer = "publishing.releases.actions.build_release"
+    job_handler = "publishing.releases.actions.build_release"
     keeps_the_norms = True
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
@@ -87,7 +87,7 @@ def whole_releases(project: Project) -> models.QuerySet[Release]:
 class PredictionFile(Job):
     """A project's latest export of predictions. The worker writes it, since a model may need the text encoder."""
 
-    performer = "publishing.exports.predictions.write_predictions"
+    job_handler = "publishing.exports.predictions.write_predictions"
 
     top = models.PositiveSmallIntegerField()
     raw = models.BooleanField(default=False)
@@ -112,7 +112,7 @@ class PredictionFile(Job):
 class FitnessReport(Job):
     """The figures of the fitness report, as the worker last calculated them."""
 
-    performer = "publishing.fitness.reports.keep_figures"
+    job_handler = "publishing.fitness.reports.keep_figures"
 
     # See `publishing.fitness.reading` for these two.
     format = models.PositiveSmallIntegerField(default=0)

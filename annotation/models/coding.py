@@ -247,7 +247,7 @@ class DuplicatePair(models.Model):
 
 
 class DuplicateSearch(Job):
-    performer = "annotation.coding.duplicates.search_duplicates"
+    job_handler = "annotation.coding.duplicates.search_duplicates"
 
     class Meta:
         ordering = ["-id"]
@@ -264,7 +264,7 @@ class DuplicateSearch(Job):
 class CodingJob(Job):
     """The worker proposes codes for the words that await them, or for every word that has groups to check."""
 
-    performer = "annotation.coding.proposing.propose_codes"
+    job_handler = "annotation.coding.proposing.propose_codes"
 
     every_word = models.BooleanField(default=False)
     report = models.JSONField(default=dict)

@@ -46,7 +46,7 @@ class Picture(models.Model):
 class PictureUpload(Job):
     """A zip of pictures that are named by word."""
 
-    performer = "annotation.pictures.archives.add_pictures"
+    job_handler = "annotation.pictures.archives.add_pictures"
 
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     # Only until the job ends.

@@ -22,7 +22,7 @@ class Round(Job):
         INFORMATIVE = "informative", "Most informative first"
         DISTINGUISHING = "distinguishing", "Those that tell a word from its neighbours"
 
-    performer = "annotation.tasks.verifying.rounds.proposing.propose"
+    job_handler = "annotation.tasks.verifying.rounds.proposing.propose"
 
     run = models.ForeignKey(Run, models.RESTRICT, related_name="rounds")
     number = models.PositiveIntegerField(null=True)

@@ -12,7 +12,7 @@ from norms.models.jobs import ACTIVE_STATES
 class Sample(Job):
     """One version of the coded lists, as published into the norms. The worker stores it a few words at a time."""
 
-    performer = "annotation.coding.samples.publishing.store_sample"
+    job_handler = "annotation.coding.samples.publishing.store_sample"
 
     version = models.PositiveIntegerField()
     norm_set = models.OneToOneField(NormSet, models.CASCADE, related_name="sample")
@@ -135,7 +135,7 @@ class AnswerReview(models.Model):
 class SampleRecount(Job):
     """Brings the entries of the published words that await it into line with their codes."""
 
-    performer = "annotation.coding.samples.recounts.perform_recount"
+    job_handler = "annotation.coding.samples.recounts.perform_recount"
 
     def __str__(self) -> str:
         return f"recount of the sample of {self.project}"

@@ -120,7 +120,7 @@ class WriteIn(models.Model):
 class Assessment(Job):
     """The quality figures of a project with too many votes to count while its page loads."""
 
-    performer = "annotation.tasks.verifying.quality.summary.assess"
+    job_handler = "annotation.tasks.verifying.quality.summary.assess"
 
     report = models.JSONField(default=dict)
 
@@ -138,7 +138,7 @@ class Assessment(Job):
 class Recount(Job):
     """Brings many pairs into line with a new rule or, where it names a rater, with their exclusion or return."""
 
-    performer = "annotation.tasks.verifying.recounts.perform_recount"
+    job_handler = "annotation.tasks.verifying.recounts.perform_recount"
 
     rater = models.ForeignKey(Rater, models.CASCADE, null=True, related_name="+")
 

@@ -24,7 +24,7 @@ class SpellingFlag(models.Model):
 class WordCheck(Job):
     """Finds the new words that the model is likely to serve badly."""
 
-    performer = "annotation.words.poorly_served.perform_check"
+    job_handler = "annotation.words.poorly_served.perform_check"
 
     # What it was asked for: see `poorly_served.latest_checks`. Emptied when a word is corrected.
     inputs = models.JSONField(default=list)

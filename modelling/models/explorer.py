@@ -16,7 +16,7 @@ class Calculation(Job):
         SCORES = "scores"
         MAP = "map"
 
-    performer = "modelling.explorer.calculations.calculate"
+    job_handler = "modelling.explorer.calculations.calculate"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="+")
     kind = models.CharField(max_length=20, choices=Kind)

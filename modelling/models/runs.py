@@ -26,7 +26,7 @@ def confidence_sample_from(confidences: Iterable[Sequence[float]]) -> list[list[
 class Run(Job):
     """One training of one model on one snapshot of the norms."""
 
-    performer = "modelling.runs.actions.train"
+    job_handler = "modelling.runs.actions.train"
     keeps_the_norms = True
 
     number = models.PositiveIntegerField()
@@ -95,7 +95,7 @@ class Run(Job):
 class HeldOutCheck(Job):
     """Measures a run's accuracy after its model is ready, so that the first questions need not wait for it."""
 
-    performer = "modelling.runs.checks.perform_check"
+    job_handler = "modelling.runs.checks.perform_check"
 
     run = models.OneToOneField(Run, models.CASCADE, related_name="held_out_check")
 
@@ -135,7 +135,7 @@ class Setup(models.Model):
 class Simulation(Job):
     """A study played through with simulated raters. It changes nothing in the project."""
 
-    performer = "modelling.simulations.actions.simulate"
+    job_handler = "modelling.simulations.actions.simulate"
 
     model_names = models.JSONField(default=list)
     settings = models.JSONField(default=dict)

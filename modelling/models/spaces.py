@@ -16,7 +16,7 @@ from norms.models import Job
 class ProjectSpace(Job):
     """A vector space on a project's list, and the work of getting it ready."""
 
-    performer = "modelling.project_spaces.preparing.prepare"
+    job_handler = "modelling.project_spaces.preparing.prepare"
 
     class Kind(models.TextChoices):
         NAMED = "named"
@@ -85,7 +85,7 @@ class Encoding(models.Model):
 
 
 class SpaceComparison(Job):
-    performer = "modelling.project_spaces.comparisons.compare"
+    job_handler = "modelling.project_spaces.comparisons.compare"
 
     # Pairs of title and name, so that a comparison outlasts a space's removal.
     spaces = models.JSONField()
@@ -106,7 +106,7 @@ class SpaceComparison(Job):
 class VectorDownload(Job):
     """The first start's download of the default word vectors. A site has one at most, which no project owns."""
 
-    performer = "modelling.project_spaces.vector_download.fetch_vectors"
+    job_handler = "modelling.project_spaces.vector_download.fetch_vectors"
 
     project = None  # type: ignore[assignment]
 

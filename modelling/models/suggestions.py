@@ -81,7 +81,7 @@ class Suggestion(models.Model):
 class SuggestionJob(Job):
     """Asks the site's language model for the lists that the project lacks."""
 
-    performer = "modelling.suggestions.asking.perform_job"
+    job_handler = "modelling.suggestions.asking.perform_job"
 
     source = models.ForeignKey(SuggestionSource, models.CASCADE, related_name="jobs")
     samples = models.PositiveSmallIntegerField()

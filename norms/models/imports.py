@@ -35,7 +35,7 @@ class Upload(Job):
         NORMS = "norms"
         JUDGEMENTS = "judgements"
 
-    performer = "workflows.importing.uploads.perform_upload"
+    job_handler = "workflows.importing.uploads.perform_upload"
 
     kind = models.CharField(max_length=20, default=Kind.NORMS.value)  # a key of `workflows.importing.kinds.KINDS`
     name = models.CharField(max_length=255)

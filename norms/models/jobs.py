@@ -27,7 +27,7 @@ class Job(models.Model):
     """Long work. This row, not the broker's message, is the record of it: see `norms.jobs`."""
 
     # The dotted path of the function that does the work. It is given a `norms.jobs.Attempt`.
-    performer: ClassVar[str]
+    job_handler: ClassVar[str]
     # Whether its result holds the norms for good, so that no import before it can be taken back.
     keeps_the_norms: ClassVar[bool] = False
 

@@ -9,7 +9,7 @@ from ninja import Field, File, Form, Path, Query, Router, Schema, Status, Upload
 from ninja.errors import ValidationError
 
 from norms.access import Request
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats import WordList
 from norms.formats.word_pairs import parse_word_pairs
@@ -197,7 +197,7 @@ def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
     """1 − the cosine between these words, in their order, with the noise ceiling. Nothing is stored."""
     project = researched(request, slug)
     options = ExportOptions(words=_word_list(body.words), values=body.values, feature_type=tuple(body.feature_type))
-    with one_moment():
+    with snapshot_read():
         rdm = rdm_of(project, options)
     ceiling = rdm.noise_ceiling()
     return {

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Model
 from django.utils import timezone
 
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.formats.writers.files import whole_file
 from norms.progress import Progress, silent
 from norms.version import VERSION
@@ -29,7 +29,7 @@ def write_backup(path: Path, progress: Progress = silent) -> dict[str, Any]:
         whole_file(path, private=True) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        with one_moment():
+        with snapshot_read():
             manifest |= {"created": timezone.now().isoformat(), "migrations": applied_migrations(), "tables": {}}
             models = models_at(manifest["migrations"])
             for done, model in enumerate(models):

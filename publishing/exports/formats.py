@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from django.utils.text import slugify
 
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.formats.writers.table import Table
@@ -287,7 +287,7 @@ def preview_export(project: Project, format: str, options: ExportOptions = NO_OP
     """Return a file's first rows, and what to know about it: why it is empty, or which words it leaves out."""
     chosen, options = _checked(project, format, options)
     notes, table = [DEMO_WARNING] if project.is_demo else [], None
-    with one_moment():
+    with snapshot_read():
         if chosen.table and not chosen.needs_worker:
             columns, rows = chosen.table(project, options)
             table = Table(columns, list(islice(rows, PREVIEW_ROWS)))
@@ -308,7 +308,7 @@ def _why_empty(project: Project, format: Format, options: ExportOptions) -> str:
 
 def _as_text(format: Format, project: Project, options: ExportOptions) -> Iterator[bytes]:
     assert format.table, "a format has a table or a writer"
-    with one_moment():
+    with snapshot_read():
         table = marked(format.table(project, options), project)
         yield from write_delimited(table, separator="," if format.extension == "csv" else "\t", raw=options.raw)
 
@@ -324,7 +324,7 @@ def _checked(project: Project, format: str, options: ExportOptions) -> tuple[For
             others = ", ".join(name for name, other in FORMATS.items() if option in other.options)
             raise UserError(f"The format {format} has no {option.replace('_', '-')} option, which is for: {others}.")
     if chosen.check:
-        with one_moment():
+        with snapshot_read():
             chosen.check(project, options)
     return chosen, _for_whole_set(project, options) if options.set else options
 

@@ -136,7 +136,7 @@ RDM_BASES: dict[str, Callable[[Project, np.ndarray], Basis]] = {"frequency": _fr
 
 
 def rdm_of(project: Project, options: ExportOptions) -> Rdm:
-    """Call it inside `one_moment`."""
+    """Call it inside `snapshot_read`."""
     if options.values and options.values not in RDM_BASES:
         raise UserError(f"An RDM has no {quoted(options.values)} values: choose from {', '.join(RDM_BASES)}.")
     pairs, lookup = true_pairs(project), concept_lookup(project)

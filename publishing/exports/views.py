@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from modelling.models import Setup
 from norms.access import Request, requires
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats.report import without_flags
 from norms.labels import spaced
@@ -53,7 +53,7 @@ def preview(request: Request, project: Project, format: str) -> HttpResponse:
     try:
         options = _options(request, format)
         found = preview_export(project, format, options)
-        with one_moment():
+        with snapshot_read():
             shown = _VIEWS.get(format, _first_rows)(project, options, found)
         context = {"notes": found.notes, "can_download": not found.is_empty, **shown}
     except UserError as error:

@@ -5,7 +5,7 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO
 
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats.writers.delimited import CHUNK_SIZE
 from norms.formats.writers.table import Column, Row, Table
@@ -21,7 +21,7 @@ def workbook(project: Project, options: ExportOptions) -> Iterator[bytes]:
     """A workbook cannot be sent before it is complete, so it is put together in a temporary file."""
     file = TemporaryFile()  # noqa: SIM115  (`_read_once` closes it)
     try:
-        with one_moment():
+        with snapshot_read():
             _check_size(project, options)
             norms = marked(long_table(project, options), project)
             codebook = _notes("column", "meaning", [(column.name, column.description) for column in norms.columns])

@@ -1,4 +1,4 @@
-"""A project's records as the report's statistics want them. Call these inside `one_moment`."""
+"""A project's records as the report's statistics want them. Call these inside `snapshot_read`."""
 
 import hashlib
 

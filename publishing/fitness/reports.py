@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from annotation.models import PublishedCode, SampleWord
 from annotation.tasks.listing.words import DEFAULT_LISTERS
 from norms import jobs
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.formats.report import counted
 from norms.measures.fitness.report import Fitness
 from norms.models import Entry, JobState, Project
@@ -33,7 +33,7 @@ class Figures(NamedTuple):
 
 def latest_figures(project: Project, *, renew: bool = True) -> Figures:
     """For a page, which must not wait. `renew`: have the worker calculate them again if they are out of date."""
-    with one_moment():
+    with snapshot_read():
         state = fingerprint(project)
         if _is_small(project):
             return Figures(_calculated(project, state), is_current=True)
@@ -47,7 +47,7 @@ def latest_figures(project: Project, *, renew: bool = True) -> Figures:
 
 def current_fitness(project: Project) -> Fitness:
     """For a file, which is never out of date: the kept figures if they still hold, or else new ones."""
-    with one_moment():
+    with snapshot_read():
         state, kept = fingerprint(project), _kept(project)
         if kept and kept.fingerprint == state:
             return _json().validate_python(kept.figures)
@@ -56,7 +56,7 @@ def current_fitness(project: Project) -> Fitness:
 
 def keep_figures(attempt: jobs.Attempt[FitnessReport]) -> None:
     report = attempt.job
-    with one_moment(attempt.progress) as progress:
+    with snapshot_read(attempt.progress) as progress:
         state, fitness = fingerprint(report.project), calculate(report.project, progress)
     with attempt.finishing(format=FORMAT, fingerprint=state, figures=_json().dump_python(fitness, mode="json")):
         report.project.fitnessreports.filter(pk__lt=report.pk).delete()

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
 from norms import jobs
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.history import record
 from norms.models import Entry, Project
@@ -67,7 +67,7 @@ def _refuse_empty(project: Project, options: ExportOptions) -> None:
 def build_release(attempt: jobs.Attempt[Release]) -> None:
     release = attempt.job
     with TemporaryFile() as file:
-        with one_moment(attempt.progress) as progress:
+        with snapshot_read(attempt.progress) as progress:
             summary = write_package(release, file, progress)
         size = file.tell()
         file.seek(0)

@@ -39,7 +39,7 @@ class DesignUse(NamedTuple):
 
 
 class ReleaseFacts:
-    """`norms` counts the rows that the release holds, and the rest the whole study. Read it inside `one_moment`."""
+    """`norms` counts the rows that the release holds, and the rest the whole study. Read it inside `snapshot_read`."""
 
     def __init__(self, project: Project, options: ExportOptions = NO_OPTIONS) -> None:
         self.project, self.options = project, options

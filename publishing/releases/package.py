@@ -167,7 +167,7 @@ def release_options(release: Release) -> ExportOptions:
 
 
 def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict[str, Any]:
-    """Write the zip, and return what the release's page shows. Call it inside `one_moment`."""
+    """Write the zip, and return what the release's page shows. Call it inside `snapshot_read`."""
     project = Project.objects.get(pk=release.project_id)
     options = release_options(release)
     parts = [part for part in _PARTS if part.belongs_in(project, options)]

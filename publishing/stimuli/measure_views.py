@@ -13,7 +13,7 @@ from django_tables2 import Table as PageTable
 
 from norms.access import Request, requires
 from norms.browsing import tables
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.formats.writers.table import Table, rounded
 from norms.forms import valid
 from norms.models import Project, Role
@@ -69,7 +69,7 @@ def _list(
     """Show a list. Its measures are worked out only once someone asks to filter by one."""
     table, form = layout(search.qs), None
     if "measure" in request.GET:
-        with one_moment():
+        with snapshot_read():
             columns, rows = measured(request.project, NO_OPTIONS)
             measures = Table(columns, list(rows))
         if choices := measure_choices(measures):

@@ -8,7 +8,7 @@ from django.http import HttpResponseBase
 from django.shortcuts import render
 
 from norms.access import Request, requires
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats import limits
 from norms.formats.report import without_flags
@@ -92,7 +92,7 @@ def word_pairs(request: Request, project: Project) -> HttpResponseBase:
 
 
 def _found(project: Project, options: ExportOptions) -> dict[str, Any]:
-    with one_moment():
+    with snapshot_read():
         pairs = concept_pairs(project, options)
     if options.pairs:
         rows = (pair for pair, _ in pairs.of_list(options.pairs, cosine_range(options)))
