@@ -8,7 +8,7 @@ import pandas as pd
 
 from norms.errors import UserError
 from norms.formats import NormTable
-from norms.formats.answers import parse_coded_answers
+from norms.formats.coded_lists import parse_coded_lists
 from norms.formats.report import listing
 from norms.formats.word_pairs import parse_ratings
 from norms.labels import label_key
@@ -90,9 +90,9 @@ def _recollection(table: NormTable, imported: dict[str, int], features: _Numbers
 
 
 def _coded_lists(lists: Norms) -> CodedLists:
-    answers, warnings = parse_coded_answers(bytes_of(lists))
+    answers, warnings = parse_coded_lists(bytes_of(lists))
     warn(warnings)
-    frame = pd.DataFrame(answers)
+    frame = pd.DataFrame(answers, columns=["concept", "participant", "feature"])
     return CodedLists(
         concepts=pd.factorize(frame["concept"])[0],
         lists=frame.groupby(["concept", "participant"], sort=False).ngroup().to_numpy(),

@@ -51,12 +51,13 @@ def next_screen(request: Request, rater: Rater, task: Task) -> HttpResponse:
     assignment = leases.next_assignment(rater=rater, design=design, wish=wish)
     if leases.leaves_task(rater, assignment):
         return JsonResponse({"status": "reload"})
+    reply: dict[str, Any] = {"status": assignment}
+    if not isinstance(assignment, NoWork):
+        reply = {"status": "ok", "screen": _screen(task, assignment, rater, design)}
     # A screen that the page fetched ahead may have been taken back since, as when a new round replaces its questions.
-    taken_back = rater.assignments.filter(pk__in=wish.have, expires_at=None, answered_at=None)
-    reply = {"taken_back": list(taken_back.values_list("pk", flat=True))}
-    if isinstance(assignment, NoWork):
-        return JsonResponse({**reply, "status": assignment})
-    return JsonResponse({**reply, "status": "ok", "screen": _screen(task, assignment, rater, design)})
+    if taken_back := rater.assignments.filter(pk__in=wish.have, expires_at=None, answered_at=None):
+        reply["taken_back"] = [each.pk for each in taken_back]
+    return JsonResponse(reply)
 
 
 @for_rater

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from norms.formats import headers
 from norms.formats.cells import AUTO, NONE, unguard
-from norms.formats.files import read_bytes, read_plain_table, read_table
+from norms.formats.files import read_bytes, read_table
 from norms.formats.finding import find_grid
 from norms.formats.headers import SURE_QUALIFIED, best_fits, fit
 from norms.formats.long import questions
@@ -56,33 +56,6 @@ def parse_answers(data: bytes, options: ReadOptions = NO_OPTIONS) -> AnswerTable
     options.refuse("raw answers", "frequency", "min_frequency", "transpose", "true", "false")
     lists, report = read_table(data, options, partial(_read_sheet, options=options), "answers")
     return AnswerTable(lists, report.warnings, report.outline)
-
-
-class CodedAnswer(NamedTuple):
-    concept: str
-    participant: str
-    feature: str  # "" for an answer that names none
-
-
-def parse_coded_answers(data: bytes) -> tuple[list[CodedAnswer], list[str]]:
-    """Read who gave which feature for which word, as `code` and the export `answers` write it. Also return warnings."""
-    return read_plain_table(data, _read_coded, "coded answers")
-
-
-def _read_coded(sheet: Sheet, report: Report) -> list[CodedAnswer]:
-    grid = find_grid(sheet, NO_OPTIONS, report)
-    concept, feature = (headers.column(grid, role) for role in ("concept", "feature"))
-    person = person_column(grid, NO_OPTIONS)
-    if concept is None or feature is None or person is None:
-        wanted = "Coded answers need columns for the concept, the participant and the feature"
-        raise NoTableError(f"{wanted}, but {headers.columns_are(grid)}.")
-    for line, row in zip(grid.lines, grid.rows, strict=True):
-        if not (row[concept].strip() and row[person].strip()):
-            report.bad_row(line, "the answer lacks its word or its participant")
-    roles = {"concept": concept, "participant": person, "feature": feature}
-    columns = [labels_in(grid, index, role, report) for role, index in roles.items()]
-    report.raise_for_bad_rows()
-    return list(map(CodedAnswer, *columns))
 
 
 def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[AnswerList]:

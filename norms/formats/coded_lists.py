@@ -41,7 +41,7 @@ def _read_sheet(sheet: Sheet, report: Report, options: ReadOptions) -> list[tupl
     columns = label_columns(grid, options, report)
     person = columns.participant = person_column(grid, options, [columns.concept, *columns.features])
     if person is None:
-        cause = f"Estimates need to know who listed each feature, but {columns_are(grid)}"
+        cause = f"Coded lists must say who listed each feature, but {columns_are(grid)}"
         raise NoTableError(question(cause, ("name the column of participants", "--participant")))
     columns.show_in(report)
     report.outline.layout = "responses"

@@ -270,5 +270,5 @@ def test_coded_lists_are_read_by_their_columns_names_like_any_table(planted, tmp
     with pytest.warns(normsmith.NormsWarning):
         found = normsmith.fitness(norms, LISTED, lists=tmp_path / "lists.csv")
     pd.testing.assert_frame_equal(found, normsmith.fitness(norms, LISTED, lists=lists))
-    with pytest.raises(normsmith.UserError, match="the participant"):
+    with pytest.raises(normsmith.UserError, match="who listed each feature"):
         normsmith.fitness(norms, lists=lists.drop(columns="participant"))
