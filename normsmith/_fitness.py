@@ -28,7 +28,7 @@ def fitness(
     lists: Norms | None = None,
     ratings: Norms | None = None,
 ) -> pd.DataFrame:
-    """Whether new words are comparable with the other concepts: the rows of `export --format fitness`.
+    """Say whether new words are comparable with the other concepts, in the rows of `export --format fitness`.
 
     A concept without listed pairs is verified only. Those with listed pairs are imported, except for `new_words`.
     `collected_again` is norms for some of the imported concepts; `lists` has the columns concept, participant and

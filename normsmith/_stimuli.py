@@ -35,7 +35,7 @@ Words: TypeAlias = Iterable[str] | str | Path  # the words, or a file of them
 def concepts(
     norms: Norms, variables: GivenTable | Sequence[GivenTable] = (), language: str | None = "en"
 ) -> pd.DataFrame:
-    """One row a concept: its measures, its counts by feature type, its length and Zipf frequency, and `variables`."""
+    """Return a row for each concept: its measures, counts by feature type, length, Zipf frequency and `variables`."""
     table, language = table_of(norms), checked_language(language) if language else None
     infos, found = list(_concepts(table).values()), Variables()
     cells = ((pair.concept, dict(zip(table.extra_columns, pair.extra, strict=False))) for pair in table.pairs)
@@ -60,7 +60,7 @@ def pairs(
     min_cosine: float | None = None,
     max_cosine: float | None = None,
 ) -> pd.DataFrame:
-    """Pairs of concepts with their cosine and shared features: all above 0, those in a range, or the `given` ones."""
+    """Return pairs with their cosine and shared features: all above 0, those in a range, or the `given` ones."""
     table, wanted = table_of(norms), CosineRange(min_cosine, max_cosine)
     check_cosine_values(values := _values(table, values))
     is_binary = values == "binary"
@@ -75,7 +75,7 @@ def pairs(
 def numeric_matrix(
     norms: Norms, values: str | None = None, *, listers: int | None = None, include_false: bool = False
 ) -> pd.DataFrame:
-    """Concepts down, features across: frequencies, their share of so many `listers`, or "binary" 0 and 1."""
+    """Return concepts by features: frequencies, their share of so many `listers`, or "binary" 0 and 1."""
     table, report = table_of(norms), Report()
     matrices.check_values(values := _values(table, values), include_false)
     if values == "share":
@@ -106,7 +106,7 @@ def rdm(
     feature_type: str | Sequence[str] = (),
     listers: int | None = None,
 ) -> pd.DataFrame:
-    """1 − the cosine between `words`, in their order. A word that the norms cannot give has NaN, and is named.
+    """Return 1 − the cosine between `words`, in their order. A word that the norms cannot give has NaN, and is named.
 
     `values` is "frequency", the default if every word has frequencies, or "binary". The frame's
     `attrs["noise_ceiling"]` is None unless the file has votes or you give the number of `listers` of each concept.

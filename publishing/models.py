@@ -62,13 +62,13 @@ class Release(Job):
         return reverse("release", args=[self.project.slug, self.pk])
 
     def waits_for(self) -> Job | None:
-        """Work that changes the norms a part at a time, and would be frozen half done."""
+        """Return any work that changes the norms a part at a time, and would be frozen half done."""
         active = (model.objects.filter(project=self.project_id, state__in=ACTIVE_STATES) for model in _CHANGE_IN_PARTS)
         return next(filter(None, (jobs.first() for jobs in active)), None)
 
     @property
     def extent(self) -> str:
-        """Empty for a release of all that may be passed on."""
+        """The release's badge, which is empty if it holds all that may be passed on."""
         if self.collected_only:
             return "collected here only"
         return "additions only" if self.additions_only else ""
@@ -150,7 +150,7 @@ class SimilarityRatings(models.Model):
 @receiver(post_delete, sender=Release)
 @receiver(post_delete, sender=PredictionFile)
 def _delete_file(instance: Release | PredictionFile, **kwargs: Any) -> None:
-    """A signal, so that a deleted project's releases go with it."""
+    """Delete the file by a signal, so that a deleted project's releases go with it."""
     transaction.on_commit(lambda: instance.file.delete(save=False))
 
 

@@ -89,7 +89,7 @@ def correct_word(*, concept: Concept, by: User | None, word: str, sense: str, de
 
 
 def _remember_name_in_file(concept: Concept, before: ConceptInfo) -> None:
-    """A longer export of the same survey will still have the word's old name, and must find it."""
+    """Keep the word's old name as a match, since a longer export of the same survey will still have it."""
     if imported := concept.lists.exclude(source=None).first():
         names = {"label": before.label, "word": before.word, "sense": before.sense}
         concept.project.word_matches.create(concept=concept, source_id=imported.source_id, **names)
@@ -126,7 +126,7 @@ def _rename(concept: Concept, word: str, sense: str) -> None:
 
 @transaction.atomic
 def set_withdrawn(*, concept: Concept, withdrawn: bool, by: User | None) -> None:
-    """A withdrawn word leaves the questions, the training and the exports. Its answers are kept for its return."""
+    """Take a word out of the questions, the training and the exports, or bring it back. Its answers are kept."""
     if not concept.added:
         raise UserError(f"“{concept}” has listed features, and imported norms never change.")
     if Concept.objects.filter(pk=concept.pk, withdrawn=not withdrawn).update(withdrawn=withdrawn):
@@ -163,7 +163,7 @@ def _take_lists_back(concept: Concept) -> None:
 
 
 def _move_lists(ids: list[int], old: Concept, new: Concept) -> None:
-    """The model's codes go, since it codes an answer by its word."""
+    """Give the lists to another word. The model's codes go, since it codes an answer by its word."""
     if not ids:
         return
     add_listing_words(new.project, [new.pk])

@@ -44,7 +44,7 @@ class AddedWords:
 
 
 def concepts_version(project: Project) -> tuple[object, ...]:
-    """Every change to a project's concepts is recorded in its history."""
+    """Return a value that changes with the project's concepts, since its history records every change to them."""
     return project.events.values_list("pk").first(), project.word_matches.count()
 
 

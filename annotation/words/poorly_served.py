@@ -28,7 +28,7 @@ class Checks(NamedTuple):
 
 
 def latest_checks(project: Project, *, renew: bool) -> Checks:
-    """With `renew`, a check is started if the words, the suggestions or the model have changed since the last."""
+    """Return the checks. With `renew`, start one if the words, the suggestions or the model have changed."""
     checks = list(WordCheck.objects.filter(project=project).order_by("-pk"))
     done = next((check for check in checks if check.state == JobState.DONE), None)
     latest = checks[0] if checks else None
@@ -45,7 +45,7 @@ def outdate_checks(project: Project) -> None:
 
 
 def words_to_list(project: Project, check: WordCheck | None) -> QuerySet[Concept]:
-    """Those that the check flagged or a round gave up on, until somebody is asked to list them."""
+    """Return the words that the check flagged or a round gave up on, until somebody is asked to list them."""
     is_poor = Q(pk__in=check.flagged if check else []) | Q(label__in=given_up_on(project))
     to_be_listed = project.listing_words.filter(concept=OuterRef("pk"), wanted__gt=0)
     return _unlisted(project).filter(is_poor, ~Exists(to_be_listed)).defer("extra").order_by("key")
@@ -74,7 +74,7 @@ def _unlisted(project: Project) -> QuerySet[Concept]:
 
 
 def _inputs(project: Project) -> list:
-    """Empty if there is no word to check."""
+    """Return what a check depends on, or nothing if there is no word to check."""
     counts = {"new": _unlisted(project).count(), **project.concepts.active().aggregate(all=Count("pk"), last=Max("pk"))}
     if not counts["new"]:
         return []

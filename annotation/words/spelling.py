@@ -22,7 +22,7 @@ _TAKE_ES = ("s", "x", "z", "ch", "sh", "o")
 
 
 def correction_of(text: str) -> str | None:
-    """The word or phrase with its likely misspellings corrected, if it has any."""
+    """Return the word or phrase with its likely misspellings corrected, if it has any."""
     corrected = re.sub(r"[^\W\d_]+", lambda match: _corrected(match[0]), text)
     return corrected if corrected != text else None
 
@@ -46,7 +46,7 @@ def _corrected(typed: str) -> str:
 
 
 def _splits(word: str) -> list[tuple[str, str]]:
-    """The first letter is seldom the wrong one."""
+    """Cut the word in two at each place after its first letter, which is seldom the wrong one."""
     return [(word[:place], word[place:]) for place in range(1, len(word) + 1)]
 
 
@@ -59,7 +59,7 @@ def _one_edit_away(word: str) -> Iterator[str]:
 
 
 def _common_slips(word: str) -> Iterator[str]:
-    """Two letters swapped, a vowel mistaken, or a letter too many or too few inside a long word."""
+    """Yield the word with two letters swapped, a vowel mistaken or, if it is long, a letter too many or too few."""
     for start, end in _splits(word)[:-1]:
         yield start + end[1:2] + end[0] + end[2:]
         if len(word) > SHORTEST_WORD and end[0] in _VOWELS and len(end) > 1:
@@ -70,7 +70,7 @@ def _common_slips(word: str) -> Iterator[str]:
 
 
 def _other_doublings(word: str) -> set[str]:
-    """With one or two letters doubled or undoubled, as `vaccum` is of `vacuum`."""
+    """Return the word with one or two letters doubled or undoubled, as `vaccum` is of `vacuum`."""
     once = set(_one_doubling_away(word))
     return once.union(*map(_one_doubling_away, once))
 
@@ -81,7 +81,7 @@ def _one_doubling_away(word: str) -> Iterator[str]:
 
 
 def singulars_of(text: str) -> list[str]:
-    """What the word or phrase would be in the singular, if it were a plural."""
+    """Return what the word or phrase would be in the singular, if it were a plural."""
     start, space, last = text.rpartition(" ")
     # `canes` is not the plural of `can`, nor `moss` of `mos`.
     singulars = (one for one in singular_forms(last) if last != one + "es" or one.endswith(_TAKE_ES))

@@ -19,7 +19,7 @@ class Partners(NamedTuple):
 
 
 def correlated_features(values: sparse.csr_array) -> sparse.csr_array:
-    """Pearson's r between the columns that share a concept and enough of their variance."""
+    """Return Pearson's r between the columns that share a concept and enough of their variance."""
     concepts, features = values.shape
     columns = sparse.csr_array(values.T)
     sums = columns.sum(axis=1)
@@ -39,7 +39,7 @@ def correlated_features(values: sparse.csr_array) -> sparse.csr_array:
 
 
 def partners(values: sparse.csr_array, correlations: sparse.csr_array) -> Partners:
-    """In the order of `values.data`."""
+    """Find each pair's partners, in the order of `values.data`."""
     has = values.sign()
     return Partners(_sum_within(has, 100 * correlations.power(2)), _sum_within(has, abs(correlations.sign())))
 

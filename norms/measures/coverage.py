@@ -38,13 +38,13 @@ class Coverage:
         return self.after(0)
 
     def after(self, more_listers: int) -> float:
-        """The coverage to expect. It is 0 until two people have listed something, as one list shows no repeats."""
+        """Return the coverage to expect: 0 until two people have listed something, as one list shows no repeats."""
         if not self._is_estimable:
             return 0.0
         return 1 - self.given_once / self.listings * self._decay ** (more_listers + 1)
 
     def listers_needed(self, target: float) -> int | None:
-        """How many more people would bring coverage to `target`. None where there is too little to estimate from.
+        """Estimate how many more people would bring coverage to `target`, or return None with too little to go on.
 
         A result above `listers` extrapolates past twice the sample, and is usually too low.
         """

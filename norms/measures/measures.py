@@ -69,7 +69,7 @@ class Measures:
         return len(self._rows)
 
     def of_pairs(self, concept: int) -> dict[int, PairMeasures]:
-        """By feature."""
+        """Return the measures of a concept's pairs, by feature."""
         if (row := self._row_of.get(concept)) is None:
             return {}
         span = slice(*self._starts[row : row + 2])
@@ -91,18 +91,18 @@ class Measures:
         return self._concepts[self._has_vector].tolist()
 
     def cosines(self, concept: int) -> np.ndarray:
-        """With each of `concepts_with_vectors`, which this concept must be one of."""
+        """Return the cosine with each of `concepts_with_vectors`, which this concept must be one of."""
         vectors, transposed = self._unit_vectors
         return (vectors[[self._row_of[concept]]] @ transposed).toarray()[0, self._has_vector]
 
     def cosine_rows(self, concepts: Sequence[int], others: Sequence[int]) -> np.ndarray:
-        """A row for each of `concepts` and a column for each of `others`, all of them concepts with vectors."""
+        """Return a row for each of `concepts` and a column for each of `others`, all of them concepts with vectors."""
         vectors, transposed = self._unit_vectors
         rows, columns = ([self._row_of[concept] for concept in each] for each in (concepts, others))
         return (vectors[rows] @ transposed).toarray()[:, columns]
 
     def unit_vector(self, concept: int) -> dict[int, float]:
-        """By feature, for a concept with a vector."""
+        """Return the vector of a concept that has one, by feature."""
         span = slice(*self._starts[self._row_of[concept] :][:2])
         values = self._frequencies[span] / np.sqrt((self._frequencies[span] ** 2).sum())
         return dict(zip(self._features[self._columns[span]].tolist(), values.tolist(), strict=True))
@@ -114,7 +114,7 @@ class Measures:
         return _highest(others, np.where(others == concept, 0, self.cosines(concept)), limit)
 
     def correlated_with(self, feature: int, limit: int) -> dict[int, float]:
-        """Pearson's r of the features that most go with this one."""
+        """Return Pearson's r of the features that most go with this one."""
         if feature not in self._column_of:
             return {}
         return _highest(self._features, self._correlations[[self._column_of[feature]]].toarray()[0], limit)
@@ -156,7 +156,7 @@ class Measures:
         return Partners(*found)
 
     def _ranks(self) -> np.ndarray:
-        """Ties share the best rank."""
+        """Rank each concept's features. Ties share the best rank."""
         order = np.lexsort((-self._frequencies, self._rows))
         is_new = (np.diff(self._frequencies[order], prepend=np.nan) != 0) | (np.diff(self._rows, prepend=-1) != 0)
         ranks = np.empty(len(self))

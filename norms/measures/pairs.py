@@ -14,7 +14,7 @@ PAIR = np.dtype(
 
 
 def pair_array(rows: Iterable[tuple[int, int, float | None, bool, str]]) -> np.ndarray:
-    """From concept, feature, frequency, whether it is listed, and type. A pair that is also verified stays listed."""
+    """Take rows of concept, feature, frequency, whether listed, and type. A pair that is also verified stays listed."""
     types: dict[str, tuple[str, bool]] = {}  # one string for each type, however many pairs have it
 
     def typed(name: str) -> tuple[str, bool]:
@@ -37,7 +37,7 @@ def binary_measures(pairs: np.ndarray) -> Measures:
 
 
 def concept_vectors(pairs: np.ndarray, concepts: Sequence[int], *, weighted: bool, width: int = 0) -> sparse.csr_array:
-    """A row for each of these concepts and a column for each feature's number, holding frequencies or else ones."""
+    """Build a row for each concept and a column for each feature's number, holding frequencies or else ones."""
     width = max(width, int(pairs["feature"].max(initial=0)) + 1)
     row_of = {concept: row for row, concept in enumerate(concepts)}
     own = pairs[np.isin(pairs["concept"], concepts)]
@@ -47,7 +47,7 @@ def concept_vectors(pairs: np.ndarray, concepts: Sequence[int], *, weighted: boo
 
 
 def unit_rows(vectors: sparse.csr_array) -> sparse.csr_array:
-    """An empty row stays empty, so that its cosines are 0."""
+    """Scale each row to a length of 1. An empty row stays empty, so that its cosines are 0."""
     lengths = np.sqrt(vectors.multiply(vectors).sum(axis=1))
     scaled = vectors.data / np.repeat(lengths, np.diff(vectors.indptr))
     return sparse.csr_array((scaled, vectors.indices, vectors.indptr), shape=vectors.shape)

@@ -8,5 +8,5 @@ LOWEST_THRESHOLD = 2
 
 
 def production_threshold(listers: int, in_30: int = MCRAE_THRESHOLD, least: int = LOWEST_THRESHOLD) -> int:
-    """The lowest production frequency that is kept, for a word that this many people listed."""
+    """Return the lowest production frequency that is kept, for a word that this many people listed."""
     return max(least, math.ceil(listers * in_30 / MCRAE_LISTERS))

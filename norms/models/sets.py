@@ -13,7 +13,7 @@ class NormSet(Source):
 
     # The first file of the same study, where this one is a later part or wave of it. Their rows stand together.
     continues = models.ForeignKey("self", models.SET_NULL, null=True, related_name="continuations")
-    # Normsmith 0.2.0 and earlier stored only those rows of a file that the project lacked.
+    # Whether only those rows of its file were kept that the project lacked. No new set is like that.
     is_partial = models.BooleanField(default=False)
 
     objects: ClassVar[models.Manager["NormSet"]] = models.Manager()  # type: ignore[assignment]

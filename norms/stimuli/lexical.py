@@ -32,7 +32,7 @@ def frequency_languages() -> list[str]:
 
 
 def frequency_language(code: str) -> str | None:
-    """wordfreq's code for a language such as `de-AT`, if it has a list for it."""
+    """Return wordfreq's code for a language such as `de-AT`, if it has a list for it."""
     language = code.strip().lower().replace("_", "-").partition("-")[0]
     language = {"no": "nb", "hr": "sh", "sr": "sh", "bs": "sh"}.get(language, language)
     return language if language in frequency_languages() else None
@@ -47,7 +47,7 @@ def checked_language(code: str) -> str:
 
 
 def lexical_variables(concepts: Sequence[ConceptInfo], language: str | None) -> list[Variable]:
-    """Without a `language` from `frequency_language`, no word has a frequency."""
+    """Return length and Zipf frequency. Without a `language` from `frequency_language`, no word has the latter."""
     length = Variable("length", meaning="The word’s letters and digits, without spaces, hyphens or its sense.")
     length.values = {concept.label: word_length(concept.word) for concept in concepts}
     zipf = Variable(

@@ -45,7 +45,7 @@ def check_values(values: str, include_false: bool = False) -> None:
 
 
 def check_listers(listers: int | None, highest: float, source: str) -> None:
-    """For frequencies whose source does not say how many people are behind them."""
+    """Check the number that a user gives for frequencies whose source does not say how many people are behind them."""
     if listers is None:
         cause = f"A share needs to know how many people listed each concept of {source}"
         raise UserError(Message(cause, ": give that number as listers", Flag("--listers"), "."))
@@ -64,7 +64,7 @@ def has_column(cell: Cell, values: str, include_false: bool) -> bool:
 def numeric_matrix(
     concepts: Iterable[tuple[str, list[Cell]]], features: Sequence[str], values: str, include_false: bool = False
 ) -> Table:
-    """`features` are those with a cell that `has_column`. A vote never becomes a frequency."""
+    """Build the table. `features` are those with a cell that `has_column`. A vote never becomes a frequency."""
     place_of = {feature: place for place, feature in enumerate(features, 1)}
 
     def rows() -> Iterator[Row]:

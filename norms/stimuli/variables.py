@@ -56,14 +56,14 @@ class Variables:
         self._by_name: dict[str, Variable] = {}
 
     def finished(self) -> list[Variable]:
-        """A variable that is text for some words is text for all."""
+        """Return the variables. One that is text for some words becomes text for all."""
         for variable in self._by_name.values():
             if not variable.is_numeric:
                 variable.values = {label: str(value) for label, value in variable.values.items()}
         return list(self._by_name.values())
 
     def add(self, name: str, origin: str, values: Mapping[str, Value | None], meaning: str = "") -> int:
-        """Returns how many of the values are new."""
+        """Add the values, and return how many of them are new."""
         variable = self._by_name.get(name) or Variable(name, meaning=meaning)
         new = {
             label: value if isinstance(value, str) else plain_number(value) or 0
@@ -77,7 +77,7 @@ class Variables:
         return len(new)
 
     def add_texts(self, origin: str, cells: Mapping[str, Mapping[str, str]]) -> None:
-        """From each concept's cells as a file had them, by the column's name."""
+        """Add each concept's cells as a file had them, by the column's name."""
         for name in dict.fromkeys(name for row in cells.values() for name in row):
             texts = {label: row[name] for label, row in cells.items() if name in row}
             values = dict(zip(texts, typed_cells(list(texts.values())), strict=True))
@@ -88,7 +88,7 @@ class Variables:
             self.add(name, origin, {label: row.cells[place] for label, row in rows.items()})
 
     def attach(self, origin: str, table: VariableTable, concepts: Sequence[ConceptInfo]) -> "Attachment":
-        """Adds a table so that no value is lost: a column that contradicts its namesake gets a number."""
+        """Add a table so that no value is lost: a column that contradicts its namesake gets a number."""
         attachment = Attachment(Join(concepts, table.rows))
         for place, name in enumerate(table.names):
             values = {label: row.cells[place] for label, row in attachment.join.rows.items()}
@@ -111,7 +111,7 @@ class Variables:
 
 
 def keys_of(concept: ConceptInfo) -> tuple[str, str]:
-    """What a row may call the concept, the better first: its label, or its word alone."""
+    """Return what a row may call the concept, the better first: its label, or its word alone."""
     return label_key(concept.label), label_key(concept.word)
 
 
@@ -173,12 +173,12 @@ class Attachment:
 
 
 def word_columns(names: Iterable[str]) -> list[str]:
-    """Those of a norms file's other columns that are word variables."""
+    """Return those of a norms file's other columns that are word variables."""
     return [name for name in names if plain(name) in _IN_NORMS or plain(name) in WORD_MEASURES]
 
 
 def cells_by_concept(names: Sequence[str], rows: Iterable[tuple[str, Mapping[str, str]]]) -> dict[str, dict[str, str]]:
-    """From each pair's concept and cells: the cells on which all of a concept's rows agree."""
+    """Take each pair's concept and cells, and return the cells on which all of a concept's rows agree."""
     seen: dict[str, set[tuple[str, ...]]] = defaultdict(set)
     for label, cells in rows:
         seen[label].add(tuple(cells.get(name, "") for name in names))

@@ -39,7 +39,7 @@ def attach_variables(*, project: Project, table: VariableTable, provenance: Prov
 
 @transaction.atomic
 def set_frequency_language(*, project: Project, language: str, by: User | None) -> None:
-    """An empty `language` follows the study's design."""
+    """Set the language of the Zipf frequencies. An empty one follows the study's design."""
     language = checked_language(language) if language else ""
     if Project.objects.filter(pk=project.pk).exclude(frequency_language=language).update(frequency_language=language):
         record(project, by, f"set the language of word frequencies to {language or 'that of the study'}")

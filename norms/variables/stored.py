@@ -50,7 +50,7 @@ def _cells_of_pairs(source: Source, concepts: Sequence[Concept]) -> Iterator[tup
 
 
 def joined(source: Source, concepts: Sequence[Concept]) -> Join:
-    """With only those of the table's rows that could be these concepts'."""
+    """Join a table to these concepts, reading only the rows that could be theirs."""
     infos = [concept.info for concept in concepts]
     keys = sorted({key for info in infos for key in keys_of(info)})
     rows = VariableRow.objects.filter(source=source).order_by("line").values_list(*WordCells._fields)
@@ -59,6 +59,6 @@ def joined(source: Source, concepts: Sequence[Concept]) -> Join:
 
 
 def table_rows(source: Source) -> list[WordCells]:
-    """All of an attached table's words, without their cells."""
+    """Return all of an attached table's words, without their cells."""
     rows = source.variable_rows.order_by("line").values_list("label", "line")
     return [WordCells(label, line, ()) for label, line in rows.iterator()]

@@ -76,7 +76,7 @@ def selected_lists(project: Project, options: ExportOptions) -> QuerySet[Feature
 
 
 def released_answers(project: Project, options: ExportOptions) -> QuerySet[RawAnswer]:
-    """None for as long as any awaits an admin's reading."""
+    """Return the answers that a release holds: none, for as long as any awaits an admin's reading."""
     answers = published_answers(project).filter(feature_list__in=selected_lists(project, options))
     return answers.none() if unread_answers(project).exists() else answers
 
@@ -91,12 +91,12 @@ def unread_notice(project: Project) -> str:
 
 
 def answer_table(project: Project, options: ExportOptions) -> Table:
-    """Every answer, with its codes as they are now."""
+    """Return every answer, with its codes as they are now."""
     return Table(_COLUMNS, _rows(project, options, for_release=False))
 
 
 def released_answer_table(project: Project, options: ExportOptions) -> Table:
-    """The answers behind the sample, with their codes as they were published."""
+    """Return the answers behind the sample, with their codes as they were published."""
     return Table(_COLUMNS, _rows(project, options, for_release=True))
 
 
@@ -119,7 +119,7 @@ def _rows(project: Project, options: ExportOptions, *, for_release: bool) -> Ite
 
 
 def _codes(concept: int, as_published: bool) -> dict[int, list[_Coded]]:
-    """By answer, with the main feature first."""
+    """Return the codes by answer, with the main feature first."""
     codes = PublishedCode.objects.all() if as_published else Code.objects.with_confirmation()
     found = defaultdict(list)
     rows = codes.filter(concept=concept, answer__isnull=False).order_by("pk").values_list(*_CODE_FIELDS)

@@ -72,13 +72,13 @@ def source_credits(project: Project, options: ExportOptions) -> list[Credit]:
 
 
 def answer_credits(project: Project) -> list[Credit]:
-    """The files whose raw answers are behind the sample. They hold no pair of the norms."""
+    """Credit the files whose raw answers are behind the sample. They hold no pair of the norms."""
     sources = project.sources.filter(pk__in=published_answers(project).values("feature_list__source"))
     return [Credit(source, False, 0) for source in sources.defer("report").order_by("pk")]
 
 
 def word_lists(project: Project, credits: list[Credit]) -> list[Source]:
-    """The other files: they gave words, and are no source of the norms."""
+    """Return the other files, which gave words and are no source of the norms."""
     others = project.sources.exclude(pk__in=[credit.source.pk for credit in [*credits, *answer_credits(project)]])
     return list(others.filter(pk__in=project.concepts.active().values("source")).defer("report").order_by("pk"))
 
@@ -107,7 +107,7 @@ class Suggester(NamedTuple):
 
 
 def suggesters(project: Project) -> list[Suggester]:
-    """Those that raised a question which was answered, or that helped to rank a round with one."""
+    """Return the sources that raised a question which was answered, or that helped to rank a round with one."""
     if not project.suggestion_sources.exists():
         return []
     proposals = Proposal.objects.filter(project=project, concept__withdrawn=False)

@@ -65,7 +65,7 @@ class Pairs:
 
     @cached_property
     def _rulings(self) -> dict[tuple[int, int], bool | None]:
-        """By concept, and by the feature as it was asked."""
+        """The rulings, by concept and by the feature as it was asked."""
         ruled = self.project.proposals.filter(ruling__isnull=False).values_list("concept", "feature", "ruling")
         return {(concept, feature): ruling for concept, feature, ruling in ruled}
 

@@ -30,7 +30,7 @@ def values_of(project: Project, options: ExportOptions) -> str:
 
 
 def matrix_values(project: Project, options: ExportOptions) -> str:
-    """Counts of eight people beside counts of thirty would make the new words look weak, so estimates come first."""
+    """Choose the cells. Estimates come first: counts of eight people look weak beside counts of thirty."""
     has_estimates = selected_pairs(project, options).filter(estimate__isnull=False).exists()
     return values_for(options.values, has_frequencies=has_frequencies(project, options), has_estimates=has_estimates)
 
@@ -146,7 +146,7 @@ RDM_BASES: dict[str, Callable[[Project, np.ndarray], Basis]] = {"frequency": _fr
 
 
 def rdm_of(project: Project, options: ExportOptions) -> Rdm:
-    """Call it inside `snapshot_read`."""
+    """Read what the RDM needs. Call it inside `snapshot_read`."""
     if options.values and options.values not in RDM_BASES:
         raise UserError(f"An RDM has no {quoted(options.values)} values: choose from {', '.join(RDM_BASES)}.")
     pairs, lookup = true_pairs(project), concept_lookup(project)

@@ -62,7 +62,7 @@ def preview(request: Request, project: Project, format: str) -> HttpResponse:
 
 
 def _options(request: Request, format: str) -> ExportOptions:
-    """A form is posted, since a list of words may be too long for an address."""
+    """Read the options. The page posts them, since a list of words may be too long for an address."""
     if format not in FORMATS or FORMATS[format].needs_worker:
         raise Http404
     return options_in(request.POST if request.method == "POST" else request.GET)

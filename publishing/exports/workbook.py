@@ -18,7 +18,7 @@ from publishing.exports.pairs import Pairs
 
 
 def workbook(project: Project, options: ExportOptions) -> Iterator[bytes]:
-    """A workbook cannot be sent before it is complete, so it is put together in a temporary file."""
+    """Put the workbook together in a temporary file, since it cannot be sent before it is complete."""
     file = TemporaryFile()  # noqa: SIM115  (`_read_once` closes it)
     try:
         with snapshot_read():

@@ -27,7 +27,7 @@ MOST_RATING_FILES = 20
 
 @transaction.atomic
 def ask_for_more_lists(*, project: Project, ids: Collection[int], by: User | None) -> int:
-    """Up to the usual 30 people for each word, or ten more for one that has had those. Returns the number of words."""
+    """Ask the usual 30 people for each word, or ten more for one that has had those. Return the number of words."""
     by_target = defaultdict(list)
     for pk, listers, wanted in _new_words(project, ids).values_list("pk", "listing__listers", "listing__wanted"):
         target = DEFAULT_LISTERS if (listers or 0) < DEFAULT_LISTERS else min(listers + MORE_LISTERS, MAX_LISTERS)
@@ -40,7 +40,7 @@ def ask_for_more_lists(*, project: Project, ids: Collection[int], by: User | Non
 
 @transaction.atomic
 def ask_more_questions(*, project: Project, ids: Collection[int], by: User | None) -> Round:
-    """A round for these words alone, which favours the features that tell each from its neighbours."""
+    """Start a round for these words alone, which favours the features that tell each from its neighbours."""
     lock_project(project)
     words = sorted(_new_words(project, ids).values_list("pk", flat=True))
     if (under_way := active_round(project)) and under_way.words != words:
@@ -51,7 +51,7 @@ def ask_more_questions(*, project: Project, ids: Collection[int], by: User | Non
 
 @transaction.atomic
 def add_ratings(*, project: Project, name: str, pairs: Sequence[Rating], by: User | None) -> SimilarityRatings:
-    """The same ratings again change nothing."""
+    """Store the ratings. The same ones again change nothing."""
     lock_project(project)
     name = " ".join(name.replace("\0", "").split())[:255]
     pairs = [(first.replace("\0", ""), second.replace("\0", ""), rating) for first, second, rating in pairs]

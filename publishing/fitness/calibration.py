@@ -29,7 +29,7 @@ MOST_DRAWN = 500
 
 
 def drawable(project: Project) -> QuerySet[Concept]:
-    """The imported concepts that nobody here has been asked about, so that their collection starts from nothing."""
+    """Return the imported concepts that nobody here has been asked about, whose collection can start from nothing."""
     seen = was_handed_out() | ~Q(state__in=[State.OPEN, State.PAUSED])
     asked = Proposal.objects.filter(seen | Q(reason=Reason.CHECK) | Q(rulings__isnull=False), concept=OuterRef("pk"))
     shown = Assignment.objects.filter(concept=OuterRef("pk"))
@@ -40,13 +40,13 @@ def drawable(project: Project) -> QuerySet[Concept]:
 
 
 def most_to_draw(project: Project) -> int:
-    """At least half of the imported concepts stay for the model to learn from."""
+    """Say how many more can be drawn. At least half of the imported concepts stay for the model to learn from."""
     spare = _imported(project).count() // 2 - project.concepts.calibrating().count()
     return max(0, min(spare, drawable(project).count(), MOST_DRAWN))
 
 
 def usual_listers(project: Project) -> int:
-    """As many as most new words are listed by, or 0 if none is."""
+    """Return the number of people that most new words are listed by, or 0 if none is."""
     words = listing_words(project).filter(concept__added=True).exclude(wanted=0, listers=0)
     return mode([wanted or listers for wanted, listers in words.order_by("pk").values_list("wanted", "listers")] or [0])
 
@@ -80,7 +80,7 @@ def draw_sample(
 
 @transaction.atomic
 def end_calibration(*, project: Project, by: User | None) -> int:
-    """The imported rows return to training. What was collected stays in the report, and nothing more is asked.
+    """Return the imported rows to training, and ask nothing more. What was collected stays in the report.
 
     A concept that nobody was shown leaves the sample, as if it had never been drawn.
     """

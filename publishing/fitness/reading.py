@@ -36,7 +36,7 @@ def calculate(project: Project, progress: Progress = silent) -> Fitness:
 
 
 def fingerprint(project: Project) -> str:
-    """It changes with anything that a figure depends on, and takes a small part of the time of `calculate`."""
+    """Hash everything that a figure depends on, in a small part of the time of `calculate`."""
     sampled = SampleWord.objects.filter(sample__project=project, is_current=True)
     state = [
         (FORMAT, VERSION, project.created_at.timestamp()),
@@ -53,7 +53,7 @@ def fingerprint(project: Project) -> str:
 
 
 def _checksums(entries: QuerySet) -> list[float | None]:
-    """A row's pair and frequency never change: it is deleted and made anew, with a higher id. Only a verdict turns."""
+    """Sum the rows' ids. A changed row is made anew with a higher id, except that a verdict may turn."""
     scattered = F("pk") % _PRIME * (F("pk") % _PRIME) % _PRIME
     true = Sum(scattered, filter=Q(is_true=True), output_field=BigIntegerField())
     return list(entries.aggregate(count=Count("pk"), ids=Sum("pk"), true=true).values())
@@ -64,7 +64,7 @@ def _rows(rows: QuerySet, *fields: str) -> list[tuple]:
 
 
 def _words(project: Project) -> tuple[list[Word], int]:
-    """And the number of new words that nobody has listed or judged anything for."""
+    """Return the words, and the number of new ones that nobody has listed or judged anything for."""
     judged = set(Entry.objects.filter(concept__project=project).values_list("concept", flat=True).distinct())
     rows = sorted(project.concepts.active().values_list("key", "pk", "label", "added"))
     listed_here = set(project.concepts.listed_here().values_list("pk", flat=True))

@@ -32,7 +32,7 @@ class Figures(NamedTuple):
 
 
 def latest_figures(project: Project, *, renew: bool = True) -> Figures:
-    """For a page, which must not wait. `renew`: have the worker calculate them again if they are out of date."""
+    """Return figures for a page, which must not wait. With `renew`, the worker replaces those that are out of date."""
     with snapshot_read():
         state = fingerprint(project)
         if _is_small(project):
@@ -46,7 +46,7 @@ def latest_figures(project: Project, *, renew: bool = True) -> Figures:
 
 
 def current_fitness(project: Project) -> Fitness:
-    """For a file, which is never out of date: the kept figures if they still hold, or else new ones."""
+    """Return figures for a file, which is never out of date: the kept ones if they still hold, or else new ones."""
     with snapshot_read():
         state, kept = fingerprint(project), _kept(project)
         if kept and kept.fingerprint == state:
@@ -98,7 +98,7 @@ class FitnessStep(NamedTuple):
 
 
 def fitness_step(project: Project) -> FitnessStep | None:
-    """None where the report, as the norms now stand, finds nothing to mend."""
+    """Return what to mend next, or None if the report finds nothing."""
     figures = latest_figures(project)
     if not (figures.is_current and (fitness := figures.fitness)):
         text = "The fitness report is being brought up to date. It says whether they are comparable with the others."

@@ -35,7 +35,7 @@ class Difference(NamedTuple):
 
 
 def differences(old: Release, new: Release) -> Iterator[Difference]:
-    """Both releases are in the order of their concepts' keys, so only one concept is held at a time."""
+    """Yield what differs. Both releases are in the order of their concepts' keys, so one concept is held at a time."""
     streams = [_rows(release, part.name, side) for side, release in enumerate((old, new)) for part in (NORMS, REJECTED)]
     for _, rows in groupby(heapq.merge(*streams, key=itemgetter(0)), itemgetter(0)):
         sides: tuple[dict[str, Cells], ...] = ({}, {})
@@ -54,7 +54,7 @@ def difference_table(old: Release, new: Release) -> Table:
 
 
 def overview(old: Release, new: Release) -> tuple[list[tuple[str, int]], list[Difference]]:
-    """How many changes there are of each kind, and the first of them. Releases never change, so this is kept."""
+    """Count the changes of each kind, and return the first of them. Releases never change, so this is cached."""
     key = f"differences-{old.sha256}-{new.sha256}"
     if (found := cache.get(key)) is None:
         counts: Counter[str] = Counter()
@@ -78,7 +78,7 @@ def _differ(before: Cells, after: Cells) -> bool:
 
 
 def _changed_columns(before: Cells, after: Cells) -> list[str]:
-    """A column that an older version of Normsmith did not write is no difference, unless it is the verdict."""
+    """Name the columns that differ. One that only one release has is no difference, unless it is the verdict."""
     compared = [name for name in {**before, **after} if name == "verdict" or (name in before and name in after)]
     return [name for name in compared if before.get(name) != after.get(name)]
 

@@ -56,7 +56,7 @@ class ReleaseFacts:
         self._answers = Vote.objects.counted().filter(rater__project=project)
 
     def summary(self) -> dict[str, int]:
-        """What a release's page shows, and what two releases are compared by."""
+        """Return what a release's page shows, and what two releases are compared by."""
         return {
             **asdict(self.norms.pairs),
             "concepts": self.norms.concepts_with_features,
@@ -146,7 +146,7 @@ class ReleaseFacts:
 
     @cached_property
     def rounds(self) -> list[Round]:
-        """Those of whose proposals any was answered or ruled on."""
+        """The rounds of whose proposals any was answered or ruled on."""
         used = Round.objects.filter(pk__in=self._judged_proposals.values("round"))
         return list(used.select_related("run").order_by("number", "pk"))
 
@@ -156,7 +156,7 @@ class ReleaseFacts:
 
     @property
     def _judged_proposals(self) -> QuerySet[Proposal]:
-        """As they were asked: a later merge does not change what raters saw."""
+        """The proposals as they were asked, since a later merge does not change what raters saw."""
         proposed = self.project.proposals.filter(reason__in=RANKED_REASONS, concept__withdrawn=False)
         return proposed.filter(_ANSWERED | Q(state__in=VERDICTS))
 

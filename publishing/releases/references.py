@@ -18,7 +18,7 @@ class Bibliography:
         self._entries: set[str] = set()
 
     def cite(self, *references: Reference) -> str:
-        """The brackets to put in the text, with the space before them. Nothing, if there is nothing to cite."""
+        """Return the brackets for the text, with the space before them, or nothing if there is nothing to cite."""
         self._entries.update(reference.entry for reference in references)
         names = sorted({reference.in_text for reference in references})
         return f" ({'; '.join(names)})" if names else ""
@@ -36,7 +36,7 @@ _APA_SURNAME = re.compile(r"(?:^|, (?:& )?| & )([^,&]+), \w\.")
 
 
 def typed_reference(citation: str) -> Reference:
-    """A citation as a user typed it. One in APA style is shortened for the text; any other stands there whole."""
+    """Read a citation as a user typed it. One in APA style is shortened for the text; any other stands there whole."""
     citation = " ".join(citation.split())
     start = _APA_START.match(citation)
     surnames = _APA_SURNAME.findall(start["authors"]) if start else []

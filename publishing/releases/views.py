@@ -127,7 +127,7 @@ def download_differences(request: Request, project: Project) -> StreamingHttpRes
 
 
 def _chosen(request: Request, whole: list[Release]) -> tuple[Release, Release]:
-    """By default, the latest two."""
+    """Return the two releases to compare, which by default are the latest."""
     by_id = {str(release.pk): release for release in whole}
     try:
         return by_id[request.GET.get("old") or str(whole[1].pk)], by_id[request.GET.get("new") or str(whole[0].pk)]

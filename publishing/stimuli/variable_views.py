@@ -52,7 +52,7 @@ def variables(request: Request, project: Project) -> HttpResponse:
 @require_safe
 @requires(Role.RESEARCHER)
 def unmatched(request: Request, project: Project, pk: int) -> StreamingHttpResponse:
-    """As the project's words now stand, on both sides."""
+    """Send the words that only the table or only the project has, as they now stand."""
     source = get_object_or_404(variable_tables(project), pk=pk)
     concepts = project.concepts.active().order_by(by_code_point("key"))
     join = Join([concept.info for concept in concepts], table_rows(source))

@@ -42,7 +42,7 @@ def import_answers(*, project: Project, table: AnswerTable, provenance: Provenan
 
 
 def _refuse_second_reading(project: Project, provenance: Provenance) -> None:
-    """The same rows, split in another way, would pass for other people's lists."""
+    """Refuse the same rows split in another way, which would pass for other people's lists."""
     options = provenance.options or ReadOptions()
     for report in project.sources.filter(sha256=provenance.sha256).values_list("report", flat=True):
         earlier = ReadOptions(**report.get("options", {}))
@@ -78,7 +78,7 @@ def _store_raters(new: NewLists, source: Source) -> dict[str, int]:
 
 
 def _make_pseudonyms_unique(project: Project, raters: list[Rater]) -> None:
-    """Among thousands that are drawn at once, two may be the same."""
+    """Draw a pseudonym again where it is taken, as it may be among thousands that are drawn at once."""
     taken = set(project.raters.values_list("pseudonym", flat=True))
     for rater in raters:
         while rater.pseudonym in taken:

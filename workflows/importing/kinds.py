@@ -106,7 +106,7 @@ def _read_results(upload: Upload, data: bytes, options: ReadOptions) -> Visits:
 
 @transaction.atomic
 def _preview_results(upload: Upload, results: Visits) -> dict[str, Any]:
-    """By storing them and taking it back, so that the preview cannot differ from what then happens."""
+    """Store the results and take that back, so that the preview cannot differ from what then happens."""
     report = import_results(project=upload.project, results=results, sha256="", by=None)
     transaction.set_rollback(True)
     return report

@@ -33,7 +33,7 @@ def _new_word(project: Project, label: str) -> Concept:
 
 
 def list_digest(project: Project, given: AnswerList) -> str:
-    """Recognises a person's list in a later file, and gives away neither their ID nor their answers."""
+    """Hash a person's list so that a later file's can be recognised, without giving away their ID or their answers."""
     parts = (str(project.pk), label_key(given.participant), label_key(given.concept), fingerprint(given.answers))
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
 
@@ -87,12 +87,12 @@ class NewLists:
         return {ids.pop(): each.line for ids, each in found if ids}
 
     def _concept_of(self, given: AnswerList) -> int | str:
-        """The concept's id, or its label if it is new."""
+        """Return the concept's id, or its label if it is new."""
         concept = self.concepts.get(given.concept)
         return concept.pk if concept else given.concept
 
     def _new_anonymous_lists(self, lists: list[AnswerList]) -> Iterator[AnswerList]:
-        """Two people may give the same short list, so only an earlier file that largely agrees counts as a repeat."""
+        """Yield the new ones. Two people may give one short list, so only a file that largely agrees is a repeat."""
         keys = [(self._concept_of(each), fingerprint(each.answers)) for each in lists]
         remaining = Counter(keys)
         earlier: dict[int, Counter] = defaultdict(Counter)
@@ -147,7 +147,7 @@ class NewLists:
         return {digest for report in reports for digest, pk in report.get("first_lists", {}).items() if pk in ids}
 
     def _earlier_participants(self) -> dict[str, dict[int, dict[int | str, str]]]:
-        """By ID in a file, then by rater: the fingerprint of each of their lists, by concept."""
+        """Return the fingerprint of each stored list: by the ID in its file, then by rater, then by concept."""
         found: dict[str, dict[int, dict[int | str, str]]] = defaultdict(lambda: defaultdict(dict))
         lists = FeatureList.objects.filter(rater__project=self.project, rater__source__isnull=False)
         for name, rater, concept, answers in lists.values_list("rater__imported_id", "rater", "concept", "fingerprint"):
@@ -157,7 +157,7 @@ class NewLists:
     def _recognise(
         self, person: str, lists: list[AnswerList], namesakes: dict[int, dict[int | str, str]]
     ) -> dict[int | str, str]:
-        """The person's stored lists. Every study has a participant 1, so an ID counts only with the same answers."""
+        """Find the person's stored lists. Any study has a participant 1, so an ID needs the same answers too."""
         given = {self._concept_of(each): fingerprint(each.answers) for each in lists}
         for rater_id, stored in namesakes.items():
             agreements = [stored[concept] == given[concept] for concept in stored.keys() & given.keys()]

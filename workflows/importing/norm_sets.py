@@ -293,7 +293,7 @@ def _rows(project: Project, additions: Additions, norm_set: NormSet) -> Iterator
 
 
 def _votes(pair: Pair, extra: dict[str, str]) -> list[int | None]:
-    """The counts that decided the pair, or that Normsmith's own export gives it."""
+    """Return the counts that decided the pair, or that Normsmith's own export gives it."""
     if pair.votes:
         return [*pair.votes, None]
     cells = [extra.get(name, "") if pair.verdict is not None else "" for name in _VOTE_COLUMNS]
@@ -326,6 +326,6 @@ def _known(labels: list[str], stored: Iterable[tuple[str, int, str]], what: str,
 
 
 def _count(pairs: list[Pair]) -> int:
-    """A pair that is both listed and verified counts once."""
+    """Count the pairs. One that is both listed and verified counts once."""
     verified = {pair[:2] for pair in pairs if pair.verdict is not None}
     return len(pairs) - sum(pair.verdict is None and pair[:2] in verified for pair in pairs) if verified else len(pairs)

@@ -43,7 +43,7 @@ def free_name(wanted: str) -> str:
 
 
 def _project_from(by: User, name: str, table: NormTable, provenance: Provenance, *, is_demo: bool) -> Project:
-    """A second click opens the project that the first one made."""
+    """Start the project. A second click opens the one that the first made."""
     with transaction.atomic():
         own = projects_of(by).filter(role=Role.ADMIN, sources__sha256=provenance.sha256, name__startswith=name)
         project = own.first() or create_project(name=free_name(name), by=by, is_demo=is_demo)

@@ -48,7 +48,7 @@ def start_project_from_upload(*, name: str, file: File, by: User, kind: str = Up
 
 
 def _free_name_of_failed_start(name: str, by: User) -> None:
-    """A project that holds nothing but a file that could not be read gives its name to the next try."""
+    """Free the name of a project that holds nothing but a file that could not be read."""
     project = find_project(name)
     uploads = list(project.uploads.all()) if project and _is_unused(project) else []
     has_failed = all(not (upload.is_active or is_read(upload)) for upload in uploads)
@@ -78,7 +78,7 @@ def reread_upload(*, upload: Upload, options: ReadOptions, kind: str) -> None:
 
 
 def confirm_upload(*, upload: Upload, by: User | None, **choices: Any) -> None:
-    """Stores the reading in `upload.report`, and nothing if the file has been read again since."""
+    """Store the reading in `upload.report`, or nothing if the file has been read again since."""
     if upload.is_active or upload.is_stored:
         return
     if not is_read(upload):
@@ -98,7 +98,7 @@ def discard_upload(*, upload: Upload) -> bool:
 
 
 def _idle(upload: Upload) -> QuerySet[Upload]:
-    """Nothing for an upload that is being worked on or is stored, so a second click is harmless."""
+    """Select the upload unless it is being worked on or is stored, so that a second click is harmless."""
     unfinished = Upload.objects.filter(pk=upload.pk).exclude(confirmed=True, state=JobState.DONE)
     return unfinished.exclude(state__in=ACTIVE_STATES)
 
@@ -163,6 +163,6 @@ def _refusal(upload: Upload, error: ReadError) -> dict[str, Any]:
 
 
 def _reading_id(upload: Upload, messages: list[str]) -> str:
-    """Tells one reading of a file from another, by its settings and all that the reader said."""
+    """Identify a reading of a file by its settings and all that the reader said."""
     options = asdict(ReadOptions(**upload.options))
     return hashlib.sha256(json.dumps([upload.kind, options, messages]).encode()).hexdigest()

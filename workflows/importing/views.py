@@ -142,7 +142,7 @@ def confirm_upload(request: Request, project: Project, pk: int) -> HttpResponse:
 
 
 def _submitted_form(request: Request, upload: Upload) -> ReadingForm | None:
-    """Saves the citation, and gives the settings if there are any to act on. Refuses a page that is out of date."""
+    """Save the citation, and return any settings to act on. Refuse a page that is out of date."""
     if any(name in request.POST for name in uploads.CREDIT_FIELDS):
         uploads.save_credit(upload=upload, **valid(CreditForm(request.POST)))
     if "reading" not in request.POST:

@@ -55,7 +55,7 @@ class Agreement:
 
 
 def agreements(norms: GroupedNorms, again: Recollection) -> list[Agreement]:
-    """One for each way in which some of the concepts were collected."""
+    """Return an agreement for each way in which some of the concepts were collected."""
     listed, verified = sorted(again.listed), sorted(set(again.verified) - set(again.listed))
     found = []
     if listed:
@@ -113,7 +113,7 @@ def _agreement(
 
 
 def _paired_measures(concepts: list[int], pairs: np.ndarray, replaced: np.ndarray) -> list[PairedMeasure]:
-    """The second reading is of the norms as they would be with the new rows in place of the imported ones."""
+    """Measure the norms as they are, and as they would be with the new rows in place of the imported ones."""
     before, after = binary_measures(pairs), binary_measures(replaced)
     paired = []
     for name in (FEATURES, DISTINGUISHING, DISTINCTIVENESS):
@@ -132,7 +132,7 @@ def _frequencies(first: sparse.csr_array, second: sparse.csr_array) -> tuple[Est
 
 
 def _by_row(x: sparse.csr_array, y: sparse.csr_array, cells: np.ndarray) -> Estimate | None:
-    """The correlation over so many cells in each concept's row, of which those that are not stored are 0."""
+    """Correlate over so many cells in each concept's row, of which those that are not stored are 0."""
     sums = np.column_stack([cells, *(one.sum(axis=1) for one in (x, y, x.multiply(x), y.multiply(y), x.multiply(y)))])
     return jackknifed_correlation(sums.sum(axis=0), sums)
 
@@ -145,7 +145,7 @@ def _cosines_within(first: sparse.csr_array, second: sparse.csr_array) -> Estima
 
 
 def _points(x: sparse.csr_array, y: sparse.csr_array) -> Points:
-    """Evenly spread over the cosines that are not 0 both times."""
+    """Pick points evenly from the cosines that are not 0 both times."""
     rows, columns = (x + y).sorted_indices().nonzero()
     if not len(rows):
         return []

@@ -21,7 +21,7 @@ class Estimate:
 
 
 def hedges_g(group: np.ndarray, reference: np.ndarray) -> Estimate | None:
-    """The difference of the means in pooled standard deviations, corrected for small samples."""
+    """Return the difference of the means in pooled standard deviations, corrected for small samples."""
     size, degrees = len(group) + len(reference), len(group) + len(reference) - 2
     if min(len(group), len(reference)) < 2:
         return None
@@ -34,7 +34,7 @@ def hedges_g(group: np.ndarray, reference: np.ndarray) -> Estimate | None:
 
 
 def mean_difference(differences: np.ndarray) -> Estimate | None:
-    """With Student's interval."""
+    """Return the mean, with Student's interval."""
     if (size := len(differences)) < 2:
         return None
     mean, margin = float(differences.mean()), float(_t(size) * differences.std(ddof=1) / np.sqrt(size))
@@ -42,12 +42,12 @@ def mean_difference(differences: np.ndarray) -> Estimate | None:
 
 
 def moments(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each observation: 1, x, y, x², y² and xy. Sums of these give a correlation, with any part left out."""
+    """Return 1, x, y, x², y² and xy for each observation. Their sums give a correlation, with any part left out."""
     return np.stack([np.ones_like(x, dtype=float), x, y, x * x, y * y, x * y], axis=-1)
 
 
 def correlation_of(sums: np.ndarray) -> np.ndarray:
-    """Pearson's r from summed `moments`. NaN where either variable does not vary."""
+    """Return Pearson's r from summed `moments`, or NaN where either variable does not vary."""
     n, x, y, xx, yy, xy = np.moveaxis(sums, -1, 0)
     spread_x, spread_y = n * xx - x * x, n * yy - y * y
     varies = (n > 2) & (spread_x > 1e-9 * np.maximum(n * xx, 1e-6)) & (spread_y > 1e-9 * np.maximum(n * yy, 1e-6))
@@ -56,24 +56,24 @@ def correlation_of(sums: np.ndarray) -> np.ndarray:
 
 
 def pearson(x: np.ndarray, y: np.ndarray) -> Estimate | None:
-    """With Fisher's interval, for independent observations."""
+    """Return r with Fisher's interval, for independent observations."""
     r = float(correlation_of(moments(x, y).sum(axis=0)))
     return _around(r, _Z / np.sqrt(len(x) - 3) if len(x) > 3 else np.nan, len(x))
 
 
 def spearman(x: np.ndarray, y: np.ndarray) -> Estimate | None:
-    """With Bonett and Wright's standard error of Fisher's z."""
+    """Return rho, with Bonett and Wright's standard error of Fisher's z."""
     rho = float(correlation_of(moments(_ranks(x), _ranks(y)).sum(axis=0)))
     return _around(rho, _Z * np.sqrt((1 + rho**2 / 2) / (len(x) - 3)) if len(x) > 3 else np.nan, len(x))
 
 
 def jackknifed_correlation(total: np.ndarray, by_concept: np.ndarray) -> Estimate | None:
-    """From summed `moments`. Observations that share a concept are not independent, so each is left out in turn."""
+    """Correlate from summed `moments`. Each concept is left out in turn, since its observations are not independent."""
     return _around(float(correlation_of(total)), _margin(_fisher(correlation_of(total - by_concept))), round(total[0]))
 
 
 def jackknifed_share(parts: np.ndarray, wholes: np.ndarray) -> Estimate | None:
-    """Σ parts / Σ wholes, from each concept's counts."""
+    """Return Σ parts / Σ wholes, from each concept's counts."""
     if not (whole := int(wholes.sum())):
         return None
     share, rest = float(parts.sum() / whole), whole - wholes
@@ -105,7 +105,7 @@ def _around(r: float, margin: float, size: int) -> Estimate | None:
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
-    """Ties share their mean rank. Rounded first, so that the order of a sum cannot break a tie."""
+    """Give ties their mean rank. The values are rounded first, so that the order of a sum cannot break a tie."""
     _, places, counts = np.unique(values.round(10), return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[places]
 

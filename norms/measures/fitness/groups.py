@@ -52,7 +52,7 @@ class Comparison:
 
 
 def values_of(measures: Measures, concepts: Sequence[int], measure: str) -> np.ndarray:
-    """A concept without any pair has counts and a density of 0, and no distinctiveness (NaN)."""
+    """Return each concept's value. One with no pair has counts and a density of 0, and a distinctiveness of NaN."""
     without_pairs = np.nan if measure == DISTINCTIVENESS else 0.0
     found = map(measures.of_concept, concepts)
     return np.array([getattr(one, MEASURES[measure]) if one else without_pairs for one in found], dtype=float)
@@ -111,7 +111,7 @@ def _compare(measure: str, by_group: dict[Group, np.ndarray], reference: Group |
 
 
 def _bins(groups: list[np.ndarray], *, are_counts: bool) -> tuple[float, int]:
-    """A round width, and enough bins for all but the far tail of every group."""
+    """Return a round width, and enough bins for all but the far tail of every group."""
     top = max((float(np.percentile(values, 99)) for values in groups), default=0) or 1
     magnitude = 10 ** np.floor(np.log10(top / _BINS))
     width = next(float(magnitude * factor) for factor in (1, 2, 5, 10) if top / (magnitude * factor) <= _BINS + 1e-9)
@@ -120,7 +120,7 @@ def _bins(groups: list[np.ndarray], *, are_counts: bool) -> tuple[float, int]:
 
 
 def _finding(effect: Estimate | None, values: np.ndarray, standard: np.ndarray) -> Finding:
-    """A difference that is not significant shows no likeness: for that, the whole interval must be in the margin."""
+    """Judge a difference. Likeness needs the whole interval within the margin, not just a lack of significance."""
     if effect is None or effect.low is None or effect.high is None:
         if min(len(values), len(standard)) < 2:
             return Finding.UNCLEAR

@@ -42,7 +42,7 @@ class RatingAgreement:
 
 
 def compare_with_ratings(norms: GroupedNorms, name: str, ratings: Sequence[Rating]) -> RatingAgreement:
-    """A pair that is rated more than once, in either order, gets its mean rating."""
+    """Correlate cosines with ratings. A pair that is rated more than once, in either order, gets its mean."""
     found = _look_up(norms.words, {text for rating in ratings for text in rating[:2]})
     given: dict[tuple[Word, Word], list[float]] = defaultdict(list)
     for first, second, rating in ratings:
@@ -70,7 +70,7 @@ def compare_with_ratings(norms: GroupedNorms, name: str, ratings: Sequence[Ratin
 
 
 def _look_up(words: Sequence[Word], texts: Iterable[str]) -> dict[str, Word]:
-    """By label, or else by a word that has only one sense."""
+    """Find each text's word by its label, or else as a word that has only one sense."""
     senses = defaultdict(list)
     for word in words:
         senses[label_key(split_label(word.label)[0])].append(word)

@@ -80,7 +80,7 @@ def find_thin(norms: GroupedNorms) -> Thinness | None:
 
 
 def find_alike(norms: GroupedNorms) -> Alikeness:
-    """By the cosine of their true features, each counted as 1."""
+    """Find the new words that are nearly another concept, by the cosine of their true features."""
     words = norms.words
     is_new = np.array([word.group != Group.IMPORTED for word in words], dtype=bool)
     if not is_new.any():

@@ -65,7 +65,7 @@ def _languages(groups: list[_Group]) -> Iterator[str]:
 
 
 def _amount(groups: list[_Group]) -> str:
-    """“3 lists and 12 answers”."""
+    """Count the groups, as in “3 lists and 12 answers”."""
     sizes = Counter[str]()
     for group in groups:
         sizes[group.design.its_task.noun] += group.size
