@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from modelling.evaluation.comparison import Evaluation, evaluate_model
-from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.evaluation.embedding import defaults_for, embed_norms, some_of
 from modelling.evaluation.splits import drawn_splits, named_split
 from modelling.evaluation.suggestions import suggestions_for
 from modelling.predictors import DEFAULT_MODEL, ModelSettings, create_predictor
-from modelling.spaces import DEFAULT_SPACE, open_space
+from modelling.spaces import open_space
 from norms.errors import UserError
 from norms.labels import label_key
 from normsmith._frames import Norms, SuggestionInput, suggestion_tables, table_of, warn
@@ -25,7 +25,7 @@ def evaluate(
     test_concepts: Iterable[str] | None = None,
     hold_out: str = "random",
     suggestions: SuggestionInput | None = None,
-    space: str | Path = DEFAULT_SPACE,
+    space: str | Path | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """One row a model: overlap and retrieval on held-out concepts, in percent."""
@@ -37,6 +37,8 @@ def evaluate(
     # A misspelt name is refused now, and not after the models before it have trained.
     names = [create_predictor(name).name for name in ([models] if isinstance(models, str) else models)]
     table = table_of(norms)
+    if space is None:
+        space, chosen = defaults_for(table.concepts, chosen)
     opened = open_space(str(space))
     matrix, vectors, _ = embedded = embed_norms(table.to_matrix(), opened)
     suggested, left_out = suggestions_for(matrix.row_of, suggestion_tables(suggestions))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from modelling.evaluation.embedding import embed_norms, some_of
+from modelling.evaluation.embedding import defaults_for, embed_norms, some_of
 from modelling.evaluation.suggestions import suggestions_in
 from modelling.predictors import DEFAULT_MODEL, ModelSettings, Predictor, create_predictor, load_predictor, model_file
 from modelling.predictors.ranking import Ranking
@@ -85,7 +85,7 @@ def fit(
     norms: Norms,
     model: str = DEFAULT_MODEL,
     *,
-    space: str | Path = DEFAULT_SPACE,
+    space: str | Path | None = None,
     suggestions: SuggestionInput | None = None,
     **settings: Any,
 ) -> Model:
@@ -93,9 +93,11 @@ def fit(
 
     `suggestions` for the norms' concepts teach what their source is worth. Name several sources in a mapping.
     """
-    predictor = create_predictor(model, ModelSettings(**settings))
+    chosen = create_predictor(model, ModelSettings(**settings)).settings
     table = table_of(norms)
-    opened = open_space(str(space))
+    if space is None:
+        space, chosen = defaults_for(table.concepts, chosen)
+    predictor, opened = create_predictor(model, chosen), open_space(str(space))
     embedded = embed_norms(table.to_matrix(), opened)
     warn(table.warnings + embedded.warnings)
     return Model(predictor.fit(embedded.norms, embedded.vectors, space=opened, suggestions=_read(suggestions)), opened)
