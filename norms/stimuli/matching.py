@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -57,7 +58,10 @@ class MatchedSets:
         self._rows = self._candidates([[row[0], *(row[place] for place in places)] for row in concepts.rows], random)
         pools = _pools([row[1] for row in self._rows], self._columns[0], design)
         chosen = _search(self._scores(), list(pools.values()), design.size, random)
-        self.sets = {name: sorted(self._rows[at] for at in own) for name, own in zip(pools, chosen, strict=True)}
+        self.sets = {
+            name: sorted((self._rows[at] for at in own), key=itemgetter(0))
+            for name, own in zip(pools, chosen, strict=True)
+        }
 
     def stimuli(self) -> Table:
         rows = [[name, *row] for name, own in self.sets.items() for row in own]

@@ -39,18 +39,18 @@ class Basis(NamedTuple):
     least_share: float
 
 
-def frequency_basis(pairs: np.ndarray, listed: Iterable[Tally]) -> Basis:
+def frequency_basis(pairs: np.ndarray, listed: Iterable[Tally], has_estimates: bool = False) -> Basis:
     """Use production frequencies. Each half of the listers gets the norms' own threshold, in proportion."""
     uncounted = pairs["concept"][pairs["listed"] & np.isnan(pairs["frequency"])]
     counts = (row for row in listed if row[2] % 1 == 0 and row[3] >= max(row[2], FEWEST_LISTERS))
     tallies = np.fromiter(counts, TALLY)
     return Basis(
-        name="production frequencies",
+        name="production frequencies" + ", or their estimates" * has_estimates,
         pairs=pairs[pairs["listed"] & ~np.isin(pairs["concept"], uncounted)],
         is_weighted=True,
         lack="no production frequencies",
         people="listers",
-        tallied="whose number of listers is known",
+        tallied="whose number of listers is known" + ", with counts and not estimates" * has_estimates,
         tallies=tallies,
         fewest_hits=int(tallies["hits"].min(initial=LOWEST_THRESHOLD)),
         least_share=float((tallies["hits"] / tallies["people"]).min(initial=1)),

@@ -71,7 +71,8 @@ class Options(Rows):
 
     def for_export(self) -> ExportOptions:
         lists = {"words": _word_list(self.words), "feature_type": tuple(self.feature_type), "match": tuple(self.match)}
-        return ExportOptions(**self.chosen() | lists)
+        given: dict[str, Any] = self.chosen() | lists
+        return ExportOptions(**given)
 
 
 class PostedOptions(Body, Options):

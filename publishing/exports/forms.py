@@ -16,7 +16,7 @@ from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE, MOST_IN_A_SET, MO
 from publishing.exports.formats import FORMATS
 from publishing.exports.measures import concept_table
 from publishing.exports.options import DEFAULT_TOP, MAX_TOP, NO_OPTIONS, ExportOptions, refuse_unknown
-from publishing.exports.stimuli import has_frequencies
+from publishing.exports.stimuli import has_frequencies, matrix_values
 
 _VALUES = {"frequency": "Production frequencies", "share": "Shares of the listers", "binary": "1 for each true pair"}
 _NOT_OPTIONS = {"csrfmiddlewaretoken"}
@@ -69,7 +69,8 @@ def options_in(sent: QueryDict) -> ExportOptions:
     given |= {name: sent.get(name, "").lower() not in _OFF for name in switches}
     given["collected_only"] |= given.pop("additions_only")
     given["words"] = parse_words(given["words"]) if "words" in given else None
-    return ExportOptions(**{name: tuple(value) if isinstance(value, list) else value for name, value in given.items()})
+    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    return ExportOptions(**given)
 
 
 def form_for(project: Project, format: str) -> OptionsForm:
@@ -94,8 +95,11 @@ def _choices(project: Project, format: str, form: OptionsForm) -> dict[str, dict
         choices["set"] = {"": "The norms as they stand"} | {name: f"Only {name}" for name in sets if len(sets) > 1}
     if "values" in form.fields:
         values = {name: title for name, title in _VALUES.items() if name != "share" or "listers" in form.fields}
-        by_words = {"": "As the words allow"} if format == "rdm" else {}
-        choices["values"] = by_words | values if has_frequencies(project) else {}
+        if format == "rdm":
+            values = {"": "As the words allow"} | values
+        elif format == "numeric-matrix" and matrix_values(project, NO_OPTIONS) == "estimate":
+            values = {"estimate": "Estimated frequencies"} | values
+        choices["values"] = values if has_frequencies(project) else {}
     if "feature_type" in form.fields:
         types = Entry.objects.current(project).filter(is_true=True).values_list(OWN_TYPE, flat=True).distinct()
         choices["feature_type"] = {name: type_name(name).capitalize() for name in sorted(types) if name}
@@ -106,7 +110,7 @@ def _choices(project: Project, format: str, form: OptionsForm) -> dict[str, dict
         choices["differ"] = choices["match"] | _categories(table)
         prefix = "" if "intercorrelational_density" in choices["match"] else "binary_"
         usual = [f"{prefix}feature_count", "length", "zipf"]
-        form.initial |= {"differ": f"{prefix}intercorrelational_density", "match": usual}
+        form.initial.update(differ=f"{prefix}intercorrelational_density", match=usual)
     return choices
 
 

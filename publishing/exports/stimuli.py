@@ -131,8 +131,10 @@ def _frequency_basis(project: Project, pairs: np.ndarray) -> Basis:
     tallies = (
         (concept, feature, frequency, listers.of(concept, norm_set) or 0, type)
         for concept, feature, frequency, norm_set, type in rows.iterator(BATCH)
+        # Halves of a few people's counts do not show how far their estimates can be trusted.
+        if (listers.of(concept, norm_set) or 0) >= (listers.reference(concept, norm_set) or 0)
     )
-    return frequency_basis(pairs, tallies)
+    return frequency_basis(pairs, tallies, listers.has_estimates)
 
 
 def _binary_basis(project: Project, pairs: np.ndarray) -> Basis:

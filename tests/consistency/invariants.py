@@ -208,7 +208,7 @@ def listers_agree(seen):
     if not seen.lab.listers:
         return
     answers = [row for row in seen.table("answers") if row["counted"] == "true"]
-    assert len({(row["concept"], row["participant"], row["answer"]) for row in answers}) == len(answers)
+    assert len({(row["concept"], row["participant"], row["answer"], row["part"]) for row in answers}) == len(answers)
     listers = Counter(concept for concept, _ in {(row["concept"], row["participant"]) for row in answers})
     assert {
         word.concept.label: word.listers for word in seen.page("listing").context["page"] if word.listers

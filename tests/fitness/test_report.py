@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import normsmith
+from annotation.coding.words import refresh_word
 from annotation.models import Code, RawAnswer, Round
 from annotation.tasks.verifying.rounds.actions import start_round
 from annotation.tasks.verifying.verdicts import rule_on
@@ -51,6 +52,8 @@ def enter_true_lists(project, truth):
         Code(concept_id=each.feature_list.concept_id, answer=each, text=each.text, feature=features[each.text])
         for each in RawAnswer.objects.select_related("feature_list")
     )
+    for word in project.coding_words.all():
+        refresh_word(word.concept)
     publish(project)
 
 

@@ -26,6 +26,8 @@ from norms.projects.actions import create_project
 from norms.snapshot import project_matrix
 from norms.sources import Provenance
 from publishing.exports import ExportOptions
+from publishing.exports.forms import form_for
+from publishing.exports.stimuli import rdm_notes
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.methods import write_methods
 from tests.exports.exported import exported, rows_of
@@ -116,6 +118,16 @@ def test_estimates_are_the_default_stand_beside_the_counts_and_give_one_scale(pr
     copy = create_project(name="Copy", by=None)
     import_norms(copy, exported(project))
     assert project_matrix(copy).listed.sum() == pytest.approx(norms.listed.sum())
+
+
+def test_the_export_page_offers_estimates_first_and_an_rdm_claims_no_ceiling_for_them(project):
+    add_coded(project, simulated(WORDS, 8))
+    by_default(project)
+    assert form_for(project, "numeric-matrix").fields["values"].widget.choices[0][0] == "estimate"
+    assert "estimate" not in dict(form_for(project, "pairs").fields["values"].widget.choices)
+    cells, *_, ceiling = rdm_notes(project, ExportOptions(values="frequency"))
+    assert "or their estimates" in cells
+    assert ceiling.startswith("There is no noise ceiling") and "not estimates" in ceiling
 
 
 def test_one_lister_fewer_moves_no_word_far_and_other_words_not_at_all(project, django_capture_on_commit_callbacks):
