@@ -75,7 +75,7 @@ def test_norms_without_frequencies_get_no_measure_that_needs_one(db):
     row = by_pair(exported(project, "measures"))["dog", "has_fur"]
     assert {row[name] for name in ("rank", "summed_frequency", "cue_validity", "intercorrelational_strength")} == {""}
     assert row["distinctiveness"] == "0.5"
-    assert not rows_of(exported(project, "cosines"))
+    assert exported(project, "cosines") == exported(project, "binary-cosines")
 
 
 def test_strength_and_density_equal_a_direct_count_from_numpys_correlations(monkeypatch):
