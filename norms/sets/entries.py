@@ -149,7 +149,7 @@ def _entry_rows(standing: dict[tuple[Pair, str], Observed]) -> set[_EntryRow]:
     for (pair, _), row in standing.items():
         listing, judgement = standing.get((pair, listed)), standing.get((pair, verified))
         if row is (listing or judgement):
-            ids = listing and listing.id, judgement and judgement.id
+            ids = listing.id if listing else None, judgement.id if judgement else None
             copied = row.origin, row.is_true, row.frequency, row.estimate, row.type, row.norm_set_id
             rows.add(_EntryRow(*pair, *ids, *copied))
     return rows
