@@ -28,6 +28,7 @@ COMMANDS = {
     "import-variables": ("variables:import_variables", True),
     "variables": ("variables:variables", True),
     "import-results": ("offline:import_result_files", True),
+    "plan": ("planning:plan", True),
     "add-words": ("words:add_words", True),
     "language-model": ("suggesting:language_model", True),
     "suggest": ("suggesting:suggest", True),

@@ -1,13 +1,15 @@
 """What every command prints: results on standard output, progress and warnings on standard error."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import click
 import rich.markup
 import rich.progress
+from rich import box
 from rich.console import Console
+from rich.table import Table
 
 from norms.progress import Progress
 
@@ -16,6 +18,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2, allow_nan=False))
+
+
+def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(headings[0], title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right")
+    for row in rows:
+        table.add_row(*row)
+    Console(width=max(Console().width, 100)).print(table)
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -27,6 +27,7 @@ JOBS = [
     "norms.people",
     "norms.projects",
     "workflows.importing",
+    "workflows.planning",
     "norms.browsing",
     "publishing.exports",
     "publishing.fitness",

@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from annotation.coding.proposing import code_when_due
 from annotation.tasks.verifying.rounds.actions import continue_rounds, resume_rounds, retrain_when_due
+from annotation.words.planned import start_planned_rounds
 from norms import jobs
 from norms.models import Worker
 from norms.models.jobs import WORKER_SILENCE
@@ -87,6 +88,7 @@ def maintenance(celery: Child) -> Iterator[None]:
         resume_rounds,
         retrain_when_due,
         continue_rounds,
+        start_planned_rounds,
         code_when_due,
     )
     threading.Thread(target=repeat, args=(BEAT_SECONDS, *chores), daemon=True).start()

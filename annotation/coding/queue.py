@@ -9,16 +9,14 @@ from statistics import mean
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import Mod
 from django.utils import timezone
 
-from annotation.models import CodeGroup, CodingStep
+from annotation.models import CodeGroup, CodingStep, ListingWord
+from modelling.coder.review import STEPS_A_GROUP, USUAL_SECONDS_A_STEP
 from norms.models import Project
 
-USUAL_SECONDS_A_STEP = 8.0
-# Moving strays out and then accepting the rest are several steps.
-STEPS_A_GROUP = 1.5
 FEWEST_STEPS_TO_TIME = 20
 _STEPS_TIMED = 500
 _PAUSE = timedelta(minutes=2)
@@ -59,6 +57,13 @@ def seconds_a_step(project: Project) -> float | None:
     steps = sorted(_steps(project).filter(user__isnull=False).order_by("-pk").values_list("user", "at")[:_STEPS_TIMED])
     gaps = [later - at for (user, at), (same, later) in pairwise(steps) if user == same and later - at < _PAUSE]
     return mean(gap.total_seconds() for gap in gaps) if len(gaps) >= FEWEST_STEPS_TO_TIME else None
+
+
+def groups_a_list(words: QuerySet[ListingWord]) -> float:
+    """Return how many groups these coded words have needed a decision on, or still do, for each of their lists."""
+    totals = words.aggregate(lists=Sum("listers"), left=Sum("concept__coding__groups_to_check"))
+    steps = CodingStep.objects.filter(concept__in=words.values("concept")).count()
+    return (totals["left"] + steps / STEPS_A_GROUP) / totals["lists"]
 
 
 def own_last_step(project: Project, coder: User) -> CodingStep | None:

@@ -9,6 +9,7 @@ from annotation.models import Recruiter, Study
 from annotation.models.raters import MAX_ATTENTION_CHECKS
 from annotation.studies.budget import Budget, budget_of
 from annotation.studies.recruiters import checked_address
+from modelling.planning.cost import USUAL_ATTENTION_CHECKS
 from norms.errors import UserError
 from norms.forms import ActionForm, EditForm
 from norms.models import Project
@@ -16,7 +17,6 @@ from norms.models import Project
 BUDGET_FIELDS = ["task", "words_each", "stop_at_coverage", "attention_checks", "hourly_rate"]
 ADDRESS_FIELDS = ["return_url", "screened_out_url", "declined_url"]
 RECRUITER_FIELDS = ["recruiter", "id_parameter", "completion_code", *ADDRESS_FIELDS]
-SUGGESTED_ATTENTION_CHECKS = 2
 MAX_PASTED_LENGTH = 200_000
 
 
@@ -85,7 +85,7 @@ class StudyForm(EditForm, BudgetForm):
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(each.value, each.label) for each in Recruiter if each != Recruiter.MTURK]
         if not self.instance.pk:
-            self.initial.update(max_participants=None, attention_checks=SUGGESTED_ATTENTION_CHECKS)
+            self.initial.update(max_participants=None, attention_checks=USUAL_ATTENTION_CHECKS)
             return
         del self.fields["task"]  # its participants have agreed to one task
         if not self.instance.its_task.has_coverage:

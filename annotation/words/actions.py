@@ -11,6 +11,7 @@ from annotation.tasks.verifying.verdicts import drop_unseen, refresh_askable
 from annotation.words import adding
 from annotation.words.adding import attach_columns, set_phrases
 from annotation.words.lookalikes import MOST_SAMPLED, doubts_about, duplicated_concept, match_for
+from annotation.words.planned import take_added_words
 from annotation.words.poorly_served import outdate_checks
 from modelling.suggestions.actions import forget_model_lists
 from norms.errors import UserError
@@ -43,6 +44,7 @@ def add_words(
         if result.added:
             origin = f" from {provenance.name}" if provenance else ""
             record(project, by, f"added {counted(len(result.added), 'word')}{origin}")
+        result.warnings += take_added_words(project, result.added, by)
         result.warnings += attach_columns(project=project, known=result.given_again, provenance=provenance, by=by)
         if result.phrases and (changed := set_phrases(project=project, phrases=result.phrases, by=by)):
             result.warnings.append(f"The list changed the own phrase of {counted(changed, 'word')} already there.")

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotation.tasks.verifying.verdicts import was_handed_out
 from annotation.words.actions import give_way, has_answers, set_withdrawn
 from annotation.words.lookalikes import ConceptIndex
+from annotation.words.planned import take_added_words
 from norms.errors import UserError
 from norms.formats.report import counted
 from norms.history import record
@@ -45,13 +46,14 @@ def plain_matches(project: Project) -> Decisions:
 def decide_matches(*, project: Project, decisions: Decisions, by: User | None) -> list[Concept]:
     """Store the answers, and return the words that are another sense. A match decided meanwhile is left as it is."""
     lock_project(project)
-    index, added = ConceptIndex.of(project), []
+    index, added, unlisted = ConceptIndex.of(project), [], []
     matches = [match for match in waiting_matches(project) if match.pk in decisions]
     for match in matches:
         if decisions[match.pk] is None:
             match.concept = match.provisional or _add_as_new_sense(match, index)
             match.effect = {"kept" if match.provisional else "added": True}
             added.append(match.concept)
+            unlisted += [] if match.provisional else [match.concept]
         elif match.provisional:
             give_way(match, _candidate(match, index, decisions[match.pk]), by)
         else:
@@ -60,6 +62,8 @@ def decide_matches(*, project: Project, decisions: Decisions, by: User | None) -
     if matches:
         same = counted(len(matches) - len(added), "word")
         record(project, by, f"confirmed {same} as the project’s own, and added {len(added):,} in a new sense")
+    # A word that came with imported lists is not the plan's.
+    take_added_words(project, unlisted, by)
     return added
 
 

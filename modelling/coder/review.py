@@ -7,6 +7,11 @@ from modelling.coder.records import Group, Rival
 
 #: The least expected change, in listers, for which a group joins the queue.
 WORTH_A_DECISION = 0.5
+#: Moving strays out and then accepting the rest are several steps.
+STEPS_A_GROUP = 1.5
+USUAL_SECONDS_A_STEP = 8.0
+#: The groups that one more list brings into the queue, as on real lists.
+USUAL_GROUPS_A_LIST = 0.33
 
 
 class Reviewed(Protocol):

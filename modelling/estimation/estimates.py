@@ -72,8 +72,7 @@ class Estimates:
 
     @cached_property
     def reaches(self) -> np.ndarray:
-        """For each frequency from 0, the chance that it reaches the threshold."""
-        return (np.arange(self.reference + 1) + 1 - self.threshold).clip(0, 1)
+        return reaching(self.threshold, self.reference)
 
     @cached_property
     def chance(self) -> np.ndarray:
@@ -131,6 +130,11 @@ def estimate_frequencies(
     for block in row_blocks(*posterior.shape):
         posterior[block] = _posterior(prior, signals[block], pairs.listed_by[block], pairs.listers[block])
     return Estimates(lists, inventory, signals, prior, posterior, threshold)
+
+
+def reaching(threshold: float, reference: int) -> np.ndarray:
+    """For each frequency from 0, return the chance that it reaches the threshold."""
+    return (np.arange(reference + 1) + 1 - threshold).clip(0, 1)
 
 
 def checked_threshold(reference: int, threshold: float | None) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modelling.estimation import Estimates
+from modelling.estimation.estimates import reaching
 from modelling.estimation.prior import count_chances, default_prior
 from norms.measures.threshold import MCRAE_LISTERS, MCRAE_THRESHOLD
 
@@ -23,8 +24,6 @@ class ListingQuality(NamedTuple):
     #: The mean cosine of a word's estimates, and of its counts, with the reference number's counts.
     cosine: float
     precision: float
-    #: The different features that a word's lists hold: the groups that a coder looks at.
-    groups: float
 
 
 class ListingForecast(NamedTuple):
@@ -38,14 +37,12 @@ class ListingForecast(NamedTuple):
     words: int
 
 
-def forecast_listing(estimates: Estimates | None = None) -> ListingForecast:
+def forecast_listing(estimates: Estimates) -> ListingForecast:
     """Forecast each number of listers from a project's own estimates, or from assumed lists if it has too few."""
-    if estimates is None:
-        return _assumed_forecast(MCRAE_LISTERS, np.arange(MCRAE_LISTERS + 1) >= MCRAE_THRESHOLD)
     lists = estimates.lists
     words = np.flatnonzero((lists.listers >= FEWEST_LISTERS) & (lists.counts.sum(axis=1) > 0))
     if len(words) < FEWEST_WORDS:
-        return _assumed_forecast(estimates.reference, estimates.reaches)
+        return assumed_forecast(estimates.reference, estimates.threshold)
     words = words[:: -(-len(words) // MOST_WORDS)]
     own = np.isin(lists.pairs.word, words)
     population = estimates.posterior[own] + estimates.unseen[own]
@@ -54,10 +51,10 @@ def forecast_listing(estimates: Estimates | None = None) -> ListingForecast:
     return forecast._replace(words=len(words))
 
 
-def _assumed_forecast(reference: int, reaches: np.ndarray) -> ListingForecast:
+def assumed_forecast(reference: int = MCRAE_LISTERS, threshold: float = MCRAE_THRESHOLD) -> ListingForecast:
     prior = default_prior(reference)[None]
     population = prior * ASSUMED_FEATURES_A_LIST * reference / (prior @ np.arange(reference + 1))
-    return _forecast(population, prior, np.zeros(1, dtype=int), reaches)
+    return _forecast(population, prior, np.zeros(1, dtype=int), reaching(threshold, reference))
 
 
 def _forecast(population: np.ndarray, prior: np.ndarray, word: np.ndarray, reaches: np.ndarray) -> ListingForecast:
@@ -86,21 +83,19 @@ def _forecast(population: np.ndarray, prior: np.ndarray, word: np.ndarray, reach
         right = np.cumsum(((population * reaches) @ chances).ravel()[likeliest])
         found = float(np.interp(features, included, right) / features) if listers < reference else 1.0
         of_estimates = cosine((prior * frequencies) @ chances / evidence)
-        return ListingQuality(
-            listers, found, of_estimates, cosine(np.arange(1, listers + 1)), float(included[-1] / words)
-        )
+        return ListingQuality(listers, found, of_estimates, cosine(np.arange(1, listers + 1)))
 
     by_listers = [quality(listers) for listers in range(min(FEWEST_LISTERS, reference), reference + 1)]
     features_a_list = (population @ frequencies).sum() / reference / words
     return ListingForecast(by_listers, float(features / words), float(features_a_list), words=0)
 
 
-def found_by_verifying(questions: int, overlap: float, features_a_word: float) -> float:
+def found_by_verifying(questions: float, overlap: float, features_a_word: float) -> float:
     """Return the share of a word's listed features among its best `questions` proposals.
 
     The curve passes through the model's held-out `overlap`, from 0 to 1, at one question for each feature.
     """
-    if not overlap:
+    if not (overlap and questions):
         return 0.0
     asked = questions / features_a_word
     ceiling = min(1.0, CEILING_OVER_OVERLAP * overlap)

@@ -3,7 +3,6 @@ from django.urls import include, path
 from modelling.simulations import views
 
 routes = [
-    path("", views.simulate, name="simulate"),
     path("<int:pk>/", views.simulation, name="simulation"),
     path("<int:pk>/cancel/", views.cancel_simulation, name="cancel-simulation"),
 ]

@@ -1,15 +1,12 @@
 """`evaluate`, and the options that it shares with `simulate`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, astuple, fields
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
 from modelling.evaluation.comparison import Evaluation, evaluate_model
 from modelling.evaluation.embedding import defaults_for, embed_norms, some_of
@@ -26,7 +23,7 @@ from norms.formats.suggestions import read_suggestions
 from norms.labels import label_key
 from norms.matrix import NormMatrix
 from norms_site.commands.read_options import read_options
-from norms_site.console import json_option, print_json, progress_bar, warn
+from norms_site.console import json_option, print_json, print_table, progress_bar, warn
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 _DEFAULTS = ModelSettings()
@@ -110,15 +107,6 @@ def read_concept_list(file: Path, norms: NormMatrix) -> tuple[Split, list[str]]:
     unknown = [cells[0] for cells in rows if known.isdisjoint(map(label_key, cells))]
     warnings = [f"Not tested, as the norms lack them or they have no vector: {some_of(unknown)}."] if unknown else []
     return named_split(norms, [cell for cells in rows for cell in cells]), warnings
-
-
-def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    table = Table(headings[0], title=title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in headings[1:]:
-        table.add_column(heading, justify="right")
-    for row in rows:
-        table.add_row(*row)
-    Console(width=max(Console().width, 100)).print(table)
 
 
 @click.command()

@@ -15,13 +15,12 @@ from modelling.spaces import open_space
 from norms.formats import ReadOptions, read_norms
 from norms_site.commands.evaluating import (
     model_options,
-    print_table,
     read_concept_list,
     read_suggestion_files,
     space_and_settings,
 )
 from norms_site.commands.read_options import read_options
-from norms_site.console import json_option, print_json, progress_bar, warn
+from norms_site.console import json_option, print_json, print_table, progress_bar, warn
 
 _POSITIVE = click.IntRange(min=1)
 

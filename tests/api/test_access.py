@@ -23,6 +23,8 @@ RULES = {
     "choose_set": (Role.ADMIN, None),
     **dict.fromkeys(["change_source", "change_suggestion_source"], (Role.ADMIN, None)),
     "set_language": (Role.ADMIN, {"language": "en"}),
+    "get_plan": (Role.RESEARCHER, None),
+    "choose_route": (Role.ADMIN, {"words": 5, "method": "full lists", "size": 30}),
     "list_words": (Role.RESEARCHER, None),
     "add_words": (Role.RESEARCHER, {"words": [{"word": "wolf"}]}),
     "get_word": (Role.RESEARCHER, None),

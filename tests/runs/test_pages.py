@@ -92,7 +92,7 @@ def test_an_admin_trains_reads_the_run_and_simulates_a_study_on_a_phone(site, pa
     expect(page.get_by_text("The model before")).to_be_visible()
     assert_accessible(page)
     page.go_back()
-    page.get_by_role("link", name="Simulate").click()
+    page.goto(site + at("simulate"))
     assert_accessible(page)
     page.get_by_role("button", name="Simulate").click()
     expect(page.get_by_text("Does retraining help?")).to_be_visible(timeout=90_000)

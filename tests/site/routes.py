@@ -20,7 +20,7 @@ RULES = {
         concepts concept concept-measures features feature feature-measures history norm-sets
         import upload-judgements upload confirm-upload discard-upload
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
-        rounds round-progress round-workload propose-again ask-feature run simulate simulation cancel-simulation
+        rounds round-progress round-workload propose-again ask-feature run plan simulate simulation cancel-simulation
         stop-going-on suggestions suggestion-estimate suggestion-source suggestions-from-project ask-all-suggestions
         add-feature delete-phrases poorly-served
         space space-card export-space compare-spaces space-comparison cancel-space-comparison space-comparison-plot
@@ -39,7 +39,7 @@ RULES = {
         release-figure
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text variables
+        publish-sample free-text variables choose-route
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,

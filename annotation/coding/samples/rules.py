@@ -78,6 +78,12 @@ def findings_of(sample: Sample) -> Findings | None:
     return _adapter().validate_python(sample.findings) if sample.findings else None
 
 
+def reference_and_threshold(project: Project, settings: CodingSettings) -> tuple[int, int]:
+    """Return the number of listers to estimate for, and the threshold among them before any equating."""
+    reference = max(LOWEST_THRESHOLD, min(reference_listers(project), MOST_REFERENCE_LISTERS))
+    return reference, min(settings.threshold(reference), reference)
+
+
 def kept_features(count: WordCount, included: Collection[int], held_back: Collection[int]) -> list[int]:
     """Return the included features that somebody still lists. One person's words that may name someone stay out."""
     listers = count.frequencies(1)
@@ -110,8 +116,7 @@ class Estimator:
 
     def for_choices(self, choices: Choices) -> tuple[dict[int, WordEstimates], Findings]:
         """Estimate for the imported norms' number of listers, at a threshold that their shared words may equate."""
-        reference = max(LOWEST_THRESHOLD, min(reference_listers(self._project), MOST_REFERENCE_LISTERS))
-        threshold = min(choices.settings.threshold(reference), reference)
+        reference, threshold = reference_and_threshold(self._project, choices.settings)
         findings = Findings(reference, threshold, threshold, int((self._lists.listers < reference).sum()))
         if (found := self._estimates(findings)) is None:
             return self._by_word(None), findings

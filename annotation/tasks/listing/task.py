@@ -27,10 +27,10 @@ from annotation.work.tasks import (
     WaitingWord,
     Wish,
 )
+from modelling.planning.cost import ASSUMED_SECONDS_A_LIST
 from norms.models import Concept, Project
 
 FIRST_LINES = 10
-ASSUMED_SECONDS_A_LIST = 90.0
 FEWEST_TIMED_LISTS, LATEST_TIMED_LISTS = 10, 200
 # The examples are model-written. Those that are among the words to be listed are passed over.
 LISTING_DEFAULTS = {
@@ -94,7 +94,7 @@ class Listing(Task):
     def demand(self, study: Study) -> Demand:
         words = unfinished_words(study.project, study.stop_at_coverage)
         needs = list(words.values_list(F("wanted") - F("listers"), flat=True))
-        return Demand([(need, need) for need in needs], sum(needs), *_seconds_a_list(study.project))
+        return Demand([(need, need) for need in needs], sum(needs), *seconds_a_list(study.project))
 
     def claim(self, assignment: Assignment, wish: Wish, taken: int) -> bool:
         assert assignment.design
@@ -168,7 +168,8 @@ class Listing(Task):
         return super().take_exported(export, rater, screens, note)
 
 
-def _seconds_a_list(project: Project) -> tuple[float, bool]:
+def seconds_a_list(project: Project) -> tuple[float, bool]:
+    """Return the median time of the latest lists, and whether enough were timed for that."""
     timed = RawAnswer.objects.filter(feature_list__rater__project=project, milliseconds__gt=0)
     lists = timed.values("feature_list").annotate(total=Sum("milliseconds")).order_by("-feature_list")
     times = list(lists.values_list("total", flat=True)[:LATEST_TIMED_LISTS])

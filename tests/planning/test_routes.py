@@ -5,7 +5,7 @@ import pytest
 
 from modelling.estimation import estimate_frequencies
 from modelling.estimation.accuracy import row_cosines
-from modelling.planning.quality import forecast_listing, found_by_verifying
+from modelling.planning.quality import assumed_forecast, forecast_listing, found_by_verifying
 from modelling.planning.routes import Figures, Method, plan_routes
 from norms.errors import UserError
 from tests.estimation import simulated
@@ -15,7 +15,7 @@ from tests.reference import ROOT
 def test_the_usual_routes_and_what_they_cost():
     plan = plan_routes(4459)
     assert [(route.method, route.size, route.people, route.minutes_each, route.cost) for route in plan.routes] == [
-        (Method.VERIFY, 12, 1338, 11, 2207.7),
+        (Method.VERIFY, 12, 1673, 11, 2760.45),
         (Method.ESTIMATE, 8, 3568, 18, 9633.6),
         (Method.COUNT, 30, 13377, 18, 36117.9),
     ]
@@ -45,7 +45,7 @@ def test_a_projects_own_figures_replace_the_assumptions():
     plan = plan_routes(3, figures=Figures(hourly_rate=12, seconds_a_list=30), forecast=forecast, bridge_words=2)
     own = {figure.name for figure in plan.basis if not figure.is_assumed}
     assert own == {"hourly_rate", "seconds_a_list", "features_a_list"}
-    assert (plan.advised.people, plan.advised.minutes_each, plan.advised.cost) == (8, 5, 8)
+    assert (plan.advised.people, plan.advised.minutes_each, plan.advised.cost) == (8, 6, 9.6)
 
 
 @pytest.mark.parametrize("listers", [5, 15])
@@ -60,11 +60,10 @@ def test_a_pilots_forecast_holds_for_other_words(listers):
     assert expected.cosine == pytest.approx(
         row_cosines(lists.as_matrix(found.frequency), thirty.counts).mean(), abs=0.02
     )
-    assert expected.groups == pytest.approx(len(lists.pairs.word) / 60, rel=0.1)
 
 
 def test_too_small_a_pilot_is_not_used():
-    assert forecast_listing(estimate_frequencies(simulated.lists(8, words=9))) == forecast_listing()
+    assert forecast_listing(estimate_frequencies(simulated.lists(8, words=9))) == assumed_forecast()
 
 
 @pytest.mark.parametrize("overlap", [0, 0.15, 0.4, 0.9, 1])
@@ -79,6 +78,8 @@ def test_verifying_finds_the_overlap_at_one_question_a_feature(overlap):
     [
         {"words": 0},
         {"budget": -1},
+        {"budget": float("inf")},
+        {"figures": Figures(hourly_rate=float("nan"))},
         {"target": 80},
         {"figures": Figures(overlap=42)},
         {"figures": Figures(words_each=0)},
