@@ -48,7 +48,7 @@ class Sample(Job):
 class SamplePreview(Job):
     """What publishing would do, as the worker found it for a project that is too large to wait for."""
 
-    performer = "annotation.coding.samples.preview.keep_preview"
+    job_handler = "annotation.coding.samples.preview.keep_preview"
 
     choices = models.JSONField()
     fingerprint = models.CharField(max_length=64, blank=True)
