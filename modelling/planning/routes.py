@@ -91,6 +91,10 @@ class Route:
     def name(self) -> str:
         return route_name(self.method, self.size)
 
+    @property
+    def coding_minutes(self) -> float:
+        return 60 * self.coding_hours
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -108,7 +108,7 @@ def test_the_figures_become_the_projects_own_as_it_gets_them(project, cast):
 def test_a_plan_for_the_pilots_own_size_gives_the_queues_time(project):
     add_coded(project, simulated(WORDS, 6))
     route = plan_for(project, Wishes(len(WORDS), bridge_words=0)).plan.route(Method.ESTIMATE, 6)
-    assert 0 < work_left(project).minutes == pytest.approx(60 * route.coding_hours, abs=1)
+    assert 0 < work_left(project).minutes == pytest.approx(route.coding_minutes, abs=1)
 
 
 def test_the_worker_forecasts_from_many_unpublished_lists_and_the_command_does_not_wait_for_it(
