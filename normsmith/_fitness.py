@@ -8,7 +8,7 @@ import pandas as pd
 
 from norms.errors import UserError
 from norms.formats import NormTable
-from norms.formats.answers import parse_coded_answers
+from norms.formats.coded_lists import parse_coded_lists
 from norms.formats.report import listing
 from norms.formats.word_pairs import parse_ratings
 from norms.labels import label_key
@@ -28,7 +28,7 @@ def fitness(
     lists: Norms | None = None,
     ratings: Norms | None = None,
 ) -> pd.DataFrame:
-    """Whether new words are comparable with the other concepts: the rows of `export --format fitness`.
+    """Say whether new words are comparable with the other concepts, in the rows of `export --format fitness`.
 
     A concept without listed pairs is verified only. Those with listed pairs are imported, except for `new_words`.
     `collected_again` is norms for some of the imported concepts; `lists` has the columns concept, participant and
@@ -90,9 +90,9 @@ def _recollection(table: NormTable, imported: dict[str, int], features: _Numbers
 
 
 def _coded_lists(lists: Norms) -> CodedLists:
-    answers, warnings = parse_coded_answers(bytes_of(lists))
+    answers, warnings = parse_coded_lists(bytes_of(lists))
     warn(warnings)
-    frame = pd.DataFrame(answers)
+    frame = pd.DataFrame(answers, columns=["concept", "participant", "feature"])
     return CodedLists(
         concepts=pd.factorize(frame["concept"])[0],
         lists=frame.groupby(["concept", "participant"], sort=False).ngroup().to_numpy(),
