@@ -1,14 +1,11 @@
 """The database's norms as the science code wants them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from operator import attrgetter
 
 from norms.matrix import NormMatrix
-from norms.models import Entry, Observation, Origin, Project, SetConcept, Source
-from norms.models.entries import FROM_A_FILE
-from norms.sets.calibration import collected_pairs
-from norms.sets.entries import observed, strongest
+from norms.models import Entry, Origin, Project
+from norms.sets.calibration import collected_pairs, imported_pairs
 from norms.sets.listers import Listers
 
 
@@ -50,20 +47,11 @@ def _pairs(project: Project, hidden: set[int]) -> Iterator[tuple[int, int, str, 
 
 
 def imported_matrix(project: Project, concept_ids: Collection[int]) -> NormMatrix:
-    """Return these concepts' listed rows from files, whether or not those stand: one study's for each concept."""
-    in_files = SetConcept.objects.filter(concept__in=concept_ids, norm_set__kind=Source.Kind.FILE)
-    studies: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    places = in_files.order_by("-stands", "pk").values_list("concept", "norm_set", "norm_set__continues")
-    for concept, norm_set, continued in places:
-        studies[concept][continued or norm_set].append(norm_set)
-    sets = {concept: next(iter(own.values())) for concept, own in studies.items()}
-    rows = observed(Observation.objects.filter(FROM_A_FILE, concept__in=concept_ids, origin=Origin.LISTED))
-    pairs = strongest(row for row in rows if row.norm_set_id in sets[row.concept_id])
-    concepts = sorted(project.concepts.filter(pk__in=sets).defer("extra"), key=attrgetter("key"))
-    features = sorted(project.features.in_bulk({pair[1] for pair, _ in pairs}).values(), key=attrgetter("key"))
-    row_of, column_of = ({each.pk: at for at, each in enumerate(side)} for side in (concepts, features))
-    cells = [
-        (row_of[concept], column_of[feature], row.estimate or row.frequency or 1.0)
-        for ((concept, feature), _), row in pairs.items()
-    ]
-    return NormMatrix.build([each.info for each in concepts], [each.info for each in features], cells)
+    """Return `imported_pairs` as a matrix, with each frequency as its own set gives it."""
+    pairs = imported_pairs(concept_ids)
+    concepts = project.concepts.filter(pk__in={pair.concept for pair in pairs}).defer("extra")
+    features = project.features.in_bulk({pair.feature for pair in pairs}).values()
+    rows, columns = sorted(concepts, key=attrgetter("key")), sorted(features, key=attrgetter("key"))
+    row_of, column_of = ({each.pk: at for at, each in enumerate(side)} for side in (rows, columns))
+    cells = [(row_of[pair.concept], column_of[pair.feature], pair.estimate or pair.frequency or 1.0) for pair in pairs]
+    return NormMatrix.build([each.info for each in rows], [each.info for each in columns], cells)

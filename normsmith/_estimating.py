@@ -82,8 +82,19 @@ def estimate_table(
         table = parse_coded_lists(as_csv(coded), options)
     else:
         table = read_coded_lists(Path(coded).expanduser(), options)
-    lists = CodedLists.from_rows(table.rows)
     norms = None if inventory is None else _read_inventory(inventory)
+    found = estimate_lists(CodedLists.from_rows(table.rows), norms, listers, threshold, space_name, progress)
+    return found._replace(warnings=table.warnings + found.warnings)
+
+
+def estimate_lists(
+    lists: CodedLists,
+    norms: NormMatrix | None,
+    listers: int,
+    threshold: float | None,
+    space_name: str,
+    progress: Progress = silent,
+) -> Estimation:
     # Words with listers enough need no evidence, and so no download.
     needs_space = space_name.lower() != NO_SPACE and lists.listers.min() < listers
     space = open_space(space_name, progress) if needs_space else None
@@ -92,7 +103,7 @@ def estimate_table(
     )
     accuracy = held_out_accuracy(lists, norms, reference=listers, space=space, progress=progress)
     shared = bridge(estimates, norms) if norms else None
-    return Estimation(estimates, accuracy, shared, table.warnings + _notes(estimates, shared))
+    return Estimation(estimates, accuracy, shared, _notes(estimates, shared))
 
 
 def _read_inventory(inventory: Norms) -> NormMatrix:

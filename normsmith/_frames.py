@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from norms.formats import NormTable, ReadOptions
+from norms.formats.cells import number
 from norms.formats.files import read_bytes
 from norms.formats.judgements import parse_norms_or_judgements
 from norms.formats.options import NO_OPTIONS
@@ -15,6 +16,7 @@ from norms.formats.suggestions import SuggestionTable, parse_suggestions, read_s
 
 Norms: TypeAlias = pd.DataFrame | str | Path
 SuggestionInput: TypeAlias = Norms | Mapping[str, Norms]
+_ESTIMATE_COLUMNS = ("listers", "estimated_frequency", "estimated_low", "estimated_high", "reference_listers")
 
 
 class NormsWarning(UserWarning):
@@ -42,6 +44,11 @@ def read_norms(norms: Norms, **options: Any) -> pd.DataFrame:
             "feature_type": [pair.type for pair in pairs],
             "wording": [wordings[pair.feature] for pair in pairs],
             "definition": [table.definitions.get(pair.concept, "") for pair in pairs],
+            # Without these, counts of eight people would pass for counts of thirty.
+            **{
+                name: pd.Series([number(table.cell(pair, name)) for pair in pairs], dtype=float)
+                for name in (_ESTIMATE_COLUMNS if table.has_estimates else ())
+            },
         }
     )
 

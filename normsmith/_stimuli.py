@@ -75,16 +75,16 @@ def pairs(
 def numeric_matrix(
     norms: Norms, values: str | None = None, *, listers: int | None = None, include_false: bool = False
 ) -> pd.DataFrame:
-    """Return concepts by features: frequencies, their share of so many `listers`, or "binary" 0 and 1."""
+    """Return concepts by features: frequencies or estimates, their share of so many `listers`, or "binary" 0 and 1."""
     table, report = table_of(norms), Report()
+    values = values or ("estimate" if table.has_estimates else None)
     matrices.check_values(values := _values(table, values), include_false)
     if values == "share":
         matrices.check_listers(listers, max((pair.frequency or 0 for pair in table.pairs), default=0), "the table")
     by_concept: dict[str, dict[str, matrices.Cell]] = defaultdict(dict)
     for pair in sorted(table.pairs, key=lambda pair: pair.verdict is None):  # a listed row comes last, and stands
         if include_false or pair.verdict is not False:
-            cell = matrices.Cell(pair.feature, pair.verdict is None, pair.verdict is not False, pair.frequency, listers)
-            by_concept[pair.concept][pair.feature] = cell
+            by_concept[pair.concept][pair.feature] = _matrix_cell(table, pair, values, listers)
     rows = [(label, list(by_concept[label].values())) for label in sorted(by_concept, key=label_key)]
     shown = {cell.feature for _, cells in rows for cell in cells if matrices.has_column(cell, values, include_false)}
     empty = [label for label, cells in rows if values != "binary" and all(cell.frequency is None for cell in cells)]
@@ -122,7 +122,8 @@ def rdm(
     if values == "binary":
         basis = binary_basis(true, (tally(one, one.votes.yes, sum(one.votes[:2])) for one in table.pairs if one.votes))
     else:
-        basis = frequency_basis(true, (tally(one, one.frequency, listers or 0) for one in table.pairs if one.frequency))
+        counted = (one for one in table.pairs if not table.estimate(one)[0])
+        basis = frequency_basis(true, (tally(one, one.frequency, listers or 0) for one in counted if one.frequency))
     found = Rdm(basis, lookup, word_list, [feature_type] if isinstance(feature_type, str) else feature_type)
     warn(found.warnings)
     frame = pd.DataFrame(list(found.rows()), index=pd.Index(found.labels, name="concept"), columns=found.labels)
@@ -159,6 +160,15 @@ def _word_list(words: Words | None) -> WordList | None:
     return read_words(Path(words).expanduser()) if isinstance(words, str | Path) else given_words(map(str, words))
 
 
+def _matrix_cell(table: NormTable, pair: Pair, values: str, listers: int | None) -> matrices.Cell:
+    frequency, estimate = pair.frequency, table.estimate(pair)[0]
+    if values == "estimate":
+        frequency = table.comparable(pair)
+    elif values == "share" and estimate:
+        frequency, listers = estimate, table.sizes[pair.concept][1]
+    return matrices.Cell(pair.feature, pair.verdict is None, pair.verdict is not False, frequency, listers)
+
+
 def _values(table: NormTable, asked: str | None) -> str:
     values = matrices.values_for(asked, has_frequencies=any(pair.frequency for pair in table.pairs))
     if values == "binary" and not asked:
@@ -183,7 +193,7 @@ def _numbers(table: NormTable) -> tuple[dict[str, int], dict[str, int]]:
 def _pair_array(table: NormTable) -> np.ndarray:
     rows, columns = _numbers(table)
     return pair_array(
-        (rows[pair.concept], columns[pair.feature], pair.frequency, pair.verdict is None, _type(table, pair))
+        (rows[pair.concept], columns[pair.feature], table.comparable(pair), pair.verdict is None, _type(table, pair))
         for pair in table.true_pairs
     )
 

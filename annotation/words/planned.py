@@ -1,6 +1,7 @@
 """New words take the route that the project has chosen, whether they were added before the choice or after it."""
 
 from collections.abc import Collection
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -94,7 +95,7 @@ def start_planned_round(project: Project, by: User | None, *, anew: Collection[i
     if ids := list(words.order_by("pk").values_list("pk", flat=True)):
         # A model that has learnt a bridge word's imported rows may not propose for it.
         retrain = Setup.of(project).run is None or words.filter(calibrating=True).exists()
-        choices = {"words": ids, "per_word": chosen.size, "order": Round.Order.CONFIDENT}
+        choices: dict[str, Any] = {"words": ids, "per_word": chosen.size, "order": Round.Order.CONFIDENT}
         start_round(project=project, by=by, retrain=retrain, min_confidence=0, until_true=0, **choices)
 
 

@@ -1,7 +1,5 @@
 """How well a study's estimates predict listers that were hidden from them."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
@@ -11,7 +9,8 @@ from modelling.estimation.prior import hypergeometric
 from modelling.estimation.signals import Evidence
 from modelling.spaces import Space
 from norms.matrix import NormMatrix
-from norms.measures.fitness.estimates import Estimate, mean_difference
+from norms.measures.fitness.estimates import mean_difference
+from norms.measures.fitness.estimation import Accuracy
 from norms.measures.pairs import unit_rows
 from norms.measures.threshold import MCRAE_LISTERS
 from norms.progress import Progress, silent
@@ -19,23 +18,6 @@ from norms.progress import Progress, silent
 HIDDEN_SHARE = 0.25
 FEWEST_LISTERS = 3
 FEWEST_WORDS = 5
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """Means over the estimated words. Few hidden listers agree little with anyone, so read the cosines side by side."""
-
-    words: int
-    kept_listers: float
-    hidden_listers: float
-    #: With the hidden listers' counts.
-    cosine_of_estimates: float
-    cosine_of_counts: float
-    gain: Estimate | None
-    #: The share of the hidden listers' counts that lie in their 95% intervals.
-    coverage: float
-    #: How often the hidden listers gave the estimated pairs, over how often they were expected to.
-    observed_over_expected: float
 
 
 def held_out_accuracy(

@@ -1,6 +1,6 @@
 """Two sets of norms compared, and their thresholds equated, on the words that both have."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -11,39 +11,11 @@ from modelling.estimation.inventory import in_study_columns, pairs_in_norms
 from norms.labels import label_key
 from norms.matrix import NormMatrix
 from norms.measures.fitness.estimates import Estimate, jackknifed_share, mean_difference, pearson
+from norms.measures.fitness.estimation import Bridge, Side
 from norms.measures.threshold import LOWEST_THRESHOLD
 
 FEWEST_WORDS_TO_EQUATE = 5
 RESAMPLES = 1000
-
-
-@dataclass(frozen=True)
-class Side:
-    """The new norms beside the known, at one threshold."""
-
-    threshold: float
-    #: The mean number a word, and how many more that is than the known norms have.
-    features: float
-    difference: Estimate | None
-    #: The shares of the known pairs that the new norms have too, and of the new ones that the known have.
-    recovered: Estimate | None
-    in_known: Estimate | None
-
-
-@dataclass(frozen=True)
-class Bridge:
-    words: list[str]
-    known_features: float
-    #: The mean, over words, between the estimated frequencies and the known.
-    cosine: Estimate | None
-    #: Between the two frequencies of the pairs that both have.
-    correlation: Estimate | None
-    as_it_stands: Side
-    #: The threshold at which these words are expected to have as many features as the known norms give them.
-    equated_threshold: Estimate | None
-    equated: Side | None
-    #: False if even the lowest threshold leaves them short: then the lists are too short, or coded too finely.
-    can_be_equated: bool
 
 
 def bridge(estimates: Estimates, norms: NormMatrix) -> Bridge | None:

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from norms.measures.fitness.estimates import Estimate
+from norms.labels import type_name
+from norms.measures.fitness.estimates import Estimate, ranks
 from norms.measures.fitness.groups import MEASURES, MOST_TYPES, values_of
+from norms.measures.fitness.inputs import Group, GroupedNorms
+from norms.measures.fitness.report import Classification
 from norms.measures.pairs import binary_measures
 
+MEAN_FREQUENCY = "mean frequency"
 FOLDS, REPEATS = 5, 5
 FEWEST_WORDS = 10
 #: Types are compared only if both groups have them for this share of their pairs.
@@ -27,22 +27,46 @@ def tell_new_from_old(pairs: np.ndarray, old: Sequence[int], new: Sequence[int])
     """
     if min(len(old), len(new)) < FEWEST_WORDS:
         return None
-    concepts = np.array([*old, *new])
-    is_new = np.arange(len(concepts)) >= len(old)
+    return _auc(*_described(pairs, old, new))
+
+
+def classify(norms: GroupedNorms) -> Classification | None:
+    """Set all the new words against the imported concepts, and name the measure that parts them best."""
+    old, new = norms.ids(Group.IMPORTED), norms.ids(Group.LISTED) + norms.ids(Group.VERIFIED)
+    if min(len(old), len(new)) < FEWEST_WORDS:
+        return None
+    columns, is_new = _described(norms.pairs, old, new)
+    clearest = max(columns, key=lambda name: abs(_rank_difference(columns[name], is_new)))
+    means = (float(columns[clearest][group].mean()) for group in (~is_new, is_new))
+    return Classification(_auc(columns, is_new), clearest, *means)
+
+
+def _rank_difference(values: np.ndarray, is_new: np.ndarray) -> float:
+    places = ranks(values)
+    return float(places[is_new].mean() - places[~is_new].mean())
+
+
+def _auc(columns: dict[str, np.ndarray], is_new: np.ndarray) -> Estimate:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
     # The squares let it notice a group that has the right mean and too little spread.
     with_squares = FunctionTransformer(lambda scores: np.hstack([scores, scores.clip(-3, 3) ** 2 / 2]))
     classifier = make_pipeline(StandardScaler(), with_squares, LogisticRegression(C=0.3, max_iter=1000))
     folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=0)
-    described = _described(pairs, concepts, is_new)
+    described = np.column_stack([np.log1p(own) if name in MEASURES else own for name, own in columns.items()])
     auc = float(cross_val_score(classifier, described, is_new, cv=folds, scoring="roc_auc").mean())
-    margin = 1.96 * WIDENING * _standard_error(auc, len(old), len(new))
-    return Estimate(auc, max(0.0, auc - margin), min(1.0, auc + margin), len(concepts))
+    margin = 1.96 * WIDENING * _standard_error(auc, int((~is_new).sum()), int(is_new.sum()))
+    return Estimate(auc, max(0.0, auc - margin), min(1.0, auc + margin), len(is_new))
 
 
-def _described(pairs: np.ndarray, concepts: np.ndarray, is_new: np.ndarray) -> np.ndarray:
+def _described(pairs: np.ndarray, old: Sequence[int], new: Sequence[int]) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Describe each concept by the fitness report's measures, and not by which features it has: that is its meaning."""
-    measures = binary_measures(pairs)
-    columns = [np.log1p(np.nan_to_num(values_of(measures, concepts.tolist(), name))) for name in MEASURES]
+    concepts, measures = np.array([*old, *new]), binary_measures(pairs)
+    is_new = np.arange(len(concepts)) >= len(old)
+    columns = {name: np.nan_to_num(values_of(measures, concepts.tolist(), name)) for name in MEASURES}
     pairs = pairs[np.isin(pairs["concept"], concepts)]
     order = np.argsort(concepts)
     rows = order[np.searchsorted(concepts, pairs["concept"], sorter=order)]
@@ -53,13 +77,14 @@ def _described(pairs: np.ndarray, concepts: np.ndarray, is_new: np.ndarray) -> n
 
     has_frequency = ~np.isnan(pairs["frequency"])
     if len(np.unique(rows[has_frequency])) == len(np.unique(rows)):
-        columns.append(mean(pairs["frequency"], has_frequency))
+        columns[MEAN_FREQUENCY] = mean(pairs["frequency"], has_frequency)
     is_typed = pairs["type"] != ""
     groups = is_new[rows], ~is_new[rows]
     if all(is_typed[group].sum() >= LEAST_TYPED * group.sum() for group in groups):
         names, sizes = np.unique(pairs["type"][is_typed], return_counts=True)
-        columns += [mean(pairs["type"] == name, is_typed) for name in names[np.argsort(-sizes)][:MOST_TYPES]]
-    return np.column_stack(columns)
+        for name in names[np.argsort(-sizes)][:MOST_TYPES]:
+            columns[f"share of the type “{type_name(name)}”"] = mean(pairs["type"] == name, is_typed)
+    return columns, is_new
 
 
 def _standard_error(auc: float, old: int, new: int) -> float:

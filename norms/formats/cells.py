@@ -107,6 +107,11 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def whole_number(cell: str) -> int | None:
+    value = number(cell)  # pandas writes a column that has gaps as 8.0
+    return int(value) if value is not None and value % 1 == 0 and 0 <= value < 10**9 else None
+
+
 def is_missing(cell: str) -> bool:
     """Tell whether a cell that should hold a number is a gap. As a label, `NA` is a word."""
     return not cell.strip() or cell.strip().lower() in vocabulary.MISSING

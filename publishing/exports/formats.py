@@ -104,6 +104,7 @@ FORMATS = {
         "A cell holds a frequency, or says “listed”, “verified” or “rejected”. An empty cell never means false.",
         norms.matrix_table,
         (*_ROWS, "set"),
+        notes=norms.matrix_notes,
     ),
     "mcrae": Format(
         Purpose.DATA,
@@ -112,6 +113,7 @@ FORMATS = {
         layouts.mcrae_table,
         _ROWS,
         extension="txt",
+        notes=layouts.layout_notes,
     ),
     "cslb": Format(
         Purpose.DATA,
@@ -120,6 +122,7 @@ FORMATS = {
         layouts.cslb_table,
         _ROWS,
         extension="dat",
+        notes=layouts.layout_notes,
     ),
     "predictions": Format(
         Purpose.DATA,
@@ -246,11 +249,11 @@ FORMATS = {
     ),
     "calibration": Format(
         Purpose.RECORDS,
-        "Calibration sample",
-        "What was collected again for the concepts of the calibration sample, beside their imported rows.",
+        "Bridge words",
+        "What was collected here for imported concepts, drawn at random or chosen, beside their imported rows.",
         fitness.calibration_table,
         ("collected_only",),
-        empty="No calibration sample has been collected.",
+        empty="No imported concept has been collected here.",
     ),
 }
 

@@ -12,7 +12,7 @@ from norms.project_measures import remembered_measures
 from norms.stimuli.concepts import TypeCount
 from norms.stimuli.lexical import word_length
 from publishing.exports.measures import type_counts
-from publishing.exports.norms import ORIGIN, VERDICT
+from publishing.exports.norms import ESTIMATE, ORIGIN, VERDICT, AddedColumn, sample_columns
 from publishing.exports.options import ExportOptions
 from publishing.exports.pairs import Pair, Pairs
 
@@ -40,6 +40,8 @@ _TYPE_COUNTS = {
     "taxonomic": "Num_Tax",
 }
 _CSLB = ["domain", "feature type", "concept", "feature", "pf", "feature alternatives", "participant list"]
+_LISTED_BY = Column("listed_by", "number", "How many of its listers gave the feature.")
+_LaidOut = tuple[int, Pair, dict[str, Any]]  # a concept's id, one of its pairs, and that pair's cells
 
 
 def mcrae_table(project: Project, options: ExportOptions) -> Table:
@@ -48,7 +50,7 @@ def mcrae_table(project: Project, options: ExportOptions) -> Table:
     own = ["Concept", "Feature", "BR_Label", "Prod_Freq"]
     names = [name for name in _MCRAE if name in {*own, *_MEASURES, *pairs.imported_columns}]
 
-    def rows() -> Iterator[tuple[Pair, dict[str, Any]]]:
+    def rows() -> Iterator[_LaidOut]:
         measures = remembered_measures(project).listed
         by_concept = defaultdict(list)
         for count in type_counts(project):
@@ -59,9 +61,9 @@ def mcrae_table(project: Project, options: ExportOptions) -> Table:
             for pair in its_pairs:
                 length = {"Feat_Length_Including_Spaces": str(len(pair.feature.label))}
                 cells = counts | length | _cells(pair, concept, own)  # a file's own cells stand
-                yield pair, cells | _measure_cells(of_pairs.get(pair.feature.id), of_concept)
+                yield concept.id, pair, cells | _measure_cells(of_pairs.get(pair.feature.id), of_concept)
 
-    return _table(project, options, names, {"Prod_Freq", *_MEASURES}, rows())
+    return _table(pairs, names, {"Prod_Freq", *_MEASURES}, rows())
 
 
 def _counts(label: str, counts: list[TypeCount]) -> dict[str, str]:
@@ -83,27 +85,40 @@ def _measure_cells(of_pair: PairMeasures | None, of_concept: ConceptMeasures | N
 def cslb_table(project: Project, options: ExportOptions) -> Table:
     pairs = Pairs(project, options, imported=True)
     own = ["concept", "feature", "feature type", "pf"]
-    rows = ((pair, _cells(pair, concept, own)) for concept, its_pairs in pairs for pair in its_pairs)
-    return _table(project, options, _CSLB, {"pf"}, rows)
+    rows = ((concept.id, pair, _cells(pair, concept, own)) for concept, its_pairs in pairs for pair in its_pairs)
+    return _table(pairs, _CSLB, {"pf"}, rows)
 
 
 def _cells(pair: Pair, concept: Any, names: list[str]) -> dict[str, Any]:
-    own = (concept.label, pair.feature.label, pair.type, plain_number(pair.frequency))
+    own = (concept.label, pair.feature.label, pair.type, plain_number(pair.best_frequency))
     return pair.imported | dict(zip(names, own, strict=True))
 
 
-def _table(
-    project: Project, options: ExportOptions, names: list[str], computed: set[str], rows: Iterator[tuple[Pair, dict]]
-) -> Table:
+def layout_notes(project: Project, options: ExportOptions) -> list[str]:
+    listers = Pairs(project, options).listers
+    if listers.has_estimates:
+        return ["Where a frequency is estimated, the layout’s own column holds the estimate, and listed_by the count."]
+    return ["The frequencies are counts of different numbers of listers."] if listers.sizes_differ else []
+
+
+def _sample_columns(pairs: Pairs) -> list[AddedColumn]:
+    """Scripts read the layout's own column as out of 30 people, so that has the estimate, and these the count."""
+    count = AddedColumn(_LISTED_BY, lambda _, pair: plain_number(pair.frequency))
+    added = [count if each.column == ESTIMATE else each for each in sample_columns(pairs)]
+    return added if pairs.listers.has_estimates or pairs.listers.sizes_differ else []
+
+
+def _table(pairs: Pairs, names: list[str], computed: set[str], rows: Iterator[_LaidOut]) -> Table:
     """Neither layout knows of verified pairs, so `origin` follows whenever the project has some."""
     columns = [Column(name, "any" if name in computed else "string") for name in names]
-    if Entry.objects.filter(concept__project=project, judgement__isnull=False).exists():
+    if Entry.objects.filter(concept__project=pairs.project, judgement__isnull=False).exists():
         columns.append(ORIGIN)
-    if options.include_false:
+    if pairs.options.include_false:
         columns.append(VERDICT)
+    added = _sample_columns(pairs)
 
-    def row(pair: Pair, cells: dict[str, Any]) -> Row:
+    def row(concept_id: int, pair: Pair, cells: dict[str, Any]) -> Row:
         cells |= {ORIGIN.name: pair.origin, VERDICT.name: truth(pair.verdict)}
-        return [cells.get(column.name) for column in columns]
+        return [*(cells.get(column.name) for column in columns), *(each.cell(concept_id, pair) for each in added)]
 
-    return Table(columns, (row(*each) for each in rows))
+    return Table(columns + [each.column for each in added], (row(*each) for each in rows))

@@ -27,7 +27,7 @@ from norms.stimuli.matching import MatchedSets, MatchingDesign, choose_matched
 from norms.stimuli.measure_columns import OF_FEATURE, OF_PAIR, BothKinds
 from norms.stimuli.variables import Variable
 from norms.variables.stored import stored_variables
-from publishing.exports.norms import FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column
+from publishing.exports.norms import FEATURE, FREQUENCY, ORIGIN, TYPE, WORDING, imported_column, sample_columns
 from publishing.exports.options import ExportOptions, Withheld, selected_concepts, selected_pairs
 from publishing.exports.pairs import BATCH, Pairs
 from publishing.exports.stimuli import concept_lookup, has_frequencies, pair_notes
@@ -40,17 +40,19 @@ BINARY_WARNING = (
 
 
 def pair_table(project: Project, options: ExportOptions) -> Table:
-    both = BothKinds(OF_PAIR)
+    both, all_pairs = BothKinds(OF_PAIR), Pairs(project, options)
+    added = sample_columns(all_pairs)
 
     def rows() -> Iterator[Row]:
         measures = remembered_measures(project)
-        for concept, pairs in Pairs(project, options):
+        for concept, pairs in all_pairs:
             listed, binary = (kind.of_pairs(concept.id) for kind in measures)
             for pair in pairs:
                 cells = both.cells(listed.get(pair.feature.id), binary.get(pair.feature.id))
+                cells += [each.cell(concept.id, pair) for each in added]
                 yield [concept.label, pair.feature.label, pair.origin, plain_number(pair.frequency), pair.type, *cells]
 
-    return Table([CONCEPT, FEATURE, ORIGIN, FREQUENCY, TYPE, *both.columns], rows())
+    return Table([CONCEPT, FEATURE, ORIGIN, FREQUENCY, TYPE, *both.columns, *(each.column for each in added)], rows())
 
 
 def concept_table(project: Project, options: ExportOptions) -> Table:
@@ -124,7 +126,9 @@ def cosine_table(project: Project, options: ExportOptions) -> Table:
     if not has_frequencies(project):
         return binary_cosine_table(project, options)
     return _cosines(
-        project, remembered_measures(project).listed, "The cosine between two concepts’ production frequencies."
+        project,
+        remembered_measures(project).listed,
+        "The cosine between two concepts’ frequencies, counted or estimated.",
     )
 
 

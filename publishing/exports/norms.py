@@ -41,7 +41,10 @@ ESTIMATE = Column(
 _ESTIMATE_LOW = Column("estimated_low", "integer", "The start of that estimate’s 95% interval.")
 _ESTIMATE_HIGH = Column("estimated_high", "integer", "The end of that interval.")
 _REFERENCE = Column("reference_listers", "integer", "The number of people that the estimate is for.")
-_CELL = "A production frequency; listed (with no frequency); verified (judged true); rejected (judged false); or empty."
+_CELL = (
+    "A production frequency, or its estimate where there is one; listed (with no frequency); verified (judged true); "
+    "rejected (judged false); or empty."
+)
 
 
 class AddedColumn(NamedTuple):
@@ -49,7 +52,7 @@ class AddedColumn(NamedTuple):
     cell: Callable[[int, Pair], Any]  # from the concept's id and the pair
 
 
-def _sample_columns(pairs: Pairs) -> list[AddedColumn]:
+def sample_columns(pairs: Pairs) -> list[AddedColumn]:
     """Return the columns without which a sample's frequencies cannot be read. Other projects get none."""
     project, norm_set, listers = pairs.project, pairs.norm_set, pairs.listers
     is_collected = not norm_set.is_file if norm_set else project.concepts.active().listed_here().exists()
@@ -71,7 +74,7 @@ def _sample_columns(pairs: Pairs) -> list[AddedColumn]:
 def long_table(project: Project, options: ExportOptions) -> Table:
     pairs = Pairs(project, options, imported=options.imported_columns)
     imported = pairs.imported_columns if options.imported_columns else []
-    added = _sample_columns(pairs)
+    added = sample_columns(pairs)
 
     def rows() -> Iterator[Row]:
         for concept, its_pairs in pairs:
@@ -118,7 +121,13 @@ def matrix_table(project: Project, options: ExportOptions) -> Table:
     return Table([CONCEPT, *(Column(feature.label, "any", _CELL) for feature in features)], rows())
 
 
+def matrix_notes(project: Project, options: ExportOptions) -> list[str]:
+    if not Pairs(project, options).listers.has_estimates:
+        return []
+    return ["Where a frequency is estimated, the cell holds the estimate. The long table has the counts too."]
+
+
 def _cell(pair: Pair) -> float | str:
     if pair.origin == "listed":
-        return plain_number(pair.frequency) or "listed"
+        return plain_number(pair.best_frequency) or "listed"
     return "verified" if pair.verdict else "rejected"

@@ -124,7 +124,8 @@ def selected_votes(project: Project, options: ExportOptions) -> VoteQuerySet:
     votes = Vote.objects.of_active_words().filter(rater__project=project, rater__withdrawn=False)
     withheld = Withheld(project, options)
     if withheld.has_norms:
-        of_files = Entry.objects.current(project).filter(norm_set__in=withheld.files)
+        # A drawn concept was asked about as if no file held it. Gaps among its votes would mark the file's pairs.
+        of_files = Entry.objects.current(project).filter(norm_set__in=withheld.files, concept__drawn_at=None)
         # Checks are drawn from the sources' rows, and would give them away.
         votes = votes.exclude(proposal__reason=Reason.CHECK).exclude(among(of_files, "proposal__"))
     return votes.exclude(proposal__in=withheld.questions)

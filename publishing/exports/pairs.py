@@ -41,6 +41,11 @@ class Pair(NamedTuple):
     source_id: int | None = None
     estimate: tuple[float | None, ...] = (None, None, None)  # with the ends of its interval
 
+    @property
+    def best_frequency(self) -> float | None:
+        """The figure for a table that has one a pair: the estimate, since a count of 8 people is no count of 30."""
+        return self.estimate[0] or self.frequency
+
 
 _NO_VOTES = (None, None, None, None)
 _PAIR_FIELDS = [

@@ -31,7 +31,7 @@ _WORD_COLUMNS = [
 _COSINE_COLUMNS = [
     CONCEPT,
     Column("other_concept", "string", "A concept that shares a listed feature with it."),
-    Column("cosine", "number", "The cosine between the two concepts’ production frequencies."),
+    Column("cosine", "number", "The cosine between the two concepts’ frequencies, counted or estimated."),
 ]
 _BINARY_COSINE_COLUMNS = [
     CONCEPT,

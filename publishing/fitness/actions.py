@@ -10,13 +10,16 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotation.models import Round
-from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists
+from annotation.models import CodingSettings, Round
+from annotation.models.coding import Rule
+from annotation.tasks.listing.words import MAX_LISTERS, ask_for_lists
 from annotation.tasks.verifying.rounds.actions import active_round, start_round
+from modelling.planning.routes import USUAL_LISTERS
 from norms.errors import UserError
 from norms.formats.report import counted, quoted
 from norms.history import record
 from norms.measures.fitness.similarity import Rating
+from norms.measures.threshold import MCRAE_LISTERS
 from norms.models import Concept, Project
 from norms.projects.actions import lock_project
 from publishing.models import SimilarityRatings
@@ -27,15 +30,21 @@ MOST_RATING_FILES = 20
 
 @transaction.atomic
 def ask_for_more_lists(*, project: Project, ids: Collection[int], by: User | None) -> int:
-    """Ask the usual 30 people for each word, or ten more for one that has had those. Return the number of words."""
-    by_target = defaultdict(list)
+    """Ask for each word's next number of lists. Return the number of words."""
+    by_target, is_estimated = defaultdict(list), CodingSettings.of(project).rule == Rule.ESTIMATE
     for pk, listers, wanted in _new_words(project, ids).values_list("pk", "listing__listers", "listing__wanted"):
-        target = DEFAULT_LISTERS if (listers or 0) < DEFAULT_LISTERS else min(listers + MORE_LISTERS, MAX_LISTERS)
-        by_target[max(target, wanted or 0)].append(pk)
+        by_target[max(_next_size(listers or 0, is_estimated), wanted or 0)].append(pk)
     return sum(
         ask_for_lists(project=project, concepts=project.concepts.filter(pk__in=own), listers=target, by=by)
         for target, own in sorted(by_target.items())
     )
+
+
+def _next_size(listers: int, is_estimated: bool) -> int:
+    """Estimates get eight lists, and then twice as many. Counts need the full 30."""
+    if listers >= MCRAE_LISTERS:
+        return min(listers + MORE_LISTERS, MAX_LISTERS)
+    return min(max(USUAL_LISTERS, 2 * listers), MCRAE_LISTERS) if is_estimated else MCRAE_LISTERS
 
 
 @transaction.atomic

@@ -7,30 +7,39 @@ from django.db.models import BigIntegerField, Count, F, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce
 
 from annotation.coding.samples.frequencies import published_codes
-from annotation.models import SampleWord
+from annotation.coding.samples.rules import findings_of
+from annotation.models import Sample, SampleWord
+from modelling.estimation.classifier import classify
+from norms.measures.fitness.estimation import Estimation
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection, Word
 from norms.measures.fitness.report import Fitness, assess
 from norms.measures.pairs import pair_array
 from norms.models import Entry, Origin, Project, SetConcept
 from norms.progress import Progress, silent
 from norms.project_measures import true_pairs
-from norms.sets.calibration import collected_again, collected_pairs
+from norms.sets.calibration import CollectedPair, bridge_pairs, bridge_rows, imported_pairs
+from norms.sets.listers import STANDARD_LISTERS, Listers, reference_listers
 from norms.version import VERSION
 
 # Raise it when a figure's definition or the shape of `Fitness` changes, so that no kept report is read.
-FORMAT = 2
+FORMAT = 3
 _PRIME = 1_000_003
 
 
 def calculate(project: Project, progress: Progress = silent) -> Fitness:
     progress("Reading the norms", 0, 0)
     words, waiting = _words(project)
+    listers = STANDARD_LISTERS if Listers(project).sizes_differ else reference_listers(project)
+    norms = GroupedNorms(words, true_pairs(project), listers)
+    progress("Training a classifier to tell new words from old", 0, 0)
     return assess(
-        GroupedNorms(words, true_pairs(project)),
+        norms,
         waiting=waiting,
         again=_recollection(project),
         lists=_coded_lists(project),
         ratings=dict(project.similarity_ratings.order_by("name").values_list("name", "pairs")),
+        estimation=_estimation(project),
+        classification=classify(norms),
         progress=progress,
     )
 
@@ -41,7 +50,7 @@ def fingerprint(project: Project) -> str:
     state = [
         (FORMAT, VERSION, project.created_at.timestamp()),
         _checksums(Entry.objects.filter(concept__project=project)),
-        _checksums(collected_again(project.concepts.in_calibration_sample())),
+        _checksums(bridge_rows(project)),
         _rows(project.concepts.all(), "label", "added", "withdrawn"),
         _rows(project.concepts.in_calibration_sample()),
         _rows(project.features.all(), "type", "merged_into"),
@@ -77,19 +86,28 @@ def _words(project: Project) -> tuple[list[Word], int]:
 
 
 def _recollection(project: Project) -> Recollection | None:
-    drawn = project.concepts.in_calibration_sample()
-    if not drawn.exists():
+    drawn = set(project.concepts.in_calibration_sample().values_list("pk", flat=True))
+    listed = set(SampleWord.objects.current(project).filter(concept__added=False).values_list("concept", flat=True))
+    if not (drawn or listed):
         return None
-    pairs, types = collected_pairs(drawn), dict(project.features.values_list("pk", "type"))
-    return Recollection(
-        pairs=pair_array(
+    collected, types = bridge_pairs(project), dict(project.features.values_list("pk", "type"))
+
+    def as_array(pairs: list[CollectedPair]) -> np.ndarray:
+        return pair_array(
             (pair.concept, pair.feature, pair.standard_frequency, pair.origin == Origin.LISTED, types[pair.feature])
             for pair in pairs
             if pair.is_true
-        ),
-        listed=set(SampleWord.objects.current(project).filter(concept__in=drawn).values_list("concept", flat=True)),
-        verified={pair.concept for pair in pairs if pair.origin == Origin.VERIFIED},
-    )
+        )
+
+    verified = {pair.concept for pair in collected if pair.origin == Origin.VERIFIED}
+    return Recollection(as_array(collected), listed, verified, drawn, as_array(imported_pairs(listed)))
+
+
+def _estimation(project: Project) -> Estimation | None:
+    """Return what was found for the latest version of the sample, unless that one was counted."""
+    latest = Sample.objects.filter(pk__in=SampleWord.objects.current(project).values("sample")).first()
+    findings = findings_of(latest) if latest else None
+    return findings.without_forecast() if findings else None
 
 
 def _coded_lists(project: Project) -> CodedLists | None:

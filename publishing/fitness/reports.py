@@ -2,21 +2,25 @@
 
 from datetime import datetime
 from functools import lru_cache
+from statistics import mode
 from typing import NamedTuple
 
 from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.models import PublishedCode, SampleWord
-from annotation.tasks.listing.words import DEFAULT_LISTERS
 from norms import jobs
 from norms.consistency import snapshot_read
 from norms.formats.report import counted
+from norms.measures.fitness.causes import Cause
+from norms.measures.fitness.inputs import Group
 from norms.measures.fitness.report import Fitness
+from norms.measures.fitness.words import THIN_PERCENTILE, ThinWord
+from norms.measures.threshold import MCRAE_LISTERS
 from norms.models import Entry, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
 from publishing.fitness.reading import FORMAT, calculate, fingerprint
-from publishing.fitness.results import differences
+from publishing.fitness.results import differences, told_apart
 from publishing.models import FitnessReport
 
 # Up to so many entries, and as many codes, the figures take a moment and need no worker.
@@ -103,19 +107,33 @@ def fitness_step(project: Project) -> FitnessStep | None:
     if not (figures.is_current and (fitness := figures.fitness)):
         text = "The fitness report is being brought up to date. It says whether they are comparable with the others."
         return FitnessStep("check that the new words are fit to use", text, "Open the fitness report")
-    # Some words have little to them, or are much like another, however many people list them.
-    by_enough = SampleWord.objects.standing(project).filter(in_set__listers__gte=DEFAULT_LISTERS)
-    fully_listed = set(by_enough.values_list("concept", flat=True))
-    if thin := [word for word in (fitness.thin.words if fitness.thin else []) if word.id not in fully_listed]:
-        text = f"Next to the {fitness.reference} concepts, too little is known about {_some([w.label for w in thin])}."
+    if thin := _thin_to_mend(fitness):
+        text = (
+            f"Next to the {fitness.reference} concepts, too little is known about {_some([w.label for w in thin])}. "
+            f"The commonest cause: {mode(word.cause for word in thin)}."
+        )
         return FitnessStep(f"fill out {counted(len(thin), 'thin word')}", text, "See the thin words", "#thin")
+    # Some words are much like another, however many people list them.
+    by_enough = SampleWord.objects.standing(project).filter(in_set__listers__gte=MCRAE_LISTERS)
+    fully_listed = set(by_enough.values_list("concept", flat=True))
     if pairs := [pair for pair in fitness.alike.pairs if pair.id not in fully_listed]:
         text = f"“{pairs[0].label}” and “{pairs[0].other_label}” have the same features, or nearly."
         return FitnessStep("tell alike words apart", text, f"See {counted(len(pairs), 'pair')}", "#alike")
     if differing := [summary for summary in fitness.groups if summary.differs]:
         text = " ".join(differences(fitness, summary) for summary in differing)
         return FitnessStep("see where the new words differ", text, "Open the fitness report", "#groups")
+    if fitness.classification and fitness.classification.can_tell:
+        text = told_apart(fitness.classification)
+        return FitnessStep("see where the new words differ", text, "Open the fitness report")
     return None
+
+
+def _thin_to_mend(fitness: Fitness) -> list[ThinWord]:
+    """Leave out the listed words if about as few are thin as among the reference concepts."""
+    listed = next((summary for summary in fitness.groups if summary.group == Group.LISTED), None)
+    is_usual = listed is not None and 100 * listed.thin <= 2 * THIN_PERCENTILE * listed.concepts
+    words = [word for word in fitness.thin.words if word.cause != Cause.FEW_FEATURES] if fitness.thin else []
+    return [word for word in words if not (is_usual and word.group == Group.LISTED)]
 
 
 def _some(labels: list[str]) -> str:

@@ -6,14 +6,16 @@ from itertools import count
 from norms.formats.report import counted
 from norms.labels import type_name
 from norms.measures.fitness.agreement import Agreement, Procedure
+from norms.measures.fitness.causes import Cause
 from norms.measures.fitness.estimates import FEWEST_WORDS, Estimate
+from norms.measures.fitness.estimation import Estimation
 from norms.measures.fitness.groups import DISTINCTIVENESS, DISTINGUISHING, FEATURES, MARGIN, Distribution, Finding
 from norms.measures.fitness.inputs import Group
 from norms.measures.fitness.reliability import SPLITS, Reliability
-from norms.measures.fitness.report import Fitness, GroupSummary
+from norms.measures.fitness.report import Classification, Fitness, GroupSummary
 from norms.measures.fitness.similarity import RatingAgreement
 from norms.measures.fitness.words import ALIKE_COSINE
-from publishing.paper import Block, correlation, joined, number, paragraph, section, table_block
+from publishing.paper import Block, correlation, joined, number, paragraph, section, span, table_block, were
 
 NOUNS = {Group.IMPORTED: "imported concept", Group.LISTED: "newly listed word", Group.VERIFIED: "verified-only word"}
 _PROCEDURES = {
@@ -27,6 +29,13 @@ _IN_WORDS = {
     DISTINCTIVENESS: ("lower distinctiveness", "higher distinctiveness"),
     "density": ("lower density", "higher density"),
 }
+_CAUSES = {
+    Cause.NOT_LISTED: "a lack of lists",
+    Cause.FEW_PEOPLE: "too few listers",
+    Cause.SHORT_LISTS: "short lists",
+    Cause.CODING: "answers scattered over many features",
+    Cause.FEW_FEATURES: "agreement on few features",
+}
 BASES = {Group.LISTED: "listed features", Group.VERIFIED: "true features"}
 
 
@@ -34,11 +43,16 @@ def measured(value: float, measure: str) -> str:
     return number(value, 2 if measure == DISTINCTIVENESS else 1)
 
 
-_WRITERS: dict[str, Callable[[float], str]] = {"number": number, "correlation": correlation, "share": "{:.0%}".format}
+_WRITERS: dict[str, Callable[[float], str]] = {
+    "number": number,
+    "correlation": correlation,
+    "share": "{:.0%}".format,
+    "threshold": "{:g}".format,
+}
 
 
 def estimate(found: Estimate | None, kind: str = "number") -> tuple[str, str]:
-    """Write the value, and the interval in brackets. `kind` is number, correlation or share."""
+    """Write the value, and the interval in brackets. `kind` is a key of `_WRITERS`."""
     if found is None:
         return "", ""
     write = _WRITERS[kind]
@@ -65,6 +79,29 @@ def differences(fitness: Fitness, summary: GroupSummary, *, past: bool = False) 
     return f"{subject} could not be shown either to match or to differ from {reference} in {joined(unclear, 'or')}."
 
 
+def told_apart(found: Classification, *, past: bool = False) -> str:
+    """Say how well a classifier tells the new words from the imported concepts, and by what above all."""
+    verb = ("could" if past else "can") if found.can_tell else ("could not" if past else "cannot")
+    text = (
+        f"A cross-validated classifier {verb} tell the new words from the imported concepts "
+        f"(AUC = {_with_interval(found.auc)}; chance is .50)."
+    )
+    if found.can_tell:
+        digits = 2 if max(found.new_mean, found.imported_mean) < 1 else 1
+        means = f"{number(found.new_mean, digits)} against {number(found.imported_mean, digits)}"
+        text += f" They {'differed' if past else 'differ'} most clearly in {found.clearest}: {means}."
+    return text
+
+
+def origin_of_words(agreement: Agreement) -> str:
+    """Say whether the bridge words were drawn at random."""
+    if agreement.drawn == agreement.concepts:
+        return "drawn at random"
+    if not agreement.drawn:
+        return "not drawn at random"
+    return f"{agreement.drawn:,} of them drawn at random"
+
+
 def groups_to_print(fitness: Fitness) -> list[GroupSummary]:
     """Return the new groups that get statistics: those with enough words, if the reference group has enough too."""
     has_enough = [summary for summary in fitness.groups if summary.concepts >= FEWEST_WORDS]
@@ -74,10 +111,14 @@ def groups_to_print(fitness: Fitness) -> list[GroupSummary]:
 
 def results(fitness: Fitness) -> list[Block]:
     tables = (f"Table {place}" for place in count(1))
-    validity = [*paragraph(_reliability(fitness.reliability)), *paragraph(map(_ratings, fitness.ratings))]
+    validity = [
+        *paragraph(_accuracy(fitness.estimation)),
+        *paragraph(_reliability(fitness.reliability, fitness.estimation)),
+        *paragraph(map(_ratings, fitness.ratings)),
+    ]
     return [
         *section("Comparability of the new words", _comparability(fitness, tables)),
-        *section("Calibration", _calibration(fitness.calibration, tables)),
+        *section("Bridge words", _calibration(fitness, tables)),
         *section("Reliability and validity", validity),
     ]
 
@@ -94,6 +135,8 @@ def _comparability(fitness: Fitness, tables: Iterator[str]) -> Iterator[Block]:
     if printed:
         note = "Each group’s bars sum to 100%, with the far tail in the last. A triangle marks the mean."
         yield Block("figure", "Figure 1. The measures’ distributions in each group.", note=note)
+    if fitness.classification:
+        yield from paragraph([told_apart(fitness.classification, past=True)])
     if fitness.new_groups:
         yield from paragraph(_words(fitness))
 
@@ -162,27 +205,57 @@ def _words(fitness: Fitness) -> Iterator[str]:
         if thin.needs_distinguishing and any(one.group == Group.VERIFIED for one in fitness.groups):
             rule += " or, if it was only verified, no distinguishing one"
         yield f"We counted a word as thin if it {rule}, which held for {joined(counts)}."
+        if causes := [f"{_CAUSES[cause]} for {len(words):,}" for cause, words in thin.by_cause.items()]:
+            yield f"The likely cause was {joined(causes)}."
     limit = f"a cosine of {correlation(ALIKE_COSINE)} or more"
     if fitness.alike.count:
         yield f"In {counted(fitness.alike.count, 'pair')}, a new word had {limit} with another concept."
     else:
         yield f"No new word had {limit} with another concept."
     if fitness.compared_groups and not fitness.calibration and fitness.reference == Group.IMPORTED:
-        yield "No calibration sample was collected, so a difference may lie in the method or in the words."
+        yield "No imported concept was collected again, so a difference may lie in the method or in the words."
 
 
-def _calibration(agreements: list[Agreement], tables: Iterator[str]) -> Iterator[Block]:
-    if not agreements:
+def _calibration(fitness: Fitness, tables: Iterator[str]) -> Iterator[Block]:
+    if not (agreements := fitness.calibration):
         return
     printed = [agreement for agreement in agreements if agreement.concepts >= FEWEST_WORDS]
     name = next(tables) if printed else ""
-    opening = (
-        "We drew imported concepts at random, withheld their rows from the model, and collected them again in the "
-        f"same way as the new words{f' ({name})' if name else ''}."
-    )
-    yield from paragraph([opening, *map(_recovery, agreements)])
+    yield from paragraph([*_choice_of_words(agreements, f" ({name})" if name else ""), *map(_recovery, agreements)])
+    yield from paragraph(_threshold(fitness.estimation))
     if printed:
         yield _table_of_agreement(printed, name)
+
+
+def _choice_of_words(agreements: list[Agreement], table: str) -> Iterator[str]:
+    # Those that were both listed and verified are among the listed too.
+    distinct = [one for one in agreements if one.procedure != Procedure.BOTH]
+    words, drawn = sum(one.concepts for one in distinct), sum(one.drawn or 0 for one in distinct)
+    if drawn == words:
+        yield (
+            "We drew imported concepts at random, withheld their rows from the model, and collected them again in the "
+            f"same way as the new words{table}."
+        )
+        return
+    yield f"We also collected {counted(words, 'word')} that the imported norms have{table}."
+    chosen = f"Only {were(drawn)}" if drawn else "None was"
+    yield f"{chosen} drawn at random, so their agreement may not hold for other words."
+
+
+def _threshold(estimation: Estimation | None) -> Iterator[str]:
+    if not (estimation and (bridge := estimation.bridge) and bridge.equated):
+        return
+    yield (
+        "The threshold that came nearest to giving them the imported number of features was "
+        f"{bridge.equated.threshold:g} of {estimation.reference} listers, "
+        f"95% CI {estimate(bridge.equated_threshold, 'threshold')[1]}."
+    )
+    if not bridge.can_be_equated:
+        yield "That is the lowest allowed, and it still left them short."
+    if estimation.is_equated:
+        yield f"We used it in place of {estimation.usual_threshold:g}, which evens out numbers of features by design."
+    else:
+        yield f"We kept the usual {estimation.usual_threshold:g}."
 
 
 def _recovery(agreement: Agreement) -> str:
@@ -198,7 +271,7 @@ def _table_of_agreement(agreements: list[Agreement], name: str) -> Block:
     titles = dict.fromkeys(title for cells in columns for title in cells)
     rows = [[title, *(cells.get(title, "–") for cells in columns)] for title in titles]
     note = "Brackets hold 95% confidence intervals. Shared and distinguishing features are not taxonomic."
-    return table_block(f"{name}. Agreement of the calibration sample with its imported rows", [header, *rows], note)
+    return table_block(f"{name}. Agreement of the bridge words with their imported rows", [header, *rows], note)
 
 
 def _agreement_cells(agreement: Agreement) -> dict[str, str]:
@@ -223,7 +296,18 @@ def _agreement_cells(agreement: Agreement) -> dict[str, str]:
     return cells | {f"r for {title}": _stated(r, "correlation") for title, r in correlations.items() if r}
 
 
-def _reliability(halves: Reliability | None) -> Iterator[str]:
+def _accuracy(estimation: Estimation | None) -> Iterator[str]:
+    accuracy = estimation.accuracy if estimation else None
+    if accuracy and accuracy.gain and accuracy.words >= FEWEST_WORDS:
+        yield (
+            "On held-out listers, the estimated frequencies had a mean cosine of "
+            f"{correlation(accuracy.cosine_of_estimates)} and the plain counts one of "
+            f"{correlation(accuracy.cosine_of_counts)} (a gain of {_with_interval(accuracy.gain)}; "
+            f"{counted(accuracy.words, 'word')})."
+        )
+
+
+def _reliability(halves: Reliability | None, estimation: Estimation | None) -> Iterator[str]:
     if halves is None or halves.words < FEWEST_WORDS:
         return
     found = {"production frequencies": halves.frequencies, "cosines between words": halves.cosines}
@@ -232,6 +316,9 @@ def _reliability(halves: Reliability | None) -> Iterator[str]:
             f"Split-half reliability was {joined(stated)} (the mean of {SPLITS} random splits of "
             f"{counted(halves.lists, 'list')} for {counted(halves.words, 'word')}, with the Spearman–Brown correction)."
         )
+        listers = span([halves.fewest_listers, halves.most_listers])
+        is_estimated = estimation is not None and halves.fewest_listers < estimation.reference
+        yield f"That is for the counts of {listers} listers a word{', and not for the estimates' * is_estimated}."
 
 
 def _ratings(rated: RatingAgreement) -> str:

@@ -9,11 +9,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation.tasks.listing.words import MAX_LISTERS, listing_words
+from modelling.estimation.bridging import FEWEST_WORDS_TO_EQUATE
 from norms.access import Request, requires
 from norms.formats.limits import MAX_WORDS
 from norms.formats.report import counted
 from norms.formats.word_pairs import parse_ratings
 from norms.forms import ActionForm, Id
+from norms.measures.fitness.agreement import Procedure
 from norms.measures.fitness.estimates import FEWEST_WORDS
 from norms.measures.fitness.report import Fitness
 from norms.measures.fitness.words import ALIKE_COSINE
@@ -23,7 +25,7 @@ from publishing.fitness import actions, calibration
 from publishing.fitness.calibration import MOST_DRAWN, calibration_status
 from publishing.fitness.plots import paper_figure
 from publishing.fitness.reports import latest_figures
-from publishing.fitness.results import differences, groups_to_print, results
+from publishing.fitness.results import differences, groups_to_print, results, told_apart
 from publishing.paper import as_markdown
 
 NAMED_ON_THE_REPORT = 8
@@ -36,6 +38,7 @@ def report(request: Request, project: Project) -> HttpResponse:
     if fitness := context["fitness"]:
         context |= {
             "findings": [(summary, differences(fitness, summary)) for summary in fitness.compared_groups],
+            "told_apart": told_apart(fitness.classification) if fitness.classification else "",
             "blocks": results(fitness),
             "text": as_markdown(results(fitness)),
             "fewest_words": FEWEST_WORDS,
@@ -127,10 +130,18 @@ def _figures(request: Request, project: Project) -> dict[str, Any]:
 def _words(project: Project, fitness: Fitness) -> dict[str, Any]:
     being_listed = listing_words(project).filter(wanted__gt=F("listers"))
     return {
-        "thin_ids": " ".join(str(word.id) for word in fitness.thin.words) if fitness.thin else "",
+        "can_equate": _can_equate(fitness),
         "alike_ids": " ".join(map(str, fitness.alike.word_ids)),
         "being_listed": set(being_listed.values_list("concept", flat=True)),
     }
+
+
+def _can_equate(fitness: Fitness) -> bool:
+    """Whether publishing again, as estimates and with equating, may move the threshold."""
+    if fitness.estimation:
+        return bool(fitness.estimation.bridge and fitness.estimation.bridge.shows_a_difference)
+    listed = (one.concepts for one in fitness.calibration if one.procedure == Procedure.LISTED)
+    return sum(listed) >= FEWEST_WORDS_TO_EQUATE
 
 
 def _calibration(project: Project) -> dict[str, Any]:

@@ -89,8 +89,12 @@ def _difference(feature: str, before: Cells, after: Cells) -> Difference:
         return Difference(concept, feature, "newly rejected" if states[1] == "rejected" else "added", "", _told(after))
     if not after:
         return Difference(concept, feature, "removed", _told(before), "")
+    # A release with no sample does not say how many listers a file had, and that is no change.
+    if "listers" not in before.keys() & after.keys() and before["source"] == after["source"]:
+        before, after = ({**cells, "listers": ""} for cells in (before, after))
     if _told(before) != _told(after):
-        change = "verdict changed" if states[0] != states[1] else "counts changed"
+        change = "counts changed" if _counts(before) != _counts(after) else "estimate changed"
+        change = "verdict changed" if states[0] != states[1] else change
         return Difference(concept, feature, change, _told(before), _told(after))
     names = _changed_columns(before, after)
     told = ["; ".join(f"{name}: {unguard(cells.get(name) or 'none')}" for name in names) for cells in (before, after)]
@@ -104,6 +108,14 @@ def _state(cells: Cells) -> str:
 
 
 def _told(cells: Cells) -> str:
-    counts = [f"frequency {cells['production_frequency']}"] * bool(cells["production_frequency"])
+    figures = _counts(cells)
+    if cells.get("estimated_frequency"):
+        figures.insert(1, f"estimated {cells['estimated_frequency']} of {cells['reference_listers']}")
+    return f"{_state(cells)} ({', '.join(figures)})" if figures else _state(cells)
+
+
+def _counts(cells: Cells) -> list[str]:
+    listers = f" of {cells['listers']}" if cells.get("listers") else ""
+    counts = [f"frequency {cells['production_frequency']}{listers}"] * bool(cells["production_frequency"])
     counts += [f"{cells[answer]} {answer}" for answer in ("yes", "no", "unsure") if cells[answer] not in ("", "0")]
-    return f"{_state(cells)} ({', '.join(counts)})" if counts else _state(cells)
+    return counts

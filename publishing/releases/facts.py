@@ -18,6 +18,7 @@ from norms.measures.fitness.report import Fitness
 from norms.models import Entry, Project, Source
 from norms.models.entries import FROM_A_FILE, FROM_A_SAMPLE
 from norms.models.jobs import JobState
+from norms.sets.listers import Listers
 from norms.stimuli.lexical import WORDFREQ_TERMS
 from norms.variables.stored import variable_tables
 from publishing.exports import ExportOptions
@@ -75,6 +76,10 @@ class ReleaseFacts:
     @cached_property
     def fitness(self) -> Fitness:
         return current_fitness(self.project)
+
+    @cached_property
+    def listers(self) -> Listers:
+        return Listers(self.project)
 
     @cached_property
     def variable_tables(self) -> list[Source]:

@@ -131,7 +131,8 @@ _PARTS = [
     Part("fitness", "How far the new words are comparable with the imported concepts.", fitness.fitness_table, ()),
     Part(
         "calibration",
-        "What was collected again for the calibration sample. None of it is in the norms.",
+        "What was collected here for imported concepts, to compare the two sets. It is not in the norms, except for a "
+        "word whose `in_norms` is true in listed_words.csv.",
         fitness.calibration_table,
         records=fitness.calibration_entries,
     ),

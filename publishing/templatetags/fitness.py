@@ -8,12 +8,14 @@ from norms.measures.fitness.estimates import Estimate
 from norms.measures.fitness.groups import Finding
 from norms.measures.fitness.inputs import Group
 from norms.measures.fitness.report import Fitness
+from norms.measures.fitness.words import ThinWord
 from publishing import paper
 from publishing.fitness import plots, results
 
 register = template.Library()
 register.filter("correlation", paper.correlation)
 register.filter("type_name", type_name)
+register.filter("origin_of_words", results.origin_of_words)
 register.filter("measured", results.measured)
 register.filter("comparisons_for", Fitness.comparisons_for)
 register.inclusion_tag("fitness/histograms.html", name="histograms")(plots.histograms)
@@ -30,6 +32,11 @@ def estimate(found: Estimate | None, kind: str = "number") -> str:
 def finding(found: Finding | None) -> str:
     style = {Finding.COMPARABLE: "good", Finding.UNCLEAR: ""}.get(found, "bad") if found else ""
     return format_html('<span class="badge {}">{}</span>', style, found.value) if found else ""
+
+
+@register.filter
+def ids(words: list[ThinWord]) -> str:
+    return " ".join(str(word.id) for word in words)
 
 
 @register.filter

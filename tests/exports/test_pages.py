@@ -133,7 +133,7 @@ def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied
         ("votes", {}, "Nobody has voted"),
         ("answers", {}, "Nobody has listed"),
         ("participants", {}, "Nobody has taken part"),
-        ("calibration", {}, "No calibration sample"),
+        ("calibration", {}, "No imported concept"),
         ("pairs", {"min_cosine": 1}, "No two concepts"),
         ("long", {"collected_only": True}, "come from imported files"),
     ],

@@ -158,17 +158,19 @@ def calibration(procedure, concepts, norms, again):
 def split_half(lists):
     lists = lists[lists.groupby("concept").participant.transform("nunique") >= 4]
     given = pd.crosstab([lists.concept, lists.participant], lists.feature).drop(columns="") > 0
-    words, is_pair = pd.factorize(given.index.get_level_values(0))[0], given.groupby("concept").any().to_numpy()
+    words, sizes = pd.factorize(given.index.get_level_values(0))[0], given.groupby("concept").size()
     found = {"frequencies": [], "cosines": []}
     for is_first, _ in reliability.random_splits(words):
         assert list(np.bincount(words, is_first)) == list(np.bincount(words) // 2)
         halves = [given[side].groupby("concept").mean().to_numpy() for side in (is_first, ~is_first)]
-        found["frequencies"].append(np.corrcoef(*(half[is_pair] for half in halves))[0, 1])
+        found["frequencies"].append(np.corrcoef(*(half.ravel() for half in halves))[0, 1])
         cosines = [[cosine(*two) for two in combinations(half, 2)] for half in halves]
         found["cosines"].append(np.corrcoef(*cosines)[0, 1])
-    yield ("reliability", "all lists", "concepts", "count"), (len(is_pair), NAN, NAN, NAN)
+    yield ("reliability", "all lists", "concepts", "count"), (len(sizes), NAN, NAN, NAN)
     yield ("reliability", "all lists", "lists", "count"), (len(given), NAN, NAN, NAN)
-    for (name, values), size in zip(found.items(), (is_pair.sum(), len(cosines[0])), strict=True):
+    yield ("reliability", "all lists", "listers", "fewest"), (sizes.min(), NAN, NAN, NAN)
+    yield ("reliability", "all lists", "listers", "most"), (sizes.max(), NAN, NAN, NAN)
+    for (name, values), size in zip(found.items(), (halves[0].size, len(cosines[0])), strict=True):
         assert len(set(values)) > 50
         corrected = pd.Series([2 * r / (1 + r) if r > 0 else r for r in values])
         yield (
@@ -233,6 +235,7 @@ def test_every_figure_equals_an_independent_calculation(planted):
         *words_to_mend(norms),
     ]
     report = normsmith.fitness(norms, LISTED, collected_again=again, lists=lists, ratings=ratings)
+    report = report[~report.section.isin(["classifier", "threshold", "estimates"])]  # see test_estimated_samples.py
     keys = [tuple(filter(pd.notna, key)) for key in report[KEY].to_numpy()]
     found = dict(zip(keys, report[["value", "low", "high", "n"]].astype(float).to_numpy().tolist(), strict=True))
     assert sorted(keys) == sorted(key for key, _ in expected)

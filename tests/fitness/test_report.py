@@ -10,27 +10,25 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 import normsmith
-from annotation.models import Code, RawAnswer, Round
+from annotation.models import Round
 from annotation.tasks.verifying.rounds.actions import start_round
 from annotation.tasks.verifying.verdicts import rule_on
-from norms.formats.answers import parse_answers
 from norms.formats.reading import parse_norms
 from norms.jobs import perform_now
 from norms.measures.fitness.inputs import Group
-from norms.sources import Provenance
 from norms_site.overview.project_status import ProjectStatus
 from publishing.fitness import reports
 from publishing.fitness.reports import current_fitness
 from publishing.fitness.results import results
 from tests.api.conftest import ApiClient
-from tests.cast import give_verdict, make_concept, make_feature, make_project
+from tests.cast import give_verdict, make_concept, make_project
 from tests.exports.exported import exported, imported, released, rows_of, trained
 from tests.fitness.drawn import draw
 from tests.offline.exported import table
 from tests.rating import rater_in
 from tests.reference import MCRAE
 from tests.samples.published import coded, publish
-from workflows.importing.answers import import_answers
+from tests.samples.test_estimates import add_coded
 
 RATINGS = "Word 1;Word 2;Rating\ndog;cat;6,5\ndog;wolf;6\nfox;wolf;5\napple;pear;6\napple;ship;1\ncat;unicorn;3\n"
 
@@ -44,13 +42,7 @@ def enter_true_lists(project, truth):
         for feature, frequency in features.items()
         for person in chance.sample(range(30), frequency)
     ]
-    data = table([("concept", "participant", "answer"), *rows])
-    import_answers(project=project, table=parse_answers(data), provenance=Provenance.of("lists.csv", data), by=None)
-    features = {label: make_feature(project, label) for label in {row[2] for row in rows}}
-    Code.objects.bulk_create(
-        Code(concept_id=each.feature_list.concept_id, answer=each, text=each.text, feature=features[each.text])
-        for each in RawAnswer.objects.select_related("feature_list")
-    )
+    add_coded(project, rows)
     publish(project)
 
 
@@ -91,10 +83,11 @@ def test_overview_leads_to_the_report_and_one_click_asks_for_more(studied, cast,
         rule_on(proposal=proposal, verdict=False, note="", by=cast.admin)
     client, wolf = client_of(cast.admin), studied.concepts.get(label="wolf")
     assert "Next: fill out 1 thin word" in client.get(studied.get_absolute_url()).text
-    assert client.get(reverse("fitness", args=[studied.slug])).context["thin_ids"] == str(wolf.pk)
+    page = client.get(reverse("fitness", args=[studied.slug])).text
+    assert "Not listed: 1 word" in page and f'name="words" value="{wolf.pk}"' in page
     for name in ("more-lists", "more-questions") * 2:
         assert client.post(reverse(name, args=[studied.slug]), {"words": wolf.pk}).status_code == 302
-    assert (wolf.listing.wanted, [each.words for each in Round.objects.filter(state="queued")]) == (30, [[wolf.pk]])
+    assert (wolf.listing.wanted, [each.words for each in Round.objects.filter(state="queued")]) == (8, [[wolf.pk]])
 
 
 @pytest.mark.postgresql

@@ -17,7 +17,7 @@ from annotation.tasks.verifying.suggested.features import credit_imported
 from annotation.tasks.verifying.verdicts import drop_unseen, is_known
 from norms import bulk, mcrae
 from norms.formats import NormTable, Pair
-from norms.formats.cells import number
+from norms.formats.cells import whole_number
 from norms.formats.limits import collector_paused
 from norms.formats.report import Report, counted, quoted
 from norms.formats.votes import Rule, VoteCounts
@@ -240,18 +240,8 @@ def _store_concepts(project: Project, additions: Additions, norm_set: NormSet, o
     for batch in bulk.batches(additions.overlapping if overlap.stands else (), _LARGE_IMPORT):
         SetConcept.objects.filter(concept__in=batch).update(chosen=False)
     listers = STANDARD_LISTERS if mcrae.is_theirs(norm_set) else None
-    sizes = _stated_sizes(table)
-    places = ([ids[label], *sizes.get(label, (listers, None))] for label in table.concepts if label in listed)
+    places = ([ids[label], *table.sizes.get(label, (listers, None))] for label in table.concepts if label in listed)
     bulk.insert_like(SetConcept(norm_set=norm_set, chosen=overlap.stands), ["concept_id", *_SIZE_COLUMNS], places)
-
-
-def _stated_sizes(table: NormTable) -> dict[str, list[int | None]]:
-    """Return each concept's listers, and the number that its estimates are for, where Normsmith's own export says."""
-    if "origin" not in table.outline.roles or "listers" not in table.extra_columns:
-        return {}
-    listed = (pair for pair in table.pairs if pair.verdict is None)
-    rows = {pair.concept: dict(zip(table.extra_columns, pair.extra, strict=False)) for pair in listed}
-    return {concept: [_whole(row.get(name, "")) or None for name in _SIZE_COLUMNS] for concept, row in rows.items()}
 
 
 def _concept_row(table: NormTable, label: str, *, added: bool) -> tuple:
@@ -288,7 +278,7 @@ def _rows(project: Project, additions: Additions, norm_set: NormSet) -> Iterator
             "" if pair.type == types[feature] else pair.type,
             json.dumps(extra, ensure_ascii=False) if extra else None,
             *(_votes(pair, extra) if pair.votes or (is_export and extra) else no_votes),
-            *(_estimate(extra) if is_export and pair.verdict is None else (None, None, None)),
+            *additions.table.estimate(pair),
         )
 
 
@@ -297,19 +287,7 @@ def _votes(pair: Pair, extra: dict[str, str]) -> list[int | None]:
     if pair.votes:
         return [*pair.votes, None]
     cells = [extra.get(name, "") if pair.verdict is not None else "" for name in _VOTE_COLUMNS]
-    return list(map(_whole, cells))
-
-
-def _estimate(extra: dict[str, str]) -> tuple[float | None, int | None, int | None]:
-    value = number(extra.get("estimated_frequency", ""))
-    if not (value and value > 0 and _whole(extra.get("reference_listers", ""))):
-        return None, None, None
-    return value, _whole(extra.get("estimated_low", "")), _whole(extra.get("estimated_high", ""))
-
-
-def _whole(cell: str) -> int | None:
-    value = number(cell)  # pandas writes a column that has gaps as 8.0
-    return int(value) if value is not None and value % 1 == 0 and 0 <= value < 10**9 else None
+    return list(map(whole_number, cells))
 
 
 def _known(labels: list[str], stored: Iterable[tuple[str, int, str]], what: str, report: Report) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,14 +18,15 @@ from annotation.rule import State
 from modelling.coder import get_language
 from modelling.coder.text import plain_text, read_phrase
 from modelling.estimation import CodedLists, Estimates, estimate_frequencies
-from modelling.estimation.accuracy import Accuracy, held_out_accuracy
-from modelling.estimation.bridging import Bridge, bridge
+from modelling.estimation.accuracy import held_out_accuracy
+from modelling.estimation.bridging import bridge
 from modelling.estimation.estimates import MOST_REFERENCE_LISTERS
 from modelling.models import Setup, Suggestion
 from modelling.planning.quality import ListingForecast, forecast_listing
 from modelling.project_spaces.opening import web_space
 from norms import bulk
 from norms.matrix import NormMatrix
+from norms.measures.fitness.estimation import Accuracy, Estimation
 from norms.measures.threshold import LOWEST_THRESHOLD
 from norms.models import Concept, Feature, Project
 from norms.progress import Progress, silent
@@ -55,20 +56,13 @@ class WordEstimates:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Findings(Estimation):
     """What estimating a sample found."""
 
-    reference: int
-    usual_threshold: float
-    threshold: float
-    estimated_words: int = 0  # those with fewer listers than the reference number
-    bridge: Bridge | None = None
     forecast: ListingForecast | None = None
-    accuracy: Accuracy | None = None
 
-    @property
-    def is_equated(self) -> bool:
-        return self.threshold != self.usual_threshold
+    def without_forecast(self) -> Estimation:
+        return Estimation(**{each.name: getattr(self, each.name) for each in fields(Estimation)})
 
     def stored(self) -> dict:
         return _adapter().dump_python(self, mode="json")
@@ -121,10 +115,8 @@ class Estimator:
         if (found := self._estimates(findings)) is None:
             return self._by_word(None), findings
         shared = bridge(found, self._imported())
-        equated = shared.equated_threshold if shared and choices.equate else None
-        # Only a difference that the shared words show clearly moves the threshold.
-        if equated and not (equated.low or 0) <= threshold <= (equated.high or reference):
-            found = replace(found, threshold=equated.value)
+        if choices.equate and shared and shared.equated and shared.shows_a_difference:
+            found = replace(found, threshold=shared.equated.threshold)
         findings = replace(findings, threshold=found.threshold, bridge=shared, forecast=forecast_listing(found))
         return self._by_word(found), findings
 

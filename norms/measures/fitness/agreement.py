@@ -1,4 +1,4 @@
-"""How well the calibration sample, collected again, agrees with its imported rows."""
+"""How well the bridge words, collected again, agree with their imported rows."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -37,6 +37,7 @@ class PairedMeasure:
 class Agreement:
     procedure: Procedure
     concepts: int
+    drawn: int | None  # how many of them at random, if that is known
     # The shares of the imported features that came back, and of those collected that the import has too.
     # Each imported feature is taxonomic, or else shared or distinguishing.
     recovered: Estimate | None
@@ -58,18 +59,30 @@ def agreements(norms: GroupedNorms, again: Recollection) -> list[Agreement]:
     """Return an agreement for each way in which some of the concepts were collected."""
     listed, verified = sorted(again.listed), sorted(set(again.verified) - set(again.listed))
     found = []
+
+    def add(procedure: Procedure, concepts: list[int], imported: np.ndarray, collected: np.ndarray) -> None:
+        drawn = None if again.drawn is None else len(set(again.drawn).intersection(concepts))
+        found.append(_agreement(procedure, concepts, drawn, norms, imported, collected))
+
     if listed:
-        lists_alone = (pairs[pairs["listed"]] for pairs in (norms.pairs, again.pairs))
-        found.append(_agreement(Procedure.LISTED, listed, norms, *lists_alone))
+        imported = norms.pairs[norms.pairs["listed"]]
+        if again.imported is not None:
+            imported = np.concatenate([imported[~np.isin(imported["concept"], listed)], again.imported])
+        add(Procedure.LISTED, listed, imported, again.pairs[again.pairs["listed"]])
     if both := sorted(set(again.verified).intersection(listed)):
-        found.append(_agreement(Procedure.BOTH, both, norms, norms.pairs, again.pairs))
+        add(Procedure.BOTH, both, norms.pairs, again.pairs)
     if verified:
-        found.append(_agreement(Procedure.VERIFIED, verified, norms, norms.pairs, again.pairs))
+        add(Procedure.VERIFIED, verified, norms.pairs, again.pairs)
     return found
 
 
 def _agreement(
-    procedure: Procedure, concepts: list[int], norms: GroupedNorms, pairs: np.ndarray, again: np.ndarray
+    procedure: Procedure,
+    concepts: list[int],
+    drawn: int | None,
+    norms: GroupedNorms,
+    pairs: np.ndarray,
+    again: np.ndarray,
 ) -> Agreement:
     again = again[np.isin(again["concept"], concepts)]
     is_own = np.isin(pairs["concept"], concepts)
@@ -97,6 +110,7 @@ def _agreement(
     return Agreement(
         procedure=procedure,
         concepts=len(concepts),
+        drawn=drawn,
         recovered=recovered(np.ones(len(own), dtype=bool)),
         recovered_shared=recovered(~is_rare & ~own["taxonomic"]),
         recovered_distinguishing=recovered(is_rare & ~own["taxonomic"]),

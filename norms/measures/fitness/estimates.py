@@ -63,7 +63,7 @@ def pearson(x: np.ndarray, y: np.ndarray) -> Estimate | None:
 
 def spearman(x: np.ndarray, y: np.ndarray) -> Estimate | None:
     """Return rho, with Bonett and Wright's standard error of Fisher's z."""
-    rho = float(correlation_of(moments(_ranks(x), _ranks(y)).sum(axis=0)))
+    rho = float(correlation_of(moments(ranks(x), ranks(y)).sum(axis=0)))
     return _around(rho, _Z * np.sqrt((1 + rho**2 / 2) / (len(x) - 3)) if len(x) > 3 else np.nan, len(x))
 
 
@@ -104,7 +104,7 @@ def _around(r: float, margin: float, size: int) -> Estimate | None:
     return Estimate(r, float(np.tanh(_fisher(r) - margin)), float(np.tanh(_fisher(r) + margin)), size)
 
 
-def _ranks(values: np.ndarray) -> np.ndarray:
+def ranks(values: np.ndarray) -> np.ndarray:
     """Give ties their mean rank. The values are rounded first, so that the order of a sum cannot break a tie."""
     _, places, counts = np.unique(values.round(10), return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[places]

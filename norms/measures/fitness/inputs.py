@@ -10,6 +10,7 @@ import numpy as np
 
 from norms.measures import Measures
 from norms.measures.pairs import binary_measures, listed_measures
+from norms.measures.threshold import MCRAE_LISTERS
 
 # Fewer concepts than this are no standard to hold new words to.
 FEWEST_IN_REFERENCE = 5
@@ -31,6 +32,7 @@ class Word(NamedTuple):
 class GroupedNorms:
     words: Sequence[Word]  # without those for which nothing has been collected
     pairs: np.ndarray  # from `pair_array`
+    listers: int = MCRAE_LISTERS  # the number of people that its frequencies are of
 
     def ids(self, group: Group) -> list[int]:
         return [word.id for word in self.words if word.group == group]
@@ -55,11 +57,15 @@ class GroupedNorms:
 
 
 class Recollection(NamedTuple):
-    """The calibration sample: the true pairs that were collected again, and the concepts with lists and verdicts."""
+    """The bridge words: the true pairs that were collected again, and the concepts with lists and with verdicts."""
 
     pairs: np.ndarray
     listed: Collection[int]
     verified: Collection[int]
+    # Those that were drawn at random. None where that is not known.
+    drawn: Collection[int] | None = None
+    # The `listed` concepts' imported rows, where the norms may hold their new ones instead.
+    imported: np.ndarray | None = None
 
 
 class CodedLists(NamedTuple):

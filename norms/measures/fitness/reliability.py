@@ -20,6 +20,9 @@ MOST_WORDS_FOR_COSINES = 300
 class Reliability:
     words: int
     lists: int
+    # The figures are of so many people's plain counts, and not of estimates.
+    fewest_listers: int
+    most_listers: int
     # Spearman–Brown corrected: the mean over the splits, and the range that holds 95% of them.
     frequencies: Estimate | None
     cosines: Estimate | None
@@ -37,7 +40,10 @@ def random_splits(word_of_list: np.ndarray) -> Iterator[tuple[np.ndarray, np.nda
 
 
 def split_half(coded: CodedLists) -> Reliability | None:
-    """Correlate halves over every coded feature. A threshold on both together would make each depend on the other."""
+    """Correlate halves over every word and every coded feature, the pairs that nobody gave included.
+
+    To keep only the pairs that reach a threshold, or that somebody gave, would make each half depend on the other.
+    """
     _, first_rows = np.unique(coded.lists, return_index=True)
     concepts, listers = np.unique(coded.concepts[first_rows], return_counts=True)
     kept = np.isin(coded.concepts, concepts[listers >= FEWEST_LISTERS])
@@ -61,23 +67,27 @@ def split_half(coded: CodedLists) -> Reliability | None:
         vectors = unit_rows(vectors)
         return (vectors @ vectors.T).toarray()[np.triu_indices(len(chosen), 1)]
 
+    cells = len(sizes) * len(features)
     of_frequencies, of_cosines, half = [], [], sizes // 2
     for is_first, chosen in random_splits(word_of_list):
         counts = np.bincount(pair_of, is_first[given_by], len(pairs))
         halves = (counts / half[word_of_pair], (totals - counts) / (sizes - half)[word_of_pair])
-        of_frequencies.append(correlation(*halves))
+        of_frequencies.append(correlation(*halves, cells=cells))
         of_cosines.append(correlation(*(cosines(shares, chosen) for shares in halves)))
     compared = min(len(sizes), MOST_WORDS_FOR_COSINES)
     return Reliability(
         words=len(sizes),
         lists=len(word_of_list),
-        frequencies=corrected(np.array(of_frequencies), len(pairs)),
+        fewest_listers=int(sizes.min()),
+        most_listers=int(sizes.max()),
+        frequencies=corrected(np.array(of_frequencies), cells),
         cosines=corrected(np.array(of_cosines), compared * (compared - 1) // 2),
     )
 
 
-def correlation(x: np.ndarray, y: np.ndarray) -> float:
-    return float(correlation_of(np.array([len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y])))
+def correlation(x: np.ndarray, y: np.ndarray, *, cells: int = 0) -> float:
+    """Return Pearson's r. Any `cells` beyond those given are 0 in both."""
+    return float(correlation_of(np.array([max(len(x), cells), x.sum(), y.sum(), x @ x, y @ y, x @ y])))
 
 
 def corrected(correlations: np.ndarray, size: int) -> Estimate | None:

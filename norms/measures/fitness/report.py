@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from norms.measures.fitness.agreement import Agreement, agreements
+from norms.measures.fitness.estimates import Estimate
+from norms.measures.fitness.estimation import Estimation
 from norms.measures.fitness.groups import Comparison, Finding, compare_measures, compare_types
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection
 from norms.measures.fitness.reliability import Reliability, split_half
@@ -11,6 +13,7 @@ from norms.measures.fitness.similarity import Rating, RatingAgreement, compare_w
 from norms.measures.fitness.words import Alikeness, Thinness, find_alike, find_thin
 from norms.progress import Progress, silent
 
+CHANCE = 0.5
 _STEPS = 5
 
 
@@ -32,6 +35,21 @@ class GroupSummary:
 
 
 @dataclass(frozen=True)
+class Classification:
+    """How well a classifier tells the new words from the imported concepts."""
+
+    auc: Estimate  # cross-validated. At 0.5 it cannot
+    # The measure that gives the new words away best by itself, with its mean in each group.
+    clearest: str
+    imported_mean: float
+    new_mean: float
+
+    @property
+    def can_tell(self) -> bool:
+        return (self.auc.low or 0) > CHANCE
+
+
+@dataclass(frozen=True)
 class Fitness:
     groups: list[GroupSummary]
     reference: Group | None
@@ -44,6 +62,8 @@ class Fitness:
     calibration: list[Agreement]
     reliability: Reliability | None
     ratings: list[RatingAgreement]
+    estimation: Estimation | None
+    classification: Classification | None
 
     @property
     def new_groups(self) -> list[GroupSummary]:
@@ -70,15 +90,18 @@ def assess(
     again: Recollection | None = None,
     lists: CodedLists | None = None,
     ratings: Mapping[str, Sequence[Rating]] | None = None,
+    estimation: Estimation | None = None,
+    classification: Classification | None = None,
     progress: Progress = silent,
 ) -> Fitness:
+    """Work out the report. `estimation` and `classification` need models, so they come from `modelling.estimation`."""
     progress("Comparing the groups", 0, _STEPS)
-    measures, thin = compare_measures(norms, norms.binary, list(Group)), find_thin(norms)
+    measures, thin = compare_measures(norms, norms.binary, list(Group)), find_thin(norms, lists, estimation)
     with_lists = [Group.IMPORTED, Group.LISTED] if norms.ids(Group.LISTED) else []
     listed_measures = compare_measures(norms, norms.listed, with_lists)
     progress("Looking for words that cannot be told apart", 1, _STEPS)
     alike = find_alike(norms)
-    progress("Comparing the calibration sample with its imported rows", 2, _STEPS)
+    progress("Comparing the bridge words with their imported rows", 2, _STEPS)
     calibration = agreements(norms, again) if again else []
     progress("Splitting the lists into halves", 3, _STEPS)
     reliability = split_half(lists) if lists else None
@@ -96,6 +119,8 @@ def assess(
         calibration=calibration,
         reliability=reliability,
         ratings=[compare_with_ratings(norms, name, rows) for name, rows in (ratings or {}).items()],
+        estimation=estimation,
+        classification=classification,
     )
 
 

@@ -1,13 +1,17 @@
 """The new words that need more work: thin ones, and those that cannot be told from another concept."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from norms.measures.fitness.causes import Cause, WordLists, cause_of, describe_lists, standard_for
+from norms.measures.fitness.estimation import Estimation
 from norms.measures.fitness.groups import DISTINGUISHING, FEATURES, values_of
-from norms.measures.fitness.inputs import Group, GroupedNorms
+from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Word
 from norms.measures.pairs import concept_vectors, unit_rows
+from norms.measures.threshold import MCRAE_LISTERS
 
 # The lower end of the range that holds 95% of the reference concepts.
 THIN_PERCENTILE = 2.5
@@ -24,6 +28,8 @@ class ThinWord:
     group: Group
     features: int
     distinguishing: int
+    cause: Cause | None  # None for a listed word whose lists are not at hand
+    lists: WordLists | None
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,13 @@ class Thinness:
     needs_distinguishing: bool
     reference_below: int  # the reference concepts that have fewer features too
     words: list[ThinWord]  # thinnest first
+    needed_length: float | None  # of a list, for as many features as the reference concepts have
+
+    @property
+    def by_cause(self) -> dict[Cause, list[ThinWord]]:
+        """The commonest cause comes first."""
+        causes = Counter(word.cause for word in self.words if word.cause)
+        return {cause: [word for word in self.words if word.cause == cause] for cause, _ in causes.most_common()}
 
 
 @dataclass(frozen=True)
@@ -60,23 +73,32 @@ class Alikeness:
         return sorted(ids)
 
 
-def find_thin(norms: GroupedNorms) -> Thinness | None:
+def find_thin(norms: GroupedNorms, coded: CodedLists | None, estimation: Estimation | None) -> Thinness | None:
     if norms.reference is None:
         return None
     standard = values_of(norms.listed, norms.ids(norms.reference), FEATURES)
     fewest = max(1, int(np.percentile(standard, THIN_PERCENTILE, method="inverted_cdf")))
     is_usual = bool((values_of(norms.binary, norms.ids(norms.reference), DISTINGUISHING) > 0).mean() >= USUALLY)
+    lists = describe_lists(coded) if coded else {}
+    needed = standard_for(norms, lists, estimation.threshold / estimation.usual_threshold if estimation else 1)
+
+    def cause(word: Word) -> Cause | None:
+        if word.group == Group.VERIFIED:
+            return Cause.NOT_LISTED
+        people = estimation.reference if estimation else MCRAE_LISTERS
+        return cause_of(lists[word.id], needed, people) if word.id in lists else None
+
     thin = []
     for group in (Group.LISTED, Group.VERIFIED):
         words = [word for word in norms.words if word.group == group]
         counts = (values_of(norms.measures_of(group), norms.ids(group), name) for name in (FEATURES, DISTINGUISHING))
         thin += [
-            ThinWord(word.id, word.label, group, int(features), int(distinguishing))
+            ThinWord(word.id, word.label, group, int(features), int(distinguishing), cause(word), lists.get(word.id))
             for word, features, distinguishing in zip(words, *counts, strict=True)
             if features < fewest or (is_usual and group == Group.VERIFIED and not distinguishing)
         ]
     thin.sort(key=lambda word: (word.features, word.distinguishing, word.label))
-    return Thinness(fewest, is_usual, int((standard < fewest).sum()), thin)
+    return Thinness(fewest, is_usual, int((standard < fewest).sum()), thin, needed.length if needed and lists else None)
 
 
 def find_alike(norms: GroupedNorms) -> Alikeness:

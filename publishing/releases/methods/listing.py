@@ -13,7 +13,7 @@ from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
 from annotation.models.coding import Rule
 from norms.formats.report import counted
 from norms.models import Project
-from norms.sets.listers import STANDARD_LISTERS, Listers
+from norms.sets.listers import STANDARD_LISTERS
 from publishing.fitness.results import estimate
 from publishing.paper import correlation, joined, span, were
 from publishing.releases.facts import ReleaseFacts
@@ -130,7 +130,7 @@ def frequencies(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str
     if replaced := words.filter(in_set__stands=True, concept__added=False).count():
         yield f"For {counted(replaced, 'concept')}, these frequencies stand in place of a source’s."
     yield f"This gave the norms {counted(summarise(words.filter(in_set__stands=True)).pairs, 'listed pair')}."
-    if Listers(facts.project).sizes_differ:
+    if facts.listers.sizes_differ:
         yield (
             "Since samples differ in size, measures that compare concepts use the share of listers; a source that "
             f"states no size is taken to have had {STANDARD_LISTERS}."
