@@ -1,14 +1,12 @@
 """How many people a study link needs for the work that waits, for how long, and at what cost."""
 
 from dataclasses import dataclass
-from math import ceil
 
 from annotation.models import Study
 from annotation.models.raters import MAX_PARTICIPANTS
 from annotation.work.tasks import Task
+from modelling.planning.cost import minutes_each, pay_each, people_needed
 
-# Assumed, not measured: consent, instructions, practice and the ending.
-SECONDS_AROUND_THE_TASK = 150
 SECONDS_AN_ATTENTION_CHECK = 10
 CAP_WITHOUT_WORK = 100
 
@@ -30,8 +28,7 @@ class Budget:
 
     @property
     def pay_each(self) -> float | None:
-        """Return the pay, rounded up to a hundredth, so that it is never under the rate."""
-        return None if self.hourly_rate is None else ceil(round(self.hourly_rate * self.minutes_each / 0.6, 6)) / 100
+        return None if self.hourly_rate is None else pay_each(self.minutes_each, self.hourly_rate)
 
     @property
     def cost(self) -> float | None:
@@ -47,21 +44,16 @@ def budget_of(study: Study) -> Budget:
     words_each = study.words_each if screens >= new_words else screens + _check_words(screens, check_every)
     needs = [fewest for fewest, _ in demand.people]
     seconds_a_word = demand.seconds * demand.answers / max(sum(needs), 1)
-    extra = SECONDS_AROUND_THE_TASK + SECONDS_AN_ATTENTION_CHECK * study.attention_checks
     return Budget(
         task=study.its_task,
         waiting=demand.answers,
         seconds=demand.seconds,
         is_measured=demand.is_measured,
-        people=_people(needs, new_words),
-        people_at_most=_people([most for _, most in demand.people], new_words),
-        minutes_each=ceil((words_each * seconds_a_word + extra) / 60),
+        people=people_needed(needs, new_words),
+        people_at_most=people_needed([most for _, most in demand.people], new_words),
+        minutes_each=minutes_each(words_each, seconds_a_word, SECONDS_AN_ATTENTION_CHECK * study.attention_checks),
         hourly_rate=study.hourly_rate,
     )
-
-
-def _people(needs: list[int], words_each: int) -> int:
-    return max([ceil(sum(needs) / words_each), *needs])
 
 
 def _check_words(words: int, check_every: int) -> int:

@@ -27,10 +27,10 @@ from annotation.work.tasks import (
     WaitingWord,
     Wish,
 )
+from modelling.planning.cost import ASSUMED_SECONDS_A_LIST
 from norms.models import Concept, Project
 
 FIRST_LINES = 10
-ASSUMED_SECONDS_A_LIST = 90.0
 FEWEST_TIMED_LISTS, LATEST_TIMED_LISTS = 10, 200
 # The examples are model-written. Those that are among the words to be listed are passed over.
 LISTING_DEFAULTS = {

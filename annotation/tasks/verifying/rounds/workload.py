@@ -8,11 +8,11 @@ from annotation.models import RANKED_REASONS, Design, Round, Vote
 from annotation.rule import FAST_MILLISECONDS, State
 from annotation.tasks.verifying.rounds.goals import QUESTIONS_A_FEATURE, features_lacking
 from modelling.models import Run, Setup
+from modelling.planning.cost import ASSUMED_SECONDS_AN_ANSWER
 from modelling.project_spaces.coverage import without_vector
 from modelling.project_spaces.opening import web_space
 from norms.models import Concept, Project
 
-ASSUMED_SECONDS = 4.0
 FEWEST_TIMED, LATEST_TIMED = 30, 1000
 MOST_CHECKED = 1000
 
@@ -47,7 +47,7 @@ def pace_of(project: Project) -> Pace:
     latest = timed.values_list("milliseconds", flat=True)[:LATEST_TIMED]
     times = [time for time in latest if time and time >= FAST_MILLISECONDS]
     is_measured = len(times) >= FEWEST_TIMED
-    seconds = median(times) / 1000 if is_measured else ASSUMED_SECONDS
+    seconds = median(times) / 1000 if is_measured else ASSUMED_SECONDS_AN_ANSWER
     return Pace(seconds, is_measured, Design.of(project).answers_needed)
 
 
