@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Count
 
 from modelling.explorer.context import ExplorerContext, PageData
+from modelling.explorer.lookup import REJECTED
 from modelling.explorer.maths.gaps import find_gaps, most_isolated_concepts
 from modelling.explorer.maths.lexicon import WholeVocabulary
 from modelling.predictors.arrays import unit
@@ -24,7 +25,7 @@ def near_category(explorer: ExplorerContext, text: str) -> PageData:
     `text` is a feature, the name of a category, or examples with commas between them.
     """
     if feature := _category_feature(explorer, text):
-        vector, name = explorer.composer.having(explorer.columns[feature]), feature.wording
+        vector, name = _category_vector(explorer, feature), feature.wording
     else:
         words = [explorer.word(example) for example in re.split("[,;]", text) if example.strip()]
         if not 0 < len(words) <= MOST_EXAMPLES:
@@ -35,6 +36,15 @@ def near_category(explorer: ExplorerContext, text: str) -> PageData:
         "category": name,
         "words": explorer.found(explorer.lexicon.likely_concepts(vector, NEAR_CATEGORY, only_new=True)),
     }
+
+
+def _category_vector(explorer: ExplorerContext, feature: Feature) -> np.ndarray:
+    """Go by the category's members. In small norms, the model's vector for its feature lies as near pizza as birds."""
+    lexicon, holders = explorer.lexicon, explorer.holders([feature])[feature]
+    rows = [lexicon.row_of[label] for label, state in holders.items() if state != REJECTED and label in lexicon.row_of]
+    if not rows:
+        return explorer.composer.having(explorer.columns[feature])
+    return explorer.composer.among(lexicon.vectors[rows])
 
 
 def largest_gaps(explorer: ExplorerContext) -> PageData:

@@ -78,7 +78,8 @@ def test_a_suggested_word_is_not_suggested_again_once_it_is_added(project, run, 
     response = visit("explore-suggest", near="Birds")
     assert response.context["category"] == "is a bird"
     first, *others = labels(response.context["words"])
-    assert not {"robin", "eagle"} & {first, *others}
+    assert not {"robin", "eagle", "pizza", "soup"} & {first, *others}
+    assert {"crow", "sparrow", "hawk"} <= {first, *others}
     make_concept(project, first, added=True)
     assert first not in labels(visit("explore-suggest", near="Birds").context["words"])
     assert "cello" in labels(visit("explore-suggest", near="violin, flute").context["words"])

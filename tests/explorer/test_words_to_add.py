@@ -38,8 +38,22 @@ def test_the_gaps_and_the_pages_own_example_give_concept_nouns(glove, source):
     assert not set(NOT_CONCEPT_NOUNS) & (gaps | jobs)
 
 
+@pytest.mark.parametrize(
+    ("feature", "wanted"),
+    [("a_bird", {"crow", "sparrow", "hawk", "swan"}), ("a_musical_instrument", {"clarinet", "violin", "flute"})],
+)
+def test_a_category_of_the_demo_is_offered_its_own_kind(glove, feature, wanted):
+    norms = demo_norms()[0].to_matrix()
+    lexicon = lexicon_of(norms.concepts)
+    members = lexicon.vectors[norms.true[:, [norms.column_of[feature]]].nonzero()[0]]
+    vector = Composer(members, lexicon.typical).among(members)
+    offered = [match.label for match in lexicon.likely_concepts(vector, 40, only_new=True)]
+    assert wanted <= set(offered[:20])
+    assert not {"pizza", "soup", "snowman"} & set(offered)
+
+
 def test_a_word_of_several_classes_counts_by_its_commonest_use():
-    assert all(map(is_concept_noun, ["doctor", "pilot", "hammer", "water", "scissors"]))
+    assert all(map(is_concept_noun, ["doctor", "pilot", "hammer", "water", "scissors", "crow", "clarinet"]))
     assert not any(map(is_concept_noun, ["pull", "put", "how", "small", "can", "must", "bitch", "butt"]))
 
 

@@ -49,6 +49,10 @@ class Composer:
         """
         return unit(self._placed(self._apart(word)) + TYPICAL_WEIGHT * self._typical)
 
+    def among(self, members: np.ndarray) -> np.ndarray:
+        """Return where further members of a category would lie, from the unit vectors of those that it has."""
+        return self._placed(self._apart(members.mean(axis=0)))
+
     def _apart(self, vectors: np.ndarray) -> np.ndarray:
         return unit(vectors - (vectors @ self._typical)[..., None] * self._typical)
 

@@ -23,6 +23,8 @@ NOUN_SHARE = 0.6
 SURROUNDING_WORDS = 4000
 #: A word is too rare if it is rarer than all but this share of the concepts, and not among the commonest words.
 RAREST, COMMON_WORDS = 0.02, 50_000
+#: A word is a name if its rank in lower case is over this many times its best rank with capitals.
+NAME_LEAD = 2.5
 #: Two words are spellings of one (`jewelry`, `jewellery`) if they begin alike and are this alike in letters and sense.
 SAME_LETTERS, SAME_SENSE = 80, 0.6
 
@@ -110,10 +112,10 @@ class WholeVocabulary(Lexicon):
     def _is_common_noun(self, word: str) -> bool:
         """Whether the word is a common noun.
 
-        A word that is commoner with a capital (`Jack`, `Turkey`) has the vector of a name.
+        One that is far commoner with a capital (`Smith`, `Bob`) has the vector of a name. `Sparrow` has not.
         """
-        vocabulary = self.table.vocabulary
-        return is_concept_noun(word) and vocabulary[min(vocabulary.variants(word))] == word
+        commonest = min(self.table.vocabulary.variants(word))
+        return is_concept_noun(word) and self._ranks([word])[0] <= NAME_LEAD * commonest
 
     @cached_property
     def _word_class(self) -> WordClass:

@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
 
 from modelling.coder.english_frequencies import zipf_frequencies
-from modelling.coder.english_words import dictionary
+from modelling.coder.english_words import dictionary, is_listed, third_person
 from modelling.predictors.arrays import unit
 
 ENDING_LENGTH = 2
@@ -77,21 +77,31 @@ FREQUENT, UNUSED_PLURAL = 5e-5, 0.02
 MOST_PAST_TENSE = 0.2
 #: A noun that is also an adjective or adverb counts if its plural is this common beside it: `pilot`, but not `how`.
 FEWEST_PLURALS = 0.1
+#: So does a word that the dictionary lacks. A name's plural is rarer.
+FEWEST_UNLISTED_PLURALS = 0.05
 #: Missing from better-profanity's list.
 ALSO_VULGAR = {"butt", "bum", "booty"}
 
 
 @lru_cache(maxsize=50_000)
 def is_concept_noun(word: str) -> bool:
-    classes = dictionary().get(word, {})
+    classes = dictionary().get(word) or _unlisted_noun(word)
     if "noun" not in classes or len(word) < 3 or word in _vulgar_words():
         return False
     singular, plural = _frequency([word]), _frequency([form for form in classes["noun"] if form != word])
     if not 0 < singular <= MOST_FREQUENT or (singular > FREQUENT and plural < UNUSED_PLURAL * singular):
         return False
-    if _frequency(classes.get("verb", [])) > MOST_PAST_TENSE * (singular + plural):
+    # A rare spelling of the past tense may be a common word of its own, as `crew` is beside `crowed`.
+    if _frequency(classes.get("verb", [])[:1]) > MOST_PAST_TENSE * (singular + plural):
         return False
     return not classes.keys() & {"adj", "adv"} or plural >= FEWEST_PLURALS * singular
+
+
+def _unlisted_noun(word: str) -> dict[str, list[str]]:
+    """Return an entry for a word that the dictionary lacks, such as `clarinet`, if its plural is in use."""
+    plural = third_person(word)
+    is_noun = not is_listed(word) and _frequency([plural]) >= FEWEST_UNLISTED_PLURALS * _frequency([word])
+    return {"noun": [plural]} if is_noun else {}
 
 
 def _frequency(forms: list[str]) -> float:
