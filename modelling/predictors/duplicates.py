@@ -1,7 +1,7 @@
-"""Features that say the same thing, of which a word is asked only one."""
+"""Features that say the same thing, of which a word is asked only one, and features that only add detail to another."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +23,8 @@ _SAME = (
 _DECISIVE = re.compile(
     r"\d+|[<>]|n't\b|\b(?:no|not|never|cannot|one|two|three|four|five|six|eight|niet|geen|nicht|kein\w*|pas|non)\b"
 )
+# Words between these and a wording's last word do not describe it: "is worn when cold" is no way to be cold.
+_LINKS = frozenset("as at by for from if in into like of on than to when while with without".split())  # noqa: SIM905
 
 
 def wording_key(wording: str) -> str:
@@ -30,6 +32,24 @@ def wording_key(wording: str) -> str:
     for pattern, replacement in _SAME:
         key = pattern.sub(replacement, key)
     return key
+
+
+def plainest_key(wording: str, keys: Container[str]) -> str:
+    """Return the key of the plainest wording that this one adds detail to, or else its own.
+
+    "has a long thick tail" comes down to "has a tail", and "is used for cutting wood" to "is used for cutting", if
+    that is among `keys`.
+    """
+    words = wording_key(wording).split()
+    if words[:1] == ["has"] and len(words) > 2 and _LINKS.isdisjoint(words):
+        return f"has {words[-1]}"
+    for kept in range(1, len(words) - 1):
+        without_modifiers = " ".join([*words[:kept], words[-1]])
+        if without_modifiers in keys and _LINKS.isdisjoint(words[kept:-1]) and not words[kept].endswith("ing"):
+            return without_modifiers
+        if (opening := " ".join(words[: kept + 1])) in keys and (kept > 1 or words[0] != "is"):
+            return opening
+    return " ".join(words)
 
 
 def find_near_duplicates(norms: NormMatrix, encoded_wordings: np.ndarray) -> np.ndarray:

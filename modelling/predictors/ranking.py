@@ -4,7 +4,8 @@ Rounds, `predict`, the explorer, the Python API, the predictions export and simu
 may not run the model makes a `ScoredWord` from scores that it was given, and starts at the last step.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -16,7 +17,7 @@ from scipy import sparse
 from modelling.predictors.arrays import row_blocks
 from modelling.predictors.base import Predictor
 from modelling.predictors.confidence import Calibration
-from modelling.predictors.duplicates import duplicate_groups
+from modelling.predictors.duplicates import duplicate_groups, plainest_key, wording_key
 from modelling.predictors.suggestions import NO_SUGGESTIONS, NewFeature, Suggestions
 from modelling.predictors.suggestions.checking import only_repeats
 from modelling.predictors.suggestions.phrases import read_wording
@@ -31,6 +32,9 @@ ORDERS = (*QUESTION_ORDERS, "unlikely")
 NEW_SHARE = 0.25
 #: In the order "distinguishing", a confidence is multiplied by (1 − the share of neighbours with the feature) ^ this.
 DISTINCTION_POWER = 3
+#: A word is asked two wordings of one thing, such as its tail. A third waits for twice this many questions, a fourth
+#: for three times as many, and so on.
+QUESTIONS_A_WORDING = 12
 
 #: What is already decided of a word: whether it has each feature, by label.
 Known = Mapping[str, bool]
@@ -84,6 +88,7 @@ class Ranking:
         self.column_of = {label: column for column, label in enumerate(self.labels)}
         in_use = {feature.label for feature in self.features} - self.retired
         self._in_use = np.array([label in in_use for label in self.labels])
+        self._topics: dict[str, str] = {}
 
     def candidates(self, known: Known, *, with_known: bool = False) -> np.ndarray:
         """Return the columns that a word may be offered: none that is retired, gone from the project, or decided."""
@@ -132,6 +137,7 @@ class Ranking:
         """Return what to ask, in the order in which to ask it. With `only`, no feature but that one is chosen.
 
         Never chosen: a feature in `asked`, or a near-duplicate of one that is known, asked or chosen before it.
+        A third wording of one thing waits: see `QUESTIONS_A_WORDING`.
         Without a calibration, `min_confidence` has no effect. New features take up to `new_share` of the places,
         evenly spread. The order "distinguishing" needs the share of the word's neighbours that have each feature.
         """
@@ -145,10 +151,13 @@ class Ranking:
         if only is not None:
             places = places[columns[places] == self.column_of[only]]
         known_features = self._without_duplicates(word, columns, places, asked)
-        if not (new_share and word.new) or only is not None or order == "unlikely":
+        if only is not None or order == "unlikely":
             return list(islice(known_features, count))
+        spacing = _Spacing(self._topic_of, {*word.known, *asked})
+        if not (new_share and word.new):
+            return list(islice(spacing.spread(known_features), count))
         new = (one for one in self._new_features(word, asked) if (one.confidence or 0) >= min_confidence)
-        return list(_interleaved(known_features, new, new_share, count))
+        return list(_interleaved(spacing.spread(known_features), spacing.spread(new), new_share, count))
 
     def _by_score(self, word: ScoredWord, *, with_known: bool = False) -> np.ndarray:
         columns = self.candidates(word.known, with_known=with_known)
@@ -181,6 +190,15 @@ class Ranking:
                 feature = self._feature_with.setdefault(stems, feature)
                 confidence = float(self.new_calibration(np.array(chance))) if self.new_calibration else chance
                 yield RankedFeature(feature.label, place + 1, chance, confidence, None, sources, feature)
+
+    def _topic_of(self, label: str) -> str:
+        if label not in self._topics:
+            self._topics[label] = plainest_key(self._wording_of.get(label) or wording_of(label), self._wording_keys)
+        return self._topics[label]
+
+    @cached_property
+    def _wording_keys(self) -> set[str]:
+        return {wording_key(feature.wording) for feature in self.features}
 
     def _stems(self, wording: str) -> frozenset[str]:
         return read_wording(wording, self.predictor.suggestion_model.reader.language).stems
@@ -220,6 +238,32 @@ class Ranking:
             for label in decided.keys() & self.column_of.keys():
                 cells[row, self.column_of[label]] = 1 if decided[label] else -1
         return sparse.csr_array(cells)
+
+
+class _Spacing:
+    """Holds back one word's further wordings of a thing, so that its questions first cover other things."""
+
+    def __init__(self, topic_of: Callable[[str], str], earlier: Collection[str]) -> None:
+        self._topic_of, self._wordings, self._questions = topic_of, Counter(map(topic_of, earlier)), len(earlier)
+
+    def spread(self, features: Iterator[RankedFeature]) -> Iterator[RankedFeature]:
+        """Yield the features in their order, but each only once it is due or no other is left."""
+        waiting: list[RankedFeature] = []
+        for one in features:
+            waiting.append(one)
+            while due := next(filter(self._is_due, waiting), None):
+                waiting.remove(due)
+                yield self._counted(due)
+        yield from map(self._counted, waiting)
+
+    def _is_due(self, one: RankedFeature) -> bool:
+        earlier = self._wordings[self._topic_of(one.feature)]
+        return earlier < 2 or self._questions >= earlier * QUESTIONS_A_WORDING
+
+    def _counted(self, one: RankedFeature) -> RankedFeature:
+        self._wordings[self._topic_of(one.feature)] += 1
+        self._questions += 1
+        return one
 
 
 def new_questions_among(count: int, new_share: float) -> int:

@@ -3,7 +3,7 @@ import pytest
 
 from modelling.predictors import create_predictor
 from modelling.predictors.confidence import Calibration
-from modelling.predictors.duplicates import find_near_duplicates, wording_key
+from modelling.predictors.duplicates import find_near_duplicates, plainest_key, wording_key
 from modelling.predictors.poorly_served import poorly_served
 from modelling.predictors.ranking import Ranking, ScoredWord
 from modelling.predictors.selection import choose_questions
@@ -96,6 +96,38 @@ def test_only_one_of_two_near_duplicates_is_asked():
     assert labels(choose_questions(predictor, norms_from(listed), VECTORS[:4], [3], per_word=9)) == ["is_big", "is_red"]
     decided = norms_from(listed, {("new", "is_large"): -1})
     assert labels(choose_questions(predictor, decided, VECTORS[:4], [3], per_word=9)) == ["is_red"]
+
+
+def test_a_third_wording_of_one_thing_waits_for_the_words_other_features():
+    tails = ["has_a_tail", "has_a_long_tail", "has_a_long_thick_tail"]
+    others = [f"does_thing_{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    listed = {"a": tails + others, "b": tails, "c": tails[:2], "d": tails[:1], "new": []}
+    norms = norms_from(listed)
+    predictor = create_predictor("frequency").fit(norms, VECTORS[:5])
+
+    def asked(**options):
+        return labels(choose_questions(predictor, norms, VECTORS[:5], [4], **options))
+
+    assert asked(per_word=12) == tails[:2] + others[:10]
+    assert asked(per_word=99).index(tails[2]) == 24
+    assert asked(per_word=3, asked={4: tails[:2]}) == others[:3]
+    assert asked(per_word=3, asked={4: tails[:2]}, retired=others[1:]) == [others[0], tails[2]]
+
+
+@pytest.mark.parametrize(
+    ("wording", "plainest"),
+    [
+        ("has a long thick tail", "has tail"),
+        ("has 4 legs", "has leg"),
+        ("is used for cutting wood", "is used for cutting"),
+        ("lives in fresh water", "live in water"),
+        ("is worn when cold", "is worn when cold"),
+        ("has a rattle on tail", "has rattle on tail"),
+        ("is fast food", "is fast food"),
+    ],
+)
+def test_a_wording_comes_down_to_the_one_that_it_adds_detail_to(wording, plainest):
+    assert plainest_key(wording, {"is used for cutting", "live in water", "is cold", "is fast"}) == plainest
 
 
 @pytest.mark.parametrize(
