@@ -1,4 +1,4 @@
-"""The words in which people are asked."""
+"""Words the headings and questions that people read."""
 
 import re
 from collections.abc import Sequence
@@ -34,15 +34,16 @@ ANSWER_LABELS = {
 
 
 class Subject(NamedTuple):
-    """What the wording needs of a concept. Each function here takes either."""
+    """A subject holds what the wording needs of a concept. Each function here takes either."""
 
     word: str
     sense: str = ""
     phrase: str = ""
+    kind: str = ""
 
 
 def phrase_of(concept: Concept) -> str:
-    """How the lab wants the word read, article included: "a pair of boxer shorts"."""
+    """Return how the lab wants the word read, article included: "a pair of boxer shorts"."""
     return concept.extra.get(PHRASE_COLUMN, "")
 
 
@@ -56,7 +57,7 @@ def answer_label(design: Design, answer: Answer) -> str:
 
 
 def suggested_because(holders: Sequence[str]) -> str:
-    """From the labels of the similar concepts that have the feature."""
+    """Word the reason for a proposal, from the labels of the similar concepts that have the feature."""
     *first, last = map(spaced, holders)
     if not first:
         return gettext("Suggested because %(word)s has it") % {"word": last}
@@ -64,7 +65,7 @@ def suggested_because(holders: Sequence[str]) -> str:
 
 
 def rows_continue_heading(design: Design) -> bool:
-    """Whether a statement is the heading followed by a row. Otherwise each row is a whole statement."""
+    """Say whether a statement is the heading followed by a row. Otherwise each row is a whole statement."""
     return design.wording.endswith(FEATURE)
 
 
@@ -84,14 +85,14 @@ def heading(design: Design, concept: Concept | Subject) -> str:
 
 
 def statement(design: Design, concept: Concept | Subject, feature: str) -> str:
-    """The whole of one question: "A wolf … has fur"."""
+    """Return the whole of one question: "A wolf … has fur"."""
     if rows_continue_heading(design):
         return f"{heading(design, concept)} {feature}"
     return _fill(design.wording, _subject(design, concept), feature)
 
 
 def row_text(design: Design, concept: Concept | Subject, feature: str) -> str:
-    """One question as it reads below the word's heading."""
+    """Return one question as it reads below the word's heading."""
     return feature if rows_continue_heading(design) else statement(design, concept, feature)
 
 
@@ -111,7 +112,9 @@ def shows_definitions(design: Design) -> bool:
 def _subject(design: Design, concept: Concept | Subject) -> Subject:
     if design.stimulus == Stimulus.PICTURE:
         return Subject("", phrase=translate(design, PICTURED_THING))
-    return concept if isinstance(concept, Subject) else Subject(concept.word, concept.sense, phrase_of(concept))
+    if isinstance(concept, Subject):
+        return concept
+    return Subject(concept.word, concept.sense, phrase_of(concept), concept.kind)
 
 
 def _name(word: str, sense: str) -> str:
@@ -119,7 +122,7 @@ def _name(word: str, sense: str) -> str:
 
 
 def _fill(template: str, subject: Subject, feature: str) -> str:
-    """In one pass, so that braces in a word or a feature stay text."""
+    """Fill the template in one pass, so that braces in a word or a feature stay text."""
 
     def value(match: re.Match[str]) -> str:
         if match["other"] == "feature":
@@ -127,7 +130,7 @@ def _fill(template: str, subject: Subject, feature: str) -> str:
         if match["other"]:
             text = indefinite_article(subject.word)
         elif match["article"]:
-            text = subject.phrase or with_article(subject.word, subject.sense)
+            text = subject.phrase or with_article(subject.word, subject.sense, subject.kind)
         else:
             text = subject.phrase or _name(subject.word, subject.sense)
         opens_with_phrase = subject.phrase and match.start() == 0
@@ -143,7 +146,7 @@ class PracticeItem(NamedTuple):
 
 
 def practice_items(text: str) -> list[PracticeItem]:
-    """From lines of "statement | yes or no | explanation"."""
+    """Read lines of "statement | yes or no | explanation"."""
     items = []
     for number, line in enumerate(text.splitlines(), start=1):
         if not line.strip():

@@ -10,6 +10,10 @@ import numpy as np
 from benchmarks.coded_lists import Study, print_header, print_row, studies
 from modelling.estimation.accuracy import row_cosines
 from modelling.estimation.directing import Director, Tally
+from modelling.spaces import open_space
+from modelling.word_kinds.guessing import guess_kinds
+from norms.labels import WordKind
+from norms.matrix import ConceptInfo
 from norms.measures.threshold import MCRAE_LISTERS, MCRAE_THRESHOLD
 
 BUDGET = 10
@@ -57,6 +61,13 @@ def outcome(study: Study, listers: int | np.ndarray, seed: int) -> list[float]:
     ]
 
 
+def lists_by_kind(study: Study, target: float) -> str:
+    """Say how many lists each kind of word gets. A model of McRae's objects serves only the first two kinds."""
+    kinds = np.array(guess_kinds([ConceptInfo.from_label(word) for word in study.lists.concepts], open_space()))
+    listers = np.mean([direct(study, seed, target) for seed in range(study.seeds)], axis=0)
+    return ", ".join(f"{kind}s {listers[kinds == kind].mean():.1f} ({(kinds == kind).sum()})" for kind in WordKind)
+
+
 def main() -> None:
     print_header(
         "lists", "rule", "lists a word", "mean cosine", "lowest tenth", "cosine of counts",
@@ -71,6 +82,8 @@ def main() -> None:
             needed = (np.interp(means[at], equal[:, at], EQUAL_SHARES) for at in (1, 2))
             savings = (f"{1 - means[0] / lists:.0%}" for lists in needed)
             print_row(study.name, rule, *(f"{value:.3f}" for value in means), *savings)
+        if study.norms:
+            print(f"\nLists a word, to that precision: {lists_by_kind(study, target)}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from enum import StrEnum
 from pathlib import PurePath
 
 MAX_LABEL_LENGTH = 300
@@ -70,3 +71,28 @@ def type_name(feature_type: str) -> str:
 def public_name(name: str) -> str:
     """Name a vector space or a model. Where its file lies on the lab's server is nobody else's business."""
     return PurePath(name).name if name.startswith(("/", "~", ".")) else name
+
+
+class WordKind(StrEnum):
+    COUNT_NOUN = "count noun"
+    MASS_NOUN = "mass noun"
+    ABSTRACT_NOUN = "abstract noun"
+    VERB = "verb"
+    ADJECTIVE = "adjective"
+
+
+#: These take the same features: milk is white as a swan is.
+CONCRETE_KINDS = frozenset({WordKind.COUNT_NOUN, WordKind.MASS_NOUN})
+NOUN_KINDS = CONCRETE_KINDS | {WordKind.ABSTRACT_NOUN}
+_KINDS_BY_NAME: dict[str, frozenset[WordKind]] = {
+    **{kind.value: frozenset({kind}) for kind in WordKind},
+    **dict.fromkeys(["n", "noun"], NOUN_KINDS),
+    **dict.fromkeys(["v", "vb"], frozenset({WordKind.VERB})),
+    "adj": frozenset({WordKind.ADJECTIVE}),
+    "concrete noun": CONCRETE_KINDS,
+}
+
+
+def kinds_named(text: str) -> frozenset[WordKind]:
+    """Return the kinds that a sense or a cell such as "verb" or "n." allows, or none if it names no kind."""
+    return _KINDS_BY_NAME.get(label_key(text).removesuffix("."), frozenset())

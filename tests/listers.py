@@ -29,6 +29,7 @@ class SimulatedLister(SimulatedRater):
         return self.call("next/", **fields)
 
     def hand_in(self, screen, texts, **more):
+        more = {"list_milliseconds": 60_000, "untyped_answers": 0, "tab_leaves": 0, **more}
         return self.call("answer/", assignment=screen["assignment"], design=screen["design"], text=texts, **more)
 
     def list_all(self, answers=lambda word: [f"is like a {word}"]):

@@ -1,6 +1,7 @@
 from django import forms
 from django.core.validators import MaxLengthValidator
 
+from annotation.models import FeatureList
 from annotation.studies.link_forms import PastedIdsForm
 from norms.forms import ActionForm, EditForm, Id, Ids
 from norms.labels import MAX_LABEL_LENGTH
@@ -41,6 +42,10 @@ class PhrasesForm(ActionForm):
 class ExclusionForm(ActionForm):
     excluded = forms.BooleanField(required=False)
     reason = forms.CharField(required=False, max_length=500)
+
+
+class LeftOutForm(ActionForm):
+    reason = forms.ChoiceField(choices=FeatureList.Reason.choices, required=False)  # none: it counts again
 
 
 class ReturnedForm(PastedIdsForm):

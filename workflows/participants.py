@@ -1,4 +1,4 @@
-"""Excluding a person, and erasing their data, in every task and in the published sample."""
+"""Excluding a person or one of their lists, and erasing their data, in every task and in the published sample."""
 
 import re
 from collections.abc import Callable, Collection, Iterator
@@ -11,11 +11,11 @@ from django.db.models import Exists, OuterRef, Q
 from annotation.coding.codebook import delete_unused_features
 from annotation.coding.samples.recounts import recount_published
 from annotation.coding.words import recount_groups
-from annotation.models import Code, CodeChange, CodingStep, Participation, Rater, WriteIn
+from annotation.models import Code, CodeChange, CodingStep, FeatureList, Participation, Rater, WriteIn
 from annotation.studies.enrolment import forget_ids
 from annotation.studies.payment import RETURNED_REASON
 from annotation.task_table import all_tasks
-from annotation.tasks.listing.words import lock_words
+from annotation.tasks.listing.words import lock_words, report_changed_lists
 from annotation.work import standing
 from annotation.work.access import lock_rater
 from annotation.work.leases import release
@@ -43,6 +43,26 @@ def set_excluded(*, rater: Rater, excluded: bool, reason: str, by: User | None) 
     standing.apply(Event.IS_EXCLUDED if excluded else Event.IS_RESTORED, rater.participations.all())
     with _recounting(rater, lambda task: task.recounting(rater)):
         record(rater.project, by, _exclusion_line(rater, reason) if excluded else f"restored {rater}")
+
+
+@transaction.atomic
+def set_left_out(*, feature_list: FeatureList, reason: str, by: User | None) -> None:
+    """Let one list stop counting or, with no reason, count again. It is kept either way, and so are its writer's."""
+    if reason and feature_list.state == FeatureList.State.EMPTY:
+        raise UserError("This list is empty, so it does not count as it is.")
+    concept = feature_list.concept
+    if feature_list.rater_id:
+        lock_rater(feature_list.rater_id)
+    lock_words([concept.pk])
+    if not FeatureList.objects.filter(pk=feature_list.pk).exclude(left_out=reason).update(left_out=reason):
+        return
+    report_changed_lists(concept.project_id, [concept.pk])
+    recount_groups([concept.pk])
+    recount_published(concept.project, [concept.pk])
+    which = f"a list for “{concept}”"
+    record(
+        concept.project, by, f"left out {which}: {FeatureList.Reason(reason).label}" if reason else f"restored {which}"
+    )
 
 
 @transaction.atomic

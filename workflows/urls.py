@@ -14,6 +14,7 @@ routes = [
     path("model/suggestions/<int:pk>/remove/", views.remove_source, name="remove-suggestion-source"),
     path("model/suggestions/<int:pk>/delete-phrases/", views.delete_phrases, name="delete-phrases"),
     path("raters/<int:pk>/exclude/", views.exclude_rater, name="exclude-rater"),
+    path("listing/lists/<int:pk>/leave-out/", views.leave_out_list, name="leave-out-list"),
     path("raters/<int:pk>/erase/", views.erase_rater, name="erase-rater"),
     path("study/links/<int:pk>/returned/", views.returned_submissions, name="returned-submissions"),
     path("withdraw/", views.withdraw, name="withdraw"),

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotation.models import Participation, Rater
+from annotation.models import FeatureList, Participation, Rater
 from annotation.studies import payment
 from annotation.studies.participant_views import design_in_use, erased_page
 from annotation.studies.records import participant_records
@@ -24,6 +24,7 @@ from workflows.forms import (
     DuplicatesForm,
     ExclusionForm,
     FileForm,
+    LeftOutForm,
     MergeForm,
     PhrasesForm,
     ReturnedForm,
@@ -141,6 +142,17 @@ def exclude_rater(request: Request, project: Project, pk: int) -> HttpResponse:
     participants.set_excluded(rater=rater, by=request.user, **ExclusionForm(request.POST).checked())
     messages.success(request, "The verdicts have been worked out again.")
     return redirect(rater)
+
+
+@requires(Role.RESEARCHER)
+@require_POST
+def leave_out_list(request: Request, project: Project, pk: int) -> HttpResponse:
+    feature_list = get_object_or_404(FeatureList, concept__project=project, pk=pk)
+    reason = LeftOutForm(request.POST).checked()["reason"]
+    participants.set_left_out(feature_list=feature_list, reason=reason, by=request.user)
+    outcome = "is left out. It is kept, and can be restored" if reason else "is restored"
+    messages.success(request, f"The list for “{feature_list.concept}” {outcome}.")
+    return redirect(previous_page(request) or reverse("listing-word", args=[project.slug, feature_list.concept_id]))
 
 
 @requires(Role.ADMIN)

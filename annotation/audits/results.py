@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.coding.words import coding_words
 from annotation.models import Audit, AuditedCode
+from annotation.models.listing import list_counts
 from norms.measures.fitness.estimates import Estimate, share_of
 from norms.models import Project
 
@@ -55,7 +56,7 @@ class CoderAgreement(NamedTuple):
 
 def audited_codes(project: Project) -> QuerySet[AuditedCode]:
     codes = AuditedCode.objects.filter(audit__project=project, answer__feature_list__concept__withdrawn=False)
-    return codes.exclude(answer__feature_list__rater__excluded=True)
+    return codes.filter(list_counts("answer__feature_list__"))
 
 
 def machine_audit(project: Project) -> Audit | None:

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.db.models.functions import Coalesce
 
 from annotation.models import Expectation, ExpectationFit
 from annotation.tasks.listing.words import listing_words
+from annotation.word_kinds import described_concepts, guess_missing_kinds, lacking_kinds
 from modelling.coder.records import Expectations, expectations_from
 from modelling.evaluation.expectations import FEWEST_CONCEPTS_FOR_A_MODEL, Expected, expect_features
 from modelling.models import Setup
@@ -18,7 +18,7 @@ from modelling.predictors import ModelSettings
 from modelling.project_spaces.opening import worker_space
 from norms import bulk
 from norms.errors import UserError
-from norms.models import Concept, Entry, NormSet, Project, Source
+from norms.models import Concept, NormSet, Project, Source
 from norms.progress import Progress
 from norms.snapshot import project_matrix
 
@@ -34,14 +34,19 @@ def fit_expectations(project: Project, needed: Collection[int], progress: Progre
     basis = f"{setup.space} {list(files)}"
     project.expectation_fits.exclude(basis=basis, words__isnull=False).delete()
     lacking = Concept.objects.filter(pk__in=listing_words(project).values("concept"), expectation=None)
-    described = project.concepts.active().filter(Exists(Entry.objects.filter(concept=OuterRef("pk"), is_true=True)))
+    described = described_concepts(project)
     if set(needed).isdisjoint(lacking.values_list("pk", flat=True)) or described.count() < FEWEST_CONCEPTS_FOR_A_MODEL:
         return
     concepts = {concept.info: concept.pk for concept in lacking.defer("extra").order_by("key")}
     feature_ids = dict(project.features.values_list("label", "pk"))
     norms, space = project_matrix(project, for_training=True), worker_space(setup.space, progress)
+    guess_missing_kinds(project)
+    # A model of objects would expect "happy" to taste good, and the coder would read "good" so.
+    unknown_kinds = lacking_kinds(described.exclude(pk__in=lacking))
+    unserved = set(lacking.filter(kind__in=unknown_kinds).values_list("pk", flat=True))
+    served = [concept for concept, pk in concepts.items() if pk not in unserved]
     try:
-        fits = list(expect_features(norms, list(concepts), space, ModelSettings(**setup.settings), progress))
+        fits = list(expect_features(norms, served, space, ModelSettings(**setup.settings), progress)) if served else []
     except UserError as error:
         logging.getLogger(__name__).warning("%s is coded with no model: %s", project, error)
         fits = []

@@ -28,6 +28,7 @@ from annotation.models import (
     RawAnswer,
     Sample,
 )
+from annotation.tasks.listing.flags import flag_misfits
 from modelling.coder import AnswerList, ConfirmedCode
 from norms import bulk, jobs
 from norms.models import Concept, Entry, Feature, FeatureOrigin, JobState, Project
@@ -84,6 +85,7 @@ def _code_words(attempt: jobs.Attempt[CodingJob], concepts: list[Concept]) -> di
     from modelling.coder.coding import code_answers
 
     project, ids = attempt.job.project, [concept.pk for concept in concepts]
+    flag_misfits(project, ids)
     if attempt.job.every_word:
         Expectation.objects.filter(concept__in=ids).delete()
     fit_expectations(project, ids, attempt.progress)

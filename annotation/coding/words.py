@@ -11,6 +11,7 @@ from annotation.coding.groups import Status, WordGroups, word_groups
 from annotation.coding.samples.frequencies import WordCount, count_words, todays_codes
 from annotation.models import CodeGroup, CodingSettings, CodingWord, ListingWord
 from annotation.tasks.listing.words import lock_words
+from modelling.estimation.directing import Tally
 from norms import bulk
 from norms.history import record
 from norms.measures.coverage import TARGET_COVERAGE, Coverage
@@ -48,8 +49,11 @@ def refresh_word(concept: Concept, **fields: Any) -> None:
         **fields,
     )
     coverage = coverage_of(found)
+    tally = Tally.from_counts(count.frequencies(1).values(), count.listers)
     ListingWord.objects.filter(concept=concept).update(
-        coverage=coverage and coverage.value, listers_needed=coverage and coverage.listers_needed(TARGET_COVERAGE)
+        coverage=coverage and coverage.value,
+        listers_needed=coverage and coverage.listers_needed(TARGET_COVERAGE),
+        **dict(zip(ListingWord.TALLY, tally, strict=True)),
     )
 
 

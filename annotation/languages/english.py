@@ -2,12 +2,13 @@
 
 import re
 
+from norms.labels import WordKind, kinds_named
+
 _TAKES_AN = re.compile(r"(?!uni[^mn]|u[kst][aeiou]|ur[ai]|eu|ewe|one\b)[aeiou]|hour|heir|hono|x-", re.IGNORECASE)
 _PLURAL_ENDING = re.compile(r"\w{2}[^sui'’]s$")
 _MASS_ENDING = re.compile(r"\w{3}(?:ness|ism|ology)$")
-_VERB_SENSES = {"verb", "v", "v."}
-_NOUN_SENSES = {"noun", "n", "n."}
-_SENSES_WITHOUT_ARTICLE = {"adjective", "adj", "adj.", "adverb", "adv", "adv."}
+_ABSTRACT_ENDING = re.compile(r"\w{3}(?:[ae]nc[ey]|cy|dom|hood|ics|ing|ity|ment|ship|[st]ion)$")
+_ADVERB_SENSES = {"adverb", "adv", "adv."}
 
 # Countable singulars that end like a plural or a mass noun.
 _COUNTABLE = """
@@ -35,27 +36,50 @@ _MASS = """
     water wax wealth weather wheat wine wisdom wood wool yeast yoga yoghurt yogurt zinc
 """
 _ALWAYS_ARTICLE = frozenset(_COUNTABLE.split())
-_NEVER_ARTICLE = frozenset(f"{_PLURAL} {_MASS}".split())
+_PLURALS, _MASS_NOUNS = frozenset(_PLURAL.split()), frozenset(_MASS.split())
 
 
-def with_article(word: str, sense: str = "") -> str:
-    """Return the word as a sentence's subject: "a wolf", "boxer shorts", "anger", "to kick", "a bat (animal)"."""
-    kind = sense.lower()
-    if kind in _VERB_SENSES:
-        return word if word.lower().startswith("to ") else f"to {word}"
-    name = f"{word} ({sense})" if sense and kind not in _NOUN_SENSES else word
-    if kind in _SENSES_WITHOUT_ARTICLE or not _takes_article(word):
+def with_article(word: str, sense: str = "", kind: str = "") -> str:
+    """Return the word as a sentence's subject: "a wolf", "boxer shorts", "anger", "to kick", "being happy"."""
+    named = kinds_named(sense)
+    if not kind and len(named) == 1:
+        (kind,) = named
+    name = f"{word} ({sense})" if sense and not named else word
+    if kind == WordKind.VERB:
+        return as_infinitive(name)
+    if sense.lower() in _ADVERB_SENSES:
         return name
-    return f"{indefinite_article(word)} {name}"
+    if kind == WordKind.ADJECTIVE:
+        return f"being {name}"
+    return f"{indefinite_article(word)} {name}" if _takes_article(word, kind) else name
+
+
+def as_infinitive(verb: str) -> str:
+    return verb if verb.lower().startswith("to ") else f"to {verb}"
 
 
 def indefinite_article(word: str) -> str:
     return "an" if _TAKES_AN.match(word) else "a"
 
 
-def _takes_article(word: str) -> bool:
-    """Go by the head noun: "pair" in "pair of scissors", "juice" in "orange juice"."""
-    head = word.lower().partition(" of ")[0].rpartition(" ")[2]
+def is_mass_noun(word: str) -> bool:
+    head = _head(word)
+    return head not in _ALWAYS_ARTICLE and (head in _MASS_NOUNS or bool(_MASS_ENDING.search(head)))
+
+
+def _takes_article(word: str, kind: str) -> bool:
+    head = _head(word)
+    if kind == WordKind.MASS_NOUN:
+        return False
     if head in _ALWAYS_ARTICLE:
         return True
-    return not (head in _NEVER_ARTICLE or _PLURAL_ENDING.search(head) or _MASS_ENDING.search(head))
+    if head in _PLURALS or _PLURAL_ENDING.search(head):
+        return False
+    if kind == WordKind.ABSTRACT_NOUN and _ABSTRACT_ENDING.search(head):
+        return False
+    return kind == WordKind.COUNT_NOUN or not is_mass_noun(word)
+
+
+def _head(word: str) -> str:
+    """Return the head noun: "pair" in "pair of scissors", "juice" in "orange juice"."""
+    return word.lower().partition(" of ")[0].rpartition(" ")[2]

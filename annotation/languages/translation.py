@@ -132,6 +132,15 @@ def script_texts() -> dict[str, str]:
         "featureAdded": _("Added “%(feature)s”."),
         "featureSuggested": _("Thank you. A researcher will look at “%(feature)s”."),
         "line": _("Feature %(number)s"),
+        "fewestPhrases": _("Write at least %(number)s short phrases, rather than single words."),
+        "starters": _("Ways to begin:"),
+        "tooFew": _(
+            "Can you think of more? Please aim for %(number)s. If nothing comes to mind, press the button again."
+        ),
+        "bareWords": _(
+            "Please write short phrases, since a single word can mean many things. To keep your list as it is, press "
+            "the button again."
+        ),
     }
 
 

@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models.designs import between
-from annotation.models.listing import FeatureList, RawAnswer
+from annotation.models.listing import RawAnswer, list_counts
 from annotation.models.votes import Vote, WriteIn
 from norms.erasure import Blanked
 from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS, MCRAE_THRESHOLD, production_threshold
@@ -71,9 +71,7 @@ class Coder(models.Model):
 class CodeQuerySet(models.QuerySet["Code"]):
     def of_counted_lists(self) -> "CodeQuerySet":
         """The codes that frequencies are counted from. A write-in's never are."""
-        return self.filter(answer__feature_list__state=FeatureList.State.LISTED).exclude(
-            answer__feature_list__rater__excluded=True
-        )
+        return self.filter(list_counts("answer__feature_list__"))
 
     def with_kept_feature(self) -> models.QuerySet:
         return self.annotate(kept_feature_id=Coalesce("feature__merged_into_id", "feature_id"))

@@ -55,7 +55,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def between(low: int, high: int) -> list[Any]:
+def between(low: float, high: float) -> list[Any]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
@@ -120,6 +120,11 @@ class Design(models.Model):
     texts = models.JSONField(default=dict, blank=True)
     stimulus = models.CharField(max_length=10, choices=Stimulus, default=Stimulus.WORD)
     show_definitions = models.BooleanField(default=True)
+    # For listing. A design that has them all off asks for no number of phrases, and counts only the time.
+    fewest_phrases = models.PositiveSmallIntegerField(default=0, validators=between(0, 20))
+    offers_starters = models.BooleanField(default=False)
+    instructs_by_kind = models.BooleanField(default=False)
+    counts_typing = models.BooleanField(default=False)
     lease_minutes = models.PositiveSmallIntegerField(default=15, validators=between(1, 1440))
     retrain_after = models.PositiveIntegerField(default=0, validators=between(0, 1_000_000))
 

@@ -20,15 +20,27 @@ class ListingWord(models.Model):
     coverage = models.FloatField(null=True)
     # About how many more people would bring it to `norms.measures.coverage.TARGET_COVERAGE`.
     listers_needed = models.PositiveIntegerField(null=True)
+    # Its `modelling.estimation.directing.Tally`, which says how much its listers agree. Set by coding.
+    coded_lists = models.PositiveIntegerField(default=0)
+    listings = models.PositiveIntegerField(default=0)
+    repeats = models.PositiveIntegerField(default=0)
+
+    TALLY = ("coded_lists", "listings", "repeats")
 
     def __str__(self) -> str:
         return str(self.concept)
 
 
+def list_counts(path: str = "") -> Q:
+    """Return a filter for the lists that count. `path` leads to the list from another record, and ends in "__"."""
+    is_kept = Q(**{f"{path}state": FeatureList.State.LISTED, f"{path}left_out": ""})
+    return is_kept & (Q(**{f"{path}rater": None}) | Q(**{f"{path}rater__excluded": False}))
+
+
 class FeatureListQuerySet(models.QuerySet["FeatureList"]):
     def counted(self) -> "FeatureListQuerySet":
-        """Those that count towards a word's listers and frequencies."""
-        return self.filter(Q(rater=None) | Q(rater__excluded=False), state=FeatureList.State.LISTED)
+        """Keep those that count towards a word's listers and frequencies."""
+        return self.filter(list_counts())
 
 
 class FeatureList(models.Model):
@@ -37,6 +49,17 @@ class FeatureList(models.Model):
     class State(models.TextChoices):
         LISTED = "listed"
         EMPTY = "empty"
+
+    class Reason(models.TextChoices):
+        """A list is left out for one of these. They are not free text, which could name the person."""
+
+        FAST = "too fast", "too fast"
+        UNTYPED = "not typed", "not typed"
+        LOOKED_UP = "looked up", "looked up"
+        OFF_TOPIC = "another word", "about another word or sense"
+        NONSENSE = "nonsense", "nonsense"
+        REPEATED = "repeated", "repeated"
+        OTHER = "other", "another reason"
 
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="lists", db_index=False)
     # Empty for a list from a file that names no participants.
@@ -49,6 +72,16 @@ class FeatureList(models.Model):
     line = models.PositiveIntegerField(null=True)
     # The same for lists with the same answers, in any order or case.
     fingerprint = models.CharField(max_length=16, blank=True)
+    characters = models.PositiveIntegerField(default=0)
+    # The fields of `norms.formats.answers.TypingCounts`, each empty where it was not counted.
+    milliseconds = models.PositiveIntegerField(null=True)
+    untyped_answers = models.PositiveSmallIntegerField(null=True)
+    tab_leaves = models.PositiveSmallIntegerField(null=True)
+    # Set by the worker: whether it fits its word and, if not, the label of any word that it does fit.
+    fits_word = models.BooleanField(default=True)
+    better_word = models.TextField(blank=True)
+    # Why a researcher has stopped this one list from counting. Empty while it counts.
+    left_out = models.CharField(max_length=15, choices=Reason, blank=True)
 
     erasure = Deleted("rater")
 

@@ -62,6 +62,7 @@ class OfflineScreen(models.Model):
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="offline_screens")
     heading = models.TextField()
     definition = models.TextField(blank=True)
+    kind = models.CharField(max_length=15, blank=True)  # the word's, when it was exported
     picture = shown_picture()
     # In a listing study: its share of `ListingWord.held`.
     held = models.PositiveIntegerField(default=0)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_ATTENTION_CHECKS = 4
 MAX_PARTICIPANTS = 100_000
+LOWEST_TARGET_PRECISION = 0.5
 
 
 def new_completion_code() -> str:
@@ -55,7 +56,9 @@ class Study(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     words_each = models.PositiveSmallIntegerField(default=10, validators=between(1, 1000))
     max_participants = models.PositiveIntegerField(default=100, validators=between(1, MAX_PARTICIPANTS))
-    # A listing link stops asking about a word whose coverage has reached this percentage.
+    # A listing link goes on past the lists that were asked for, until each word has this precision.
+    target_precision = models.FloatField(null=True, blank=True, validators=between(LOWEST_TARGET_PRECISION, 1))
+    # A link of 0.2.0 may instead stop asking about a word whose coverage has reached this percentage.
     stop_at_coverage = models.PositiveSmallIntegerField(null=True, blank=True, validators=between(50, 99))
     completion_code = models.CharField(max_length=50, default=new_completion_code)
     recruiter = models.CharField(max_length=10, choices=Recruiter, default=Recruiter.PROLIFIC)

@@ -13,8 +13,10 @@ from annotation.studies.attention import item_at
 from annotation.studies.recruiters import ID_PLACEHOLDER, conventions_of, return_address, screened_out_advice, way_back
 from annotation.wording import answer_label
 from annotation.work.background import BackgroundQuestion, background_questions
-from annotation.work.forms import MAX_LINES, MAX_TYPED_LENGTH
+from annotation.work.forms import typing_rules
 from norms.labels import MAX_LABEL_LENGTH
+
+FIRST_LINES = 5
 
 
 def screens_of(export: OfflineExport) -> list[OfflineScreen]:
@@ -37,7 +39,7 @@ def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]
     conventions, language = conventions_of(study), language_of(design)
     lists = defaultdict(list)
     for screen in screens_of(export):
-        lists[screen.list_number].append(_screen(screen, picture_folder))
+        lists[screen.list_number].append(_screen(screen, picture_folder) | task.guidance(design, screen.kind))
     with in_language_of(design):
         return {
             "code": export.code,
@@ -55,7 +57,7 @@ def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]
             "answers": [{"value": answer, "label": answer_label(design, answer)} for answer in task.choices(design)],
             "lists": list(lists.values()),
             "attention": [_attention_check(position, after) for position, after in enumerate(export.attention_checks)],
-            "lines": {"most": MAX_LINES, "length": MAX_TYPED_LENGTH},
+            **typing_rules(design, FIRST_LINES),
             "writeInLength": MAX_LABEL_LENGTH,
             "texts": interface_texts(study, design),
             "endings": endings(study, design),
@@ -128,7 +130,7 @@ def interface_texts(study: Study, design: Design) -> dict[str, str]:
         "youWrote": _("For %(word)s, you wrote:"),
         "othersWrite": _("Someone else might write:"),
         "oneALine": _("Write one feature on each line. Enter takes you to the next."),
-        "line": shared["line"],
+        **{name: shared[name] for name in ("line", "fewestPhrases", "starters", "tooFew", "bareWords")},
         "leaveWord": _("Leave this word, and drop what you have written for it?"),
         "missing": _("Is a feature missing?"),
         "keys": _("Keys:"),

@@ -126,6 +126,7 @@ def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts
             concept=concepts[word.concept],
             heading=design.its_task.heading(for_screen(design, word.concept in pictures), concepts[word.concept]),
             definition=design.its_task.definition(design, concepts[word.concept]),
+            kind=concepts[word.concept].kind,
             picture=pictures.get(word.concept),
             held=0 if word.questions else min(word.places, export.people_each),
         )

@@ -2,16 +2,16 @@
 
 import json
 from html import escape
-from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, uuid5
+
+from annotation.offline.scripts import bundled, source
 
 # Pavlovia's plugin is written for jsPsych 7, of which this is the last release.
 JSPSYCH_VERSION = "7.3.4"
 JSPSYCH_FILE = "dist/index.browser.min.js"
 JSPSYCH_URL = f"https://unpkg.com/jspsych@{JSPSYCH_VERSION}/{JSPSYCH_FILE}"
 _JSPSYCH_INTEGRITY = "sha384-XAUySaEe2MZZhTzbstOfwmVuzWlsblgOwTje2VO+r73k+MzUbgzn/AwQlxq7OdCi"
-_SOURCES = Path(__file__).parent / "experiment"
 # JATOS and Pavlovia each serve their own script at this address. Pavlovia's needs jQuery.
 _HOST_SCRIPTS = {
     "jatos": ["jatos.js"],
@@ -41,16 +41,14 @@ _PAGE = """<!doctype html>
 
 
 def experiment_files(contents: dict[str, Any], host: str, datapipe_id: str = "") -> dict[str, str]:
-    study = json.dumps({**contents, "host": host, "datapipeId": datapipe_id})
-    # A host may put the script inside its own page, where "</script>" in a lab's text would end it.
-    study = study.replace("<", r"\u003c")
-    parts = [f"const STUDY = {study};\n", *map(_source, ("screens.js", "hosts.js", "run.js"))]
-    files = {"experiment.js": "(() => {\n" + "\n".join(parts) + "})();\n", "experiment.css": _source("experiment.css")}
+    study = {**contents, "host": host, "datapipeId": datapipe_id}
+    script = bundled(study, ["listing.typing.js", "listing.lines.js"], ["screens.js", "hosts.js", "run.js"])
+    files = {"experiment.js": script, "experiment.css": source("experiment.css")}
     if host != "cognition":
         files["index.html"] = _page(contents, host)
     if host == "web":
         closed = {"results/.htaccess": "Require all denied\n", "results/index.html": ""}
-        files |= {"save.php": _source("save.php"), **closed}
+        files |= {"save.php": source("save.php"), **closed}
     return files
 
 
@@ -84,7 +82,3 @@ def _page(contents: dict[str, Any], host: str) -> str:
         integrity=_JSPSYCH_INTEGRITY,
         host_scripts="".join(f'<script defer src="{address}"></script>\n' for address in _HOST_SCRIPTS.get(host, [])),
     )
-
-
-def _source(name: str) -> str:
-    return (_SOURCES / name).read_text(encoding="utf-8")

@@ -183,7 +183,7 @@ class _Matcher:
                 raise _UnknownReplyError(f"there are answers to a question w{number}, which the export lacks")
             rows = self._votes(session, given) if self.choices else self._typed_rows(session, given)
             visit.screens[self.screens[number]] = Replies(
-                rows, given.word_unknown or None, given.write_in[:MAX_LABEL_LENGTH]
+                rows, given.word_unknown or None, given.write_in[:MAX_LABEL_LENGTH], given.typing
             )
         if len({screen.list_number for screen in visit.screens}) > 1:
             self.report.note(_SEVERAL_LISTS, session.place)

@@ -36,7 +36,7 @@ def write_package(export: OfflineExport, host: str, datapipe_id: str = "", pictu
     picture_folder = "" if host == Host.COGNITION else "pictures/"
     if host == Host.QUALTRICS:
         contents = study_contents(export, picture_address.rstrip("/") + "/")
-        files = {"survey.txt": qualtrics.survey_text(contents)}
+        files = qualtrics.survey_files(contents)
     else:
         contents = study_contents(export, picture_folder)
         files = jspsych.experiment_files(contents, host, datapipe_id)

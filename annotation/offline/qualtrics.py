@@ -5,18 +5,32 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
 
-from annotation.offline.sessions import ID_FIELD_COLUMN, TYPED_ID_COLUMN, WITHDRAWAL_COLUMN
+from annotation.offline.scripts import bundled
+from annotation.offline.sessions import (
+    ID_FIELD_COLUMN,
+    SCRIPT_PREFIX,
+    TYPED_ID_COLUMN,
+    TYPING_COLUMN,
+    WITHDRAWAL_COLUMN,
+)
 from annotation.studies.recruiters import ID_PLACEHOLDER
 from norms.formats.surveys import EXPORT_COLUMN
 
 LINES_A_WORD = 15
 PAGE_BREAK = "[[PageBreak]]"
+_SCRIPT_RULES = ("fewestPhrases", "countsTyping")
 # Brackets would make a tag, and a dollar sign piped text.
 _AS_TEXT = str.maketrans({"[": "&#91;", "]": "&#93;", "$": "&#36;"})
 
 
-def survey_text(contents: dict[str, Any]) -> str:
-    return "\n\n".join(_Survey(contents).parts()) + "\n"
+def survey_files(contents: dict[str, Any]) -> dict[str, str]:
+    """Return the survey and, where people list, the script for its header."""
+    files = {"survey.txt": "\n\n".join(_Survey(contents).parts()) + "\n"}
+    if not contents["answers"]:
+        texts = {name: contents["texts"][name].replace("$", "＄") for name in ("tooFew", "bareWords")}
+        study = {"field": TYPING_COLUMN, "texts": texts, **{key: contents[key] for key in _SCRIPT_RULES}}
+        files["header.html"] = f"<script>\n{bundled(study, ['listing.typing.js'], ['qualtrics.js'])}</script>\n"
+    return files
 
 
 def _html(text: str) -> str:
@@ -44,6 +58,8 @@ class _Survey:
         yield f"[[ED:{EXPORT_COLUMN}:{study['code']}]]"
         yield f"[[ED:{ID_FIELD_COLUMN}:{study['idParameter']}]]"
         yield f"[[ED:{study['idParameter']}]]"
+        for place in range(0 if study["answers"] else max(map(len, study["lists"]), default=0)):
+            yield from (f"[[ED:{prefix}{TYPING_COLUMN}{place + 1}]]" for prefix in ("", SCRIPT_PREFIX))
         yield "[[Block:Consent]]"
         consent = f"{study['consent']}\n\n{self.texts['howToWithdraw']}"
         yield self._choice("consent", _html(consent), [self.texts["agree"], self.texts["decline"]])
@@ -117,13 +133,22 @@ class _Survey:
 
     def _pages(self, list_number: int, screens: list[dict[str, Any]]) -> Iterator[str]:
         for place, screen in enumerate(screens, start=1):
-            yield self._word_page(screen)
+            yield self._word_page(screen, place)
             for check in self.study["attention"]:
                 if min(check["after"], len(screens)) == place:
                     name = f"list{list_number}attention{check['number']}"
                     yield self._choice(name, _html(check["wording"]), check["options"])
 
-    def _word_page(self, screen: dict[str, Any]) -> str:
+    def _advice(self, screen: dict[str, Any]) -> str:
+        fewest, starters = self.study["fewestPhrases"], ", ".join(f"{each} …" for each in screen["starters"])
+        paragraphs = [
+            _html(screen["hint"]),
+            fewest and self._filled("fewestPhrases", number=str(fewest)),
+            starters and f"{_html(self.texts['starters'])} {self._stimulus(starters)}",
+        ]
+        return "".join(f"<p>{text}</p>" for text in paragraphs if text)
+
+    def _word_page(self, screen: dict[str, Any], place: int) -> str:
         name, html = f"w{screen['number']}", ""
         if screen["picture"]:
             image = f'src="{_attribute(screen["picture"])}" alt="{_attribute(self.texts["picture"])}"'
@@ -132,7 +157,10 @@ class _Survey:
         html += f"<br>{self._stimulus(screen['definition'])}" if screen["definition"] else ""
         rows = [f"{row['text']} ({row['note']})" if row["note"] else row["text"] for row in screen["rows"]]
         if not self.study["answers"]:
-            question = self._lines(name, html)
+            # The header's script knows the page by these classes.
+            question = self._lines(
+                name, f'<div class="normsmith-list {name} p{place}">{html}</div>{self._advice(screen)}'
+            )
         else:
             question = self._matrix(name, html, rows) if rows else self._question("DB", name, html)
         return question + "\n\n" + self._tick(f"{name}unknown", "&nbsp;", self.texts["unknown"])

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from annotation.models import OfflineResult
 from annotation.studies.recruiters import is_id
 from annotation.work.tasks import Replies, Reply
+from norms.formats.answers import TypingCounts
 from norms.formats.report import Outline, ReadError, Report, quoted
 from norms.formats.surveys import EXPORT_COLUMN, typed_text
 from norms.formats.vocabulary import NO, YES
@@ -21,6 +22,8 @@ RESPONSE_COLUMN = "responseid"
 ID_FIELD_COLUMN = "normsmith_id_field"
 TYPED_ID_COLUMN = "typed_id"
 WITHDRAWAL_COLUMN = "withdrawal"
+# With a word's place in its list after it. Qualtrics's newer layout puts `SCRIPT_PREFIX` before it.
+TYPING_COLUMN, SCRIPT_PREFIX = "normsmith_typing_", "__js_"
 
 Tool = OfflineResult.Tool
 
@@ -142,7 +145,8 @@ def _replies(response: dict[str, Any], place: str) -> Replies:
         text = str(text) if type(text) in (int, float) else typed_text(text)
         if text.strip():
             rows[int(row[1])] = Reply(text, _number(reply.get("milliseconds")), bool(reply.get("pasted")))
-    return Replies(rows, response.get("unknown") is True, typed_text(response.get("missing")).strip())
+    typing = TypingCounts.of(*(_number(response.get(name)) for name in ("milliseconds", "untypedAnswers", "tabLeaves")))
+    return Replies(rows, response.get("unknown") is True, typed_text(response.get("missing")).strip(), typing)
 
 
 def _items(response: dict[str, Any], name: str) -> list[Any]:
@@ -160,6 +164,8 @@ _ROW = re.compile(r"w([0-9]{1,9})_([0-9]{1,4})(?:_text)?")
 _UNKNOWN = re.compile(r"w([0-9]{1,9})unknown(?:_1)?")
 _BACKGROUND = re.compile(r"background([0-9]{1,4})")
 _ATTENTION = re.compile(r"list[0-9]{1,9}attention([0-9]{1,2})")
+# As `experiment/qualtrics.js` writes them: the word's question, and then the fields of `TypingCounts`.
+_TYPING = re.compile(r"w([0-9]{1,9})((?: [0-9]{1,12}){1,3})")
 # Qualtrics can write this for a question that was seen and left unanswered.
 _UNANSWERED = "-99"
 # By label and by number: a preview, a test, spam, and a preview that is spam.
@@ -196,6 +202,7 @@ def read_responses(
         session.background, session.attention = dict.fromkeys(questions, ""), dict.fromkeys(checks, "")
         for name, cell in cells.items():
             _add_cell(session, name, cell)
+        _add_typing(session, cells)
         yield session
 
 
@@ -210,6 +217,13 @@ def _has_finished(cells: dict[str, str], place: str) -> bool:
             "finished. In Qualtrics, export the responses again with all fields, and with numeric values."
         )
     return progress == "100"
+
+
+def _add_typing(session: Session, cells: dict[str, str]) -> None:
+    for name, cell in cells.items():
+        found = name.removeprefix(SCRIPT_PREFIX).startswith(TYPING_COLUMN) and _TYPING.fullmatch(cell.strip())
+        if found and (replies := session.screens.get(int(found[1]))):
+            replies.typing = TypingCounts.of(*map(int, found[2].split()))
 
 
 def _add_cell(session: Session, name: str, cell: str) -> None:

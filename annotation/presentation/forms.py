@@ -14,6 +14,7 @@ from annotation.wording import MAX_PHRASE_LENGTH, check_wording, phrase_of
 from norms.errors import UserError
 from norms.forms import EditForm
 from norms.models import Concept
+from norms.models.entries import KIND_CHOICES
 
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 _NAMED = {code: info for code, info in LANG_INFO.items() if "name" in info}
@@ -103,13 +104,18 @@ class DisplayForm(EditForm, forms.ModelForm):
 
 
 class PhrasesForm(EditForm, forms.Form):
+    """Each word has a field for its own phrase, and one for its kind."""
+
     def __init__(self, concepts: Iterable[Concept], data: Any) -> None:
         super().__init__(data)
-        self.concept_of = {f"phrase-{concept.pk}": concept for concept in concepts}
-        for name, concept in self.concept_of.items():
-            self.fields[name] = forms.CharField(
-                required=False, max_length=MAX_PHRASE_LENGTH, initial=phrase_of(concept)
-            )
+        self.concept_of = {}
+        for concept in concepts:
+            phrase = forms.CharField(required=False, max_length=MAX_PHRASE_LENGTH, initial=phrase_of(concept))
+            kind = forms.ChoiceField(required=False, choices=KIND_CHOICES, initial=concept.kind)
+            for name, field in {f"phrase-{concept.pk}": phrase, f"kind-{concept.pk}": kind}.items():
+                self.fields[name], self.concept_of[name] = field, concept
 
-    def changed_phrases(self) -> dict[int, str]:
-        return {self.concept_of[name].pk: self.cleaned_data[name] for name in self.changed_data}
+    def changed(self, what: str) -> dict[int, str]:
+        """Return the new values of "phrase" or of "kind", by the concept's id."""
+        names = (name for name in self.changed_data if name.startswith(what))
+        return {self.concept_of[name].pk: self.cleaned_data[name] for name in names}

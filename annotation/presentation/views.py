@@ -22,13 +22,16 @@ from annotation.presentation.forms import (
 )
 from annotation.presentation.strings import overridable_strings, read_strings, string_table
 from annotation.task_table import DEFAULT_TASK, all_tasks
+from annotation.word_kinds import guess_missing_kinds
 from annotation.wording import MAX_PHRASE_LENGTH
 from annotation.words.adding import set_phrases
+from annotation.words.kinds import set_kinds
 from annotation.work.designs import set_language
 from norms.access import Request, requires
 from norms.errors import UserError
 from norms.formats.report import Report, counted
 from norms.formats.writers.delimited import write_delimited
+from norms.labels import WordKind
 from norms.models import Project, Role
 from norms.pages import page_of
 
@@ -100,16 +103,20 @@ def headings(request: Request, project: Project) -> HttpResponse:
         messages.success(request, "Saved. The headings below follow it.")
         return redirect(request.get_full_path())
     design, query = Design.of(project, task), request.GET.get("q", "").strip()
+    guess_missing_kinds(project)
     waiting = design.its_task.open_words(design)
     count = waiting.count()
     shows_all = not count or request.GET.get("show") == "all"
     words = (project.concepts.active() if shows_all else waiting).filter(word__icontains=query)
+    if (kind := request.GET.get("kind")) in list(WordKind):
+        words = words.filter(kind=kind)
     page = page_of(request, words.order_by("-added", "key"), _HEADINGS_A_PAGE)
     context = {
         "form": form,
         "design": design,
         "tasks": all_tasks(),
         "query": query,
+        "kinds": list(WordKind),
         "waiting": count,
         "shows_all": shows_all,
         "page": page,
@@ -128,7 +135,8 @@ def save_phrases(request: Request, project: Project) -> HttpResponse:
     form = PhrasesForm(project.concepts.filter(pk__in=sent[:_HEADINGS_A_PAGE]), request.POST)
     if not form.is_valid():
         name, errors = next(iter(form.errors.items()))
-        raise UserError(f"Nothing was saved. The phrase of “{form.concept_of[name]}”: {errors[0]}")
-    changed = set_phrases(project=project, phrases=form.changed_phrases(), by=request.user)
-    messages.success(request, f"Changed {counted(changed, 'phrase')}.")
+        raise UserError(f"Nothing was saved. The {name.partition('-')[0]} of “{form.concept_of[name]}”: {errors[0]}")
+    phrases = set_phrases(project=project, phrases=form.changed("phrase"), by=request.user)
+    kinds = set_kinds(project=project, kinds=form.changed("kind"), by=request.user)
+    messages.success(request, f"Changed {counted(phrases, 'phrase')} and {counted(kinds, 'kind')}.")
     return redirect(f"{reverse('headings', args=[project.slug])}?{request.GET.urlencode()}")

@@ -9,11 +9,13 @@ from annotation.models import Recruiter, Study
 from annotation.models.raters import MAX_ATTENTION_CHECKS
 from annotation.studies.budget import Budget, budget_of
 from annotation.studies.recruiters import checked_address
+from annotation.task_table import task_named
+from modelling.estimation.directing import FIRST_LISTS
 from norms.errors import UserError
 from norms.forms import ActionForm, EditForm
 from norms.models import Project
 
-BUDGET_FIELDS = ["task", "words_each", "stop_at_coverage", "attention_checks", "hourly_rate"]
+BUDGET_FIELDS = ["task", "words_each", "target_precision", "stop_at_coverage", "attention_checks", "hourly_rate"]
 ADDRESS_FIELDS = ["return_url", "screened_out_url", "declined_url"]
 RECRUITER_FIELDS = ["recruiter", "id_parameter", "completion_code", *ADDRESS_FIELDS]
 SUGGESTED_ATTENTION_CHECKS = 2
@@ -51,6 +53,7 @@ class StudyForm(EditForm, BudgetForm):
         labels = {
             "words_each": "Words for each participant",
             "max_participants": "Most participants",
+            "target_precision": "Target precision",
             "stop_at_coverage": "Stop asking about a word at this coverage, in percent",
             "attention_checks": "Attention checks for each participant",
             "hourly_rate": "Pay for an hour",
@@ -64,7 +67,10 @@ class StudyForm(EditForm, BudgetForm):
             "name": "Participants do not see it.",
             "max_participants": "Leave it empty for the budget’s number of people. Someone who is idle, excluded or "
             "screened out holds no place.",
-            "stop_at_coverage": "For listing, and optional. A word then needs fewer people once new lists add little.",
+            "target_precision": "Optional, such as 0.9: the cosine to expect between a word’s counts and those of 30 "
+            f"listers. Each word gets the lists that you asked for, and at least {FIRST_LISTS}. Further lists go where "
+            "they help most, until every word has this precision or the link is full.",
+            "stop_at_coverage": "A target precision replaces this.",
             "attention_checks": f"Up to {MAX_ATTENTION_CHECKS} instructed or nonsensical items between the words. "
             "They are the only checks for which Prolific allows a rejection.",
             "hourly_rate": "In your own currency. It serves only the budget.",
@@ -84,12 +90,14 @@ class StudyForm(EditForm, BudgetForm):
         field = self.fields["recruiter"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [(each.value, each.label) for each in Recruiter if each != Recruiter.MTURK]
+        if not self.instance.stop_at_coverage:
+            del self.fields["stop_at_coverage"]
         if not self.instance.pk:
             self.initial.update(max_participants=None, attention_checks=SUGGESTED_ATTENTION_CHECKS)
             return
         del self.fields["task"]  # its participants have agreed to one task
-        if not self.instance.its_task.has_coverage:
-            del self.fields["stop_at_coverage"]
+        if not self.instance.its_task.can_be_directed:
+            del self.fields["target_precision"]
 
     def work_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in ("name", *BUDGET_FIELDS) if name in self.fields]
@@ -113,6 +121,9 @@ class StudyForm(EditForm, BudgetForm):
     def clean(self) -> None:
         super().clean()
         values = self.cleaned_data
+        if values.get("target_precision"):
+            is_directed = task_named(values.get("task") or self.instance.task).can_be_directed
+            values["stop_at_coverage" if is_directed else "target_precision"] = None
         for name in set(ADDRESS_FIELDS).intersection(values):
             try:
                 values[name] = self._address(values[name])

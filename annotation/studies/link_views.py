@@ -18,7 +18,7 @@ from annotation.studies import links, payment
 from annotation.studies.link_forms import PastedIdsForm, StudyForm, StudyStateForm, budget_for
 from annotation.studies.records import participant_records, private_table
 from annotation.studies.recruiters import conventions_of, missing_setting
-from annotation.task_table import DEFAULT_TASK
+from annotation.tasks.listing.choosing import WordQueue
 from annotation.tasks.listing.flags import lists_with_answers
 from annotation.tasks.verifying.quality.raters import rater_rows
 from annotation.work.background import screens_anyone
@@ -33,7 +33,7 @@ LISTS_SHOWN = 200
 
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def study_list(request: Request, project: Project) -> HttpResponse:
-    initial = {"task": request.GET.get("task", DEFAULT_TASK)}
+    initial = {"task": request.GET.get("task") or links.task_with_work(project)}
     form = StudyForm(request.POST or None, initial=initial, instance=Study(project=project))
     if form.is_valid():
         before = form.instance.design
@@ -77,6 +77,7 @@ def study(request: Request, project: Project, pk: int) -> HttpResponse:
         "missing_setting": missing_setting(study),
         "screens_anyone": screens_anyone(study.design.background_questions),
         "lacks_work": not study.its_task.has_work(study.design, study, None),
+        "target": WordQueue(study.design, study).progress() if study.target_precision else None,
         "notices": study.its_task.notices(study.design),
         "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")) and request.get_host() in link,
         "page": page,

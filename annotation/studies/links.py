@@ -10,13 +10,20 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotation.languages.catalogue import SHIPPED
-from annotation.models import Assignment, Participation, Rater, Study
+from annotation.models import Assignment, Design, Participation, Rater, Study
 from annotation.models.participations import UNDER_WAY
+from annotation.models.raters import LOWEST_TARGET_PRECISION
+from annotation.studies.budget import budget_of
 from annotation.studies.recruiters import missing_setting
+from annotation.task_table import DEFAULT_TASK, all_tasks
+from annotation.tasks.listing.words import TASK as LISTING
+from annotation.tasks.listing.words import ask_for_lists
 from annotation.work.designs import change_design, set_language
+from modelling.estimation.directing import FIRST_LISTS
 from modelling.project_spaces.word_language import other_language
+from norms.errors import UserError
 from norms.history import record
-from norms.models import Project
+from norms.models import Concept, Project
 
 
 @transaction.atomic
@@ -29,6 +36,32 @@ def create_study(*, project: Project, by: User, **details: Any) -> Study:
     _prepare_design(study, by)
     record(project, by, f"opened the study link “{study}”")
     return study
+
+
+@transaction.atomic
+def create_directed_study(
+    *, project: Project, concepts: QuerySet[Concept], precision: float, by: User, **details: Any
+) -> Study:
+    """Ask for each word's first lists, and open a listing link that sends further ones where they help most.
+
+    `details` are fields of the link, such as its `name`. Its budget is `max_participants`, by default the number that
+    the target is expected to need. With a precision of 1, only the budget ends it.
+    """
+    if not LOWEST_TARGET_PRECISION <= precision <= 1:
+        raise UserError(f"Give a target precision from {LOWEST_TARGET_PRECISION} to 1, such as 0.9.")
+    ask_for_lists(project=project, concepts=concepts, listers=FIRST_LISTS, by=by)
+    details |= {"task": LISTING, "target_precision": round(precision, 3)}
+    if not details.get("max_participants"):
+        details.pop("max_participants", None)
+        details["max_participants"] = budget_of(Study(project=project, **details)).cap
+    return create_study(project=project, by=by, **details)
+
+
+def task_with_work(project: Project) -> str:
+    """Return the task that a new link is likeliest to be for: one that has work waiting."""
+    tasks = sorted(all_tasks(), key=lambda task: task.name != DEFAULT_TASK)
+    waiting = (task.name for task in tasks if task.has_work(Design.of(project, task.name), None, None))
+    return next(waiting, DEFAULT_TASK)
 
 
 @transaction.atomic

@@ -8,6 +8,7 @@ from django.db import transaction
 from annotation.models import Code, FeatureList, PublishedCode, Reason, SpellingFlag, Vote
 from annotation.tasks.listing.words import add_listing_words, lock_words, report_changed_lists
 from annotation.tasks.verifying.verdicts import drop_unseen, refresh_askable
+from annotation.word_kinds import guess_missing_kinds
 from annotation.words import adding
 from annotation.words.adding import attach_columns, set_phrases
 from annotation.words.lookalikes import MOST_SAMPLED, doubts_about, duplicated_concept, match_for
@@ -46,6 +47,9 @@ def add_words(
         result.warnings += attach_columns(project=project, known=result.given_again, provenance=provenance, by=by)
         if result.phrases and (changed := set_phrases(project=project, phrases=result.phrases, by=by)):
             result.warnings.append(f"The list changed the own phrase of {counted(changed, 'word')} already there.")
+    guessed = guess_missing_kinds(project)
+    for concept in result.added:
+        concept.kind = guessed.get(concept.pk, "")
     return result
 
 
@@ -67,6 +71,8 @@ def correct_word(*, concept: Concept, by: User | None, word: str, sense: str, de
     if concept.info == before:
         return
     concept.save(update_fields=["label", "key", "word", "sense", "definition", "stand_in"])
+    if concept.label != before.label and Concept.objects.filter(pk=concept.pk, kind_is_chosen=False).update(kind=""):
+        concept.kind = guess_missing_kinds(concept.project).get(concept.pk, "")
     if concept.label != before.label:
         _remember_name_in_file(concept, before)
         _ask_again(concept, has_other_word=concept.word != before.word or not concept.sense)

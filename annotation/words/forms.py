@@ -1,10 +1,11 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
 from annotation.wording import MAX_PHRASE_LENGTH
 from norms.forms import EditForm
 from norms.labels import MAX_LABEL_LENGTH
+from norms.models.entries import KIND_CHOICES
 
 
 class AddWordsForm(forms.Form):
@@ -17,7 +18,7 @@ class AddWordsForm(forms.Form):
     file = forms.FileField(
         label="Or a file",
         required=False,
-        help_text="A list, or a table with a column “word” and perhaps “sense”, “definition” and “phrase”.",
+        help_text="A list, or a table with a column “word” and perhaps “sense”, “definition”, “kind” and “phrase”.",
     )
 
     def clean(self) -> dict[str, Any] | None:
@@ -39,6 +40,11 @@ class WordForm(EditForm, forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text="Raters see this with every question, unless the design hides definitions.",
     )
+    kind = forms.ChoiceField(
+        required=False,
+        choices=[("", "not known"), *KIND_CHOICES],
+        help_text="It sets the word’s heading and what listers are told. A kind that the norms lack gets no proposals.",
+    )
     phrase = forms.CharField(
         label="Own phrase",
         max_length=MAX_PHRASE_LENGTH,
@@ -52,6 +58,11 @@ class WordForm(EditForm, forms.Form):
         required=False,
         help_text="The model looks this word up instead, such as “beetle” for “cockchafer”. Raters never see it.",
     )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.initial.get("kind"):
+            cast(forms.ChoiceField, self.fields["kind"]).choices = KIND_CHOICES
 
     def fix_name(self) -> None:
         for name in ("word", "sense"):

@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from annotation.models import WordCheck
 from annotation.tasks.verifying.rounds.goals import given_up_on
+from annotation.word_kinds import guess_missing_kinds, words_of_other_kinds
 from modelling.models import Setup
 from modelling.predictors import create_predictor
 from modelling.predictors.poorly_served import poorly_served
@@ -45,8 +46,9 @@ def outdate_checks(project: Project) -> None:
 
 
 def words_to_list(project: Project, check: WordCheck | None) -> QuerySet[Concept]:
-    """Those that the check flagged or a round gave up on, until somebody is asked to list them."""
+    """Return the words that proposals would serve badly, until somebody is asked to list them."""
     is_poor = Q(pk__in=check.flagged if check else []) | Q(label__in=given_up_on(project))
+    is_poor |= Q(pk__in=words_of_other_kinds(project))
     to_be_listed = project.listing_words.filter(concept=OuterRef("pk"), wanted__gt=0)
     return _unlisted(project).filter(is_poor, ~Exists(to_be_listed)).defer("extra").order_by("key")
 
@@ -57,6 +59,7 @@ def perform_check(attempt: jobs.Attempt[WordCheck]) -> None:
     # Before there is a model, an untrained one flags the words that lie far from every concept.
     predictor = predictor_of(setup.run) if setup.run else create_predictor("frequency")
     norms, vectors, _ = embed_project(project, worker_space((setup.run or setup).space, attempt.progress))
+    guess_missing_kinds(project)
     words = _unlisted(project).values_list("label", "pk")
     id_of_row = {norms.row_of[label]: pk for label, pk in words if label in norms.row_of}
     rows, suggestions, flagged = list(id_of_row), project_suggestions(project), []

@@ -12,10 +12,12 @@ from annotation.models import Proposal, SpellingFlag
 from annotation.pictures.showing import current_pictures
 from annotation.rule import State
 from annotation.tasks.listing.words import DEFAULT_LISTERS, ask_for_lists
+from annotation.word_kinds import words_of_other_kinds
 from annotation.wording import phrase_of
 from annotation.words import actions
 from annotation.words.adding import AddedWords, set_phrases
 from annotation.words.forms import AddWordsForm, WordForm
+from annotation.words.kinds import set_kinds
 from annotation.words.lookalikes import duplicated_concept, waiting_flags
 from annotation.words.matches import answered_matches, waiting_matches
 from annotation.words.poorly_served import latest_checks, words_to_list
@@ -136,15 +138,17 @@ def _rows(project: Project, concepts: list[Concept], missing: list[Concept]) -> 
 @requires(Role.RESEARCHER)
 def word(request: Request, project: Project, pk: int) -> HttpResponse:
     concept = get_object_or_404(project.concepts, pk=pk)
-    initial = {**asdict(concept.info), "phrase": phrase_of(concept)}
+    initial = {**asdict(concept.info), "phrase": phrase_of(concept), "kind": concept.kind}
     form = WordForm(request.POST if request.method == "POST" else None, initial=initial)
     if is_fixed := not concept.added or actions.has_answers(concept):
         form.fix_name()
     to_restore = None
     if form.is_valid():
         try:
-            phrase = form.cleaned_data.pop("phrase")
+            phrase, kind = form.cleaned_data.pop("phrase"), form.cleaned_data.pop("kind")
             actions.correct_word(concept=concept, by=request.user, **form.cleaned_data)
+            if "kind" in form.changed_data:
+                set_kinds(project=project, kinds={pk: kind}, by=request.user)
             if "phrase" in request.POST:  # the buttons that mend a spelling do not send it
                 set_phrases(project=project, phrases={pk: phrase}, by=request.user)
             messages.success(request, f"Saved “{concept}”.")
@@ -198,8 +202,16 @@ def notice_context(project: Project, *, renew: bool) -> dict[str, Any]:
     checks = latest_checks(project, renew=renew)
     words = words_to_list(project, checks.done)
     ids = list(words.values_list("pk", flat=True))
-    shown = list(words[:WORDS_SHOWN]) if ids else []
-    return {"checks": checks, "to_list": shown, "to_list_count": len(ids), "to_list_ids": set(ids)}
+    others = words.filter(pk__in=words_of_other_kinds(project)) if ids else words.none()
+    poor, other_count = words.exclude(pk__in=others), others.count()
+    return {
+        "checks": checks,
+        "to_list": list(poor[:WORDS_SHOWN]) if ids else [],
+        "to_list_count": len(ids) - other_count,
+        "other_kinds": list(others.order_by("kind", "key")[:WORDS_SHOWN]),
+        "other_kinds_count": other_count,
+        "to_list_ids": set(ids),
+    }
 
 
 @requires(Role.RESEARCHER)
@@ -211,6 +223,8 @@ def notice(request: Request, project: Project) -> HttpResponse:
 @requires(Role.ADMIN)
 def send_to_listing(request: Request, project: Project) -> HttpResponse:
     words = words_to_list(project, latest_checks(project, renew=False).done)
+    others = words_of_other_kinds(project)
+    words = words.filter(pk__in=others) if "other_kinds" in request.POST else words.exclude(pk__in=others)
     if not words.exists():
         raise UserError("No flagged word is left to send to a listing study.")
     count = ask_for_lists(project=project, concepts=words, listers=DEFAULT_LISTERS, by=request.user)

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.languages.defaults import following_texts
+from annotation.languages.defaults import following_consent, following_texts
 from annotation.models import Design
 from annotation.task_table import DEFAULT_TASK
 from annotation.work.background import check_background_questions
@@ -25,6 +25,9 @@ def change_design(*, project: Project, by: User | None, task: str = DEFAULT_TASK
     """Make the design's next version."""
     lock_project(project)
     design = Design.of(project, task)
+    if "counts_typing" in values:
+        consent = values.get("consent", design.consent)
+        values["consent"] = following_consent(design, consent, counts_typing=values["counts_typing"])
     changed = [name for name, value in values.items() if getattr(design, name) != value]
     if not changed:
         return

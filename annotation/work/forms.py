@@ -6,10 +6,21 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxLengthValidator
 
+from annotation.models import Design
+from norms.formats.answers import TypingCounts
 from norms.forms import ActionForm, Id, Ids, Many
 
 MAX_LINES, MAX_TYPED_LENGTH = 100, 1000
 _A_DAY_IN_MILLISECONDS = 86_400_000
+
+
+def typing_rules(design: Design, first_lines: int) -> dict[str, Any]:
+    """Return what a script needs to know of the lines on which people type, live or exported."""
+    return {
+        "lines": {"first": first_lines, "most": MAX_LINES, "length": MAX_TYPED_LENGTH},
+        "fewestPhrases": design.fewest_phrases,
+        "countsTyping": design.counts_typing,
+    }
 
 
 class Milliseconds(forms.IntegerField):
@@ -50,6 +61,13 @@ class LinesForm(ActionForm):
     )
     milliseconds = Many(Milliseconds())
     pasted = Many(forms.BooleanField(required=False))
+    list_milliseconds = Milliseconds()
+    untyped_answers = forms.IntegerField(required=False, min_value=0)
+    tab_leaves = forms.IntegerField(required=False, min_value=0)
+
+    def typing(self) -> TypingCounts:
+        sent = self.checked()
+        return TypingCounts.of(sent["list_milliseconds"], sent["untyped_answers"], sent["tab_leaves"])
 
     def lines(self) -> list[tuple[str, int | None, bool]]:
         sent = self.checked()

@@ -23,6 +23,7 @@ from annotation.models import Assignment, Design, OfflineExport, OfflineScreen, 
 from annotation.pictures.showing import has_picture, pictures_for
 from annotation.rule import Answer
 from annotation.work.forms import LinesForm
+from norms.formats.answers import TypingCounts
 from norms.labels import named_sense
 from norms.models import Concept, Project
 
@@ -42,6 +43,7 @@ class Replies:
     rows: dict[int, Reply] = field(default_factory=dict)  # by question, or by line
     word_unknown: bool | None = None  # None where they did not say
     write_in: str = ""
+    typing: TypingCounts = field(default_factory=TypingCounts)
 
 
 class Submission(NamedTuple):
@@ -103,7 +105,7 @@ class Task(ABC):
     add_work: ClassVar[str]
     default_design: ClassVar[dict[str, Any]] = {}  # where it differs from the fields' defaults
     picture_instructions: ClassVar[str] = ""
-    has_coverage: ClassVar[bool] = False  # whether a link can stop asking about a word that is covered
+    can_be_directed: ClassVar[bool] = False  # whether a link can have a target precision
     # Whether one submission finishes an assignment.
     is_handed_in_whole: ClassVar[bool] = True
 
@@ -139,6 +141,10 @@ class Task(ABC):
         is_needed = concept.sense and not named_sense(concept.sense)
         return concept.definition if is_needed and wording.shows_definitions(design) else ""
 
+    def guidance(self, design: Design, kind: str) -> dict[str, Any]:
+        """Return what a screen adds to the instructions for a word of this kind, as plain data."""
+        return {}
+
     def previews(self, design: Design, concepts: Sequence[Concept]) -> list[str]:
         """Return the first thing that people will read about each word."""
         return [self.heading(design, concept) for concept in concepts]
@@ -146,7 +152,8 @@ class Task(ABC):
     def screen(self, assignment: Assignment, design: Design) -> dict[str, Any]:
         """Return what the page needs to show the assignment, besides what every task's screen holds."""
         assert assignment.concept
-        return {"definition": self.definition(design, assignment.concept)}
+        concept = assignment.concept
+        return {"definition": self.definition(design, concept), **self.guidance(design, concept.kind)}
 
     def notices(self, design: Design) -> list[tuple[str, str, str]]:
         """Return what an admin should mend before people come: a sentence, a route's name, and its link's text."""
@@ -210,7 +217,8 @@ class Task(ABC):
         """Read what the page sent. By default that is typed lines."""
         form = LinesForm(sent)
         assignment = get_object_or_404(rater.assignments, task=self.name, pk=form.checked()["assignment"])
-        return assignment, Replies({row: Reply(*line) for row, line in enumerate(form.lines(), start=1)})
+        rows = {row: Reply(*line) for row, line in enumerate(form.lines(), start=1)}
+        return assignment, Replies(rows, typing=form.typing())
 
     @abstractmethod
     def store(self, submissions: Sequence[Submission]) -> None:

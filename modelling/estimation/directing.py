@@ -4,10 +4,10 @@ The less a word's listers repeat each other, the more of them it needs. That tak
 word, which change only with that word's lists.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import sqrt
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from norms.measures.threshold import MCRAE_LISTERS
 
@@ -61,11 +61,20 @@ class Director:
         The estimates come closer than the counts do.
         """
         listers = min(tally.listers + more, self.reference)
-        if not listers:
-            return 0.0
-        possible = tally.possible_repeats + PRIOR_REPEATS / self.usual_repeat_rate
-        noise = possible / (tally.repeats + PRIOR_REPEATS) - 1
-        return sqrt((1 + noise / self.reference) / (1 + noise / listers))
+        return self.expected_precision(tally.repeats, tally.possible_repeats, listers) if listers else 0.0
+
+    def expected_precision(self, repeats: Any, possible_repeats: Any, listers: Any) -> Any:
+        """Apply the formula. It is plain arithmetic, so it takes a database's expressions as well as numbers."""
+        noise = (possible_repeats + PRIOR_REPEATS / self.usual_repeat_rate) / (repeats + PRIOR_REPEATS) - 1
+        return ((1 + noise / self.reference) / (1 + noise / listers)) ** 0.5
+
+    def listers_needed(self, tally: Tally) -> int:
+        """Return how many lists in all the word is expected to get."""
+
+        def is_enough(listers: int) -> bool:
+            return self.precision(tally, listers - tally.listers) >= self.target
+
+        return bisect_left(range(self.reference), True, min(FIRST_LISTS, self.reference), key=is_enough)
 
     def priority(self, tally: Tally, awaited: int = 0) -> float:
         """Return what one more list adds to the word's precision: 0 if it has enough, and above 1 for its first.

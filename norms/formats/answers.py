@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from norms.formats import headers
-from norms.formats.cells import AUTO, NONE, unguard
+from norms.formats.cells import AUTO, NONE, number, unguard
 from norms.formats.files import read_bytes, read_plain_table, read_table
 from norms.formats.finding import find_grid
 from norms.formats.headers import SURE_QUALIFIED, best_fits, fit
@@ -18,8 +18,24 @@ from norms.formats.options import NO_OPTIONS, ReadOptions
 from norms.formats.report import Flag, Message, NoTableError, Outline, Report, advice, question, quoted
 from norms.formats.sheet import Grid, Sheet
 from norms.formats.surveys import find_survey
+from norms.formats.vocabulary import TYPING_COLUMNS
 
 MAX_ANSWER_LENGTH = 5000
+_A_DAY_IN_MILLISECONDS, _HIGHEST_COUNT = 86_400_000, 1000
+
+
+class TypingCounts(NamedTuple):
+    """Says how one list was written, in counts and never in keystrokes. Each is None where it was not counted."""
+
+    milliseconds: int | None = None
+    untyped_answers: int | None = None
+    tab_leaves: int | None = None
+
+    @classmethod
+    def of(cls, milliseconds: float | None, untyped: float | None = None, leaves: float | None = None) -> Self:
+        """Make counts of what a browser or a file says, whatever its size."""
+        limits = [(milliseconds, _A_DAY_IN_MILLISECONDS), (untyped, _HIGHEST_COUNT), (leaves, _HIGHEST_COUNT)]
+        return cls(*(None if value is None or value < 0 else round(min(value, most)) for value, most in limits))
 
 
 class AnswerList(NamedTuple):
@@ -29,6 +45,7 @@ class AnswerList(NamedTuple):
     participant: str  # "" where the file names none
     answers: tuple[str, ...]
     line: int  # of its first answer
+    typing: TypingCounts = TypingCounts()
 
 
 @dataclass
@@ -161,16 +178,20 @@ def _gather(grid: Grid, columns: Columns, rows: list[int], report: Report) -> li
     concepts = labels_in(grid, columns.concept, "concept", report)
     named = columns.participant
     people = [""] * len(concepts) if named is None else labels_in(grid, named, "participant", report)
-    lists: dict[tuple[str, str, int], tuple[list[str], int]] = {}
-    for row, line, concept, person, cell in zip(
-        rows, grid.lines, concepts, people, grid.column(columns.features[0]), strict=True
-    ):
+    places = [next(iter(headers.named(grid.names, name)), None) for name in TYPING_COLUMNS]
+    lists: dict[tuple[str, str, int], tuple[list[str], int, TypingCounts]] = {}
+    for row, line, concept, person, cells in zip(rows, grid.lines, concepts, people, grid.rows, strict=True):
+        cell, key = cells[columns.features[0]], (concept, person, 0 if person else row)
         if named is not None and not person:
             report.bad_row(line, "the answer has no participant")
         if len(cell) > MAX_ANSWER_LENGTH:
             report.bad_row(line, f"an answer is longer than {MAX_ANSWER_LENGTH:,} letters, which is the limit")
-        answers, _ = lists.setdefault((concept, person, 0 if person else row), ([], line))
-        answers.append(cell.strip())
-    return [
-        AnswerList(concept, person, tuple(answers), line) for (concept, person, _), (answers, line) in lists.items()
-    ]
+        if key not in lists:
+            time, *counts = (None if place is None else number(cells[place]) for place in places)
+            lists[key] = (
+                [],
+                line,
+                TypingCounts.of(columns.milliseconds[row] if columns.milliseconds else time, *counts),
+            )
+        lists[key][0].append(cell.strip())
+    return [AnswerList(*key[:2], tuple(answers), line, typing) for key, (answers, line, typing) in lists.items()]

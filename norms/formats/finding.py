@@ -21,6 +21,7 @@ from norms.formats.report import (
     quoted,
 )
 from norms.formats.sheet import Grid, Sheet, cut, filled, row_text
+from norms.formats.vocabulary import TYPING_COLUMNS
 from norms.labels import label_key
 
 _SAMPLE = 500
@@ -29,7 +30,7 @@ _OWN_MARKS = {"listed", "verified", "rejected"}
 # Normsmith's exports of votes and of answers: a column that only each has, and the columns that are read back.
 _OWN_EXPORTS = {
     "rater_excluded": ("concept", "feature", "rater", "answer", "ruling"),
-    "in_norms": ("concept", "participant", "position", "answer", "feature"),
+    "in_norms": ("concept", "participant", "position", "answer", "feature", *TYPING_COLUMNS),
 }
 
 

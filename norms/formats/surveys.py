@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from norms.formats import headers, limits, vocabulary
+from norms.formats.cells import number
 from norms.formats.finding import leave_out, select
 from norms.formats.headers import SURE_QUALIFIED, best_fits, fit, plain
 from norms.formats.long.columns import Columns, answer_columns, holds_numbers, person_column
@@ -122,9 +123,10 @@ def _qualtrics(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Res
     leave_out(grid, "DistributionChannel", {"preview", "test"}, "previews, tests and spam", report)
     select(grid, options, report)
     person, word = _participant(grid, options, report, "ResponseId"), _word_column(grid, options, report)
+    timers = [index for index, name in enumerate(grid.names) if name.lower().endswith("_page submit")]
     if word is not None:
         boxes = answer_columns(grid, options, list(report.outline.roles.values()))
-        return responses_in(grid, person, [(word, boxes)], report)
+        return responses_in(grid, person, [(word, boxes)], report, timers)
     questions = _qualtrics_questions(grid, ids, set(report.outline.roles.values()))
     _, words = words_in_questions({key: _question_text(grid, texts, boxes) for key, boxes in questions.items()})
     if not words:
@@ -134,7 +136,7 @@ def _qualtrics(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Res
     report.note_any("Words that were read from the questions' texts", map(quoted, words.values()))
     others = (quoted(texts[boxes[0]]) for key, boxes in questions.items() if key not in words)
     report.note_any("Left out questions that are not about a word", others)
-    return responses_in(grid, person, [(word, questions[key]) for key, word in words.items()], report)
+    return responses_in(grid, person, [(word, questions[key]) for key, word in words.items()], report, timers)
 
 
 def _qualtrics_questions(grid: Grid, ids: list[str] | None, taken: set[int]) -> dict[str, list[int]]:
@@ -173,17 +175,19 @@ def _jspsych(grid: Grid, options: ReadOptions, report: Report) -> Iterator[Respo
         cause = "Cannot tell which column holds each trial's word"
         raise NoTableError(question(cause, ("say which", "--concept"), ("name the study's one word", "--word")))
     report.outline.feature_columns = [answers]
+    timer = headers.named(grid.names, "rt")
     for line, row in zip(grid.lines, grid.rows, strict=True):
         name = "" if person is None else row[person]
+        milliseconds = number(row[timer[0]]) if timer else None
         shown, boxes = html.unescape(_TAG.sub("", row[word])).strip(), _json_object(row[answers])
         if shown in ("", "null", "NA"):
             report.note("Left out surveys that are not about a word", f"line {line}")
         elif boxes is None and '{"' in row[answers]:
             report.bad_row(line, f"the response {quoted(row[answers])} is JSON that is damaged or cut short")
         elif boxes is None:
-            yield Response(line, name, typed_text(shown), [row[answers]])
+            yield Response(line, name, typed_text(shown), [row[answers]], milliseconds)
         else:
-            yield Response(line, name, typed_text(shown), list(map(typed_text, boxes.values())))
+            yield Response(line, name, typed_text(shown), list(map(typed_text, boxes.values())), milliseconds)
 
 
 def _mechanical_turk(grid: Grid, options: ReadOptions, report: Report) -> Iterable[Response]:
@@ -210,7 +214,7 @@ def _mechanical_turk(grid: Grid, options: ReadOptions, report: Report) -> Iterab
     unused = (quoted(grid.name(index)) for index in answers if index not in used)
     report.note_any("Left out answers that are not about a word", unused)
     report.outline.roles["concept"] = next(iter(words))
-    return responses_in(grid, person, questions, report)
+    return responses_in(grid, person, questions, report, headers.named(grid.names, "WorkTimeInSeconds"))
 
 
 def _fields(grid: Grid, prefix: str) -> dict[int, str]:

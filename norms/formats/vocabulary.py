@@ -158,3 +158,6 @@ UNDECIDED = _names("open, undecided, unknown, unsure, pending, disputed, ?")
 FEATURE_OPENERS = _names("""a, an, is, has, have, can, does, used, made, beh, inbeh, eg, lives, found, eats, ist, hat,
     kann, ein, eine, wird, heeft, kan, een, wordt, est, peut, un, une, es, tiene, puede, se, sirve,
     e, è, ha, puo, tem""")
+
+# Normsmith's own names for the counts of how a list was written: see `answers.TypingCounts`.
+TYPING_COLUMNS = ("list_milliseconds", "untyped_answers", "tab_leaves")

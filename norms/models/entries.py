@@ -5,10 +5,12 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 
-from norms.labels import MAX_LABEL_LENGTH
+from norms.labels import MAX_LABEL_LENGTH, WordKind
 from norms.matrix import ConceptInfo, FeatureInfo
 from norms.models.projects import Project
 from norms.models.sources import Source
+
+KIND_CHOICES = [(kind.value, kind.value) for kind in WordKind]
 
 
 class ConceptQuerySet(models.QuerySet["Concept"]):
@@ -42,6 +44,9 @@ class Concept(models.Model):
     sense = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     definition = models.TextField(blank=True)
     stand_in = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    # Empty until it has been guessed, and for good where it cannot be: see `annotation.word_kinds`.
+    kind = models.CharField(max_length=15, choices=KIND_CHOICES, blank=True, default="", db_default="")
+    kind_is_chosen = models.BooleanField(default=False, db_default=False)
     # True for a new word, also once it has been listed here. False for a concept that a file lists features for.
     added = models.BooleanField(default=False)
     withdrawn = models.BooleanField(default=False)

@@ -10,16 +10,19 @@ from annotation.coding.samples import free_text
 from annotation.coding.samples.preview import preview_publishing
 from annotation.coding.samples.publishing import publish_sample
 from annotation.coding.samples.readiness import usual_choices
-from annotation.models import AnswerReview, CodingJob, SampleWord
+from annotation.models import AnswerReview, CodingJob, FeatureList, SampleWord
 from annotation.models import Sample as SampleRecord
 from annotation.models.coding import Rule
-from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists, listing_words
+from annotation.tasks.listing.choosing import with_precision
+from annotation.tasks.listing.flags import flags_of, has_flag, lists_with_answers
+from annotation.tasks.listing.words import MAX_LISTERS, ask_for_lists, listing_words
 from norms.access import Request, project_for
 from norms.errors import UserError
+from norms.labels import label_key
 from norms.measures.threshold import LOWEST_THRESHOLD, MCRAE_LISTERS
 from norms.models import Project, Role
 from norms_site.api.common import Body, Ids, Work, paged, researched
-from workflows import sets
+from workflows import participants, sets
 
 router = Router(tags=["Listing"])
 
@@ -29,13 +32,37 @@ class ListedWord(Schema):
     label: str = Field(alias="concept.label")
     wanted: int
     listers: int
+    precision: float | None = Field(description="The cosine to expect between its counts and those of 30 listers.")
     coverage: float | None = Field(description="The chance that a feature in the next list has been listed already.")
     listers_needed: int | None = Field(description="About how many more people would bring coverage to 80%.")
 
 
+class PersonsList(Schema):
+    id: int
+    concept: str = Field(alias="concept.label")
+    participant: str | None = Field(None, alias="rater.pseudonym")
+    answers: list[str]
+    milliseconds: int | None
+    flags: list[str]
+    better_word: str = Field(description="The word that an off-topic list fits instead, if any.")
+    left_out: str = Field(description="Why it does not count. Empty unless it has been left out.")
+
+    @staticmethod
+    def resolve_answers(feature_list: FeatureList) -> list[str]:
+        return [answer.text for answer in feature_list.answers.all()]
+
+    @staticmethod
+    def resolve_flags(feature_list: FeatureList) -> list[str]:
+        return [flag.label for flag in flags_of(feature_list)]
+
+
+class LeftOut(Body):
+    reason: FeatureList.Reason | None = Field(description="With null, the list counts again.")
+
+
 class ListsWanted(Body):
     words: Ids = Field(description="The ids of the project’s words.")
-    listers: int = Field(DEFAULT_LISTERS, ge=0, le=MAX_LISTERS, description="For each word, in all. 0 stops asking.")
+    listers: int = Field(MCRAE_LISTERS, ge=0, le=MAX_LISTERS, description="For each word, in all. 0 stops asking.")
 
 
 class Asked(Schema):
@@ -131,7 +158,8 @@ def _administered(request: Request, slug: str) -> Project:
 @paged
 def list_listed_words(request: Request, slug: Path[str]) -> QuerySet:
     """List the words that people list, with their coverage. The answers themselves are the export `answers`."""
-    return listing_words(researched(request, slug)).select_related("concept").order_by("concept")
+    project = researched(request, slug)
+    return with_precision(listing_words(project), project.pk).select_related("concept").order_by("concept")
 
 
 @router.post("/listing/words", response=Asked)
@@ -139,6 +167,27 @@ def ask_for_word_lists(request: Request, slug: Path[str], body: ListsWanted) -> 
     project = _administered(request, slug)
     concepts = project.concepts.filter(pk__in=body.words)
     return {"words": ask_for_lists(project=project, concepts=concepts, listers=body.listers, by=request.user)}
+
+
+@router.get("/listing/lists", response=list[PersonsList])
+@paged
+def list_lists(request: Request, slug: Path[str], word: str = "", flagged: bool = False) -> QuerySet:
+    """List people's lists with their flags: all, those of the word with this label, or the flagged ones."""
+    lists = _lists(researched(request, slug))
+    lists = lists.filter(concept__key=label_key(word)) if word else lists
+    return lists.filter(has_flag()) if flagged else lists
+
+
+@router.put("/listing/lists/{int:id}/left-out", response=PersonsList)
+def leave_out_list(request: Request, slug: Path[str], id: int, body: LeftOut) -> FeatureList:
+    """Leave one list out of every count, or restore it. Its writer's other lists are not affected."""
+    lists = _lists(researched(request, slug))
+    participants.set_left_out(feature_list=get_object_or_404(lists, pk=id), reason=body.reason or "", by=request.user)
+    return lists.get(pk=id)
+
+
+def _lists(project: Project) -> QuerySet:
+    return lists_with_answers(FeatureList.objects.filter(concept__project=project, concept__withdrawn=False))
 
 
 @router.get("/listing/words/{int:id}/groups", response=list[Group])

@@ -60,6 +60,11 @@ class Round(CheckedWork):
     questions: int | None
     goes_on: bool = Field(description="Whether another round will follow by itself, towards `until_true`.")
     given_up: list[str] = Field(description="The words that got no questions, since too many were rejected.")
+    other_kinds: list[str] = Field(description="The words that got none, since the norms lack their kind.")
+
+    @staticmethod
+    def resolve_other_kinds(round: annotation.Round) -> list[str]:
+        return round.report.get("other_kinds", [])
 
     @staticmethod
     def resolve_given_up(round: annotation.Round) -> list[str]:

@@ -10,12 +10,13 @@ from ninja import Field, File, Form, Path, Router, Schema, UploadedFile
 
 from annotation.models import SpellingFlag
 from annotation.words import actions
+from annotation.words.kinds import set_kinds
 from annotation.words.matches import decide_in_bulk, waiting_matches
 from modelling.project_spaces.coverage import space_at_hand, without_vector
 from norms.access import Request
 from norms.formats import ReadOptions, WordList
 from norms.formats.words import parse_word_file
-from norms.labels import label_key
+from norms.labels import WordKind, label_key
 from norms.models import Concept, Project
 from norms.sources import Provenance
 from norms_site.api.common import Body, Label, ShortText, Text, contents, paged, refuse_unknown_fields, researched
@@ -41,6 +42,8 @@ class Word(Schema):
     sense: str
     definition: str
     stand_in: str = Field(description="The word whose vector the model uses instead.")
+    kind: str = Field(description="Count noun, mass noun, abstract noun, verb or adjective. Empty if it is not known.")
+    kind_is_chosen: bool = Field(description="False for a guess.")
     added: bool = Field(description="True for a new word, false for a concept that came with listed features.")
     withdrawn: bool
 
@@ -84,6 +87,7 @@ class WordChange(Body):
     sense: ShortText | None = None
     definition: Text | None = None
     stand_in: ShortText | None = None
+    kind: WordKind | None = None
     withdrawn: bool | None = None
     spelling: Literal["correct", "right"] | None = Field(
         None, description="For a flagged word: take the suggestion (a repeat is withdrawn), or keep the word as it is."
@@ -141,9 +145,11 @@ def get_word(request: Request, slug: Path[str], id: int) -> Concept:
 def change_word(request: Request, slug: Path[str], id: int, body: WordChange) -> Concept:
     """Correct, withdraw or restore a word. Fields that you leave out stay as they are."""
     concept = get_word(request, slug, id)
-    fields = {**asdict(concept.info), **body.model_dump(exclude_none=True, exclude={"withdrawn", "spelling"})}
+    fields = {**asdict(concept.info), **body.model_dump(exclude_none=True, exclude={"withdrawn", "spelling", "kind"})}
     del fields["label"]
     actions.correct_word(concept=concept, by=request.user, **fields)
+    if body.kind and set_kinds(project=concept.project, kinds={concept.pk: body.kind}, by=request.user):
+        concept.refresh_from_db()
     if body.spelling:
         actions.resolve_spelling(concept=concept, is_right=body.spelling == "right", by=request.user)
     if body.withdrawn not in (None, concept.withdrawn):

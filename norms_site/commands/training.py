@@ -60,6 +60,8 @@ def train_now(project: Project, model: str | None = None, *, wait_for_check: boo
         warn([f"Left out for having no vector: {some_of(missing)}."])
     if given_up := round.report.get("given_up"):
         warn([f"No new questions, since too many in a row were rejected: {some_of(given_up)}."])
+    if other_kinds := round.report.get("other_kinds"):
+        warn([f"No questions, since the norms have too few words of their kind: {some_of(other_kinds)}."])
     click.echo(f"Round {round.number} is ready, with {counted(round.report['questions'], 'question')}.")
     if wait_for_check:
         _report_check(run)

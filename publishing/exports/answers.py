@@ -8,7 +8,9 @@ from django.db.models import QuerySet
 
 from annotation.coding.samples.free_text import published_answers, unread_answers
 from annotation.models import AnswerReview, Code, FeatureList, PublishedCode, RawAnswer
+from annotation.tasks.listing.flags import FLAGS, flagged, flags_of
 from norms.consistency import by_code_point
+from norms.formats.answers import TypingCounts
 from norms.formats.report import counted
 from norms.formats.writers.table import Column, Row, Table, truth
 from norms.models import Entry, Project
@@ -30,7 +32,7 @@ _COLUMNS = [
     Column("chosen_by", "string", "model or person. Empty if the answer is not coded yet."),
     Column("confirmed", "boolean", "Whether a person confirmed this code for this text and concept."),
     Column("coder", "string", "A pseudonym for the person who confirmed this very row."),
-    Column("counted", "boolean", "False if a researcher has excluded the participant."),
+    Column("counted", "boolean", "False if a researcher has excluded the participant or left the list out."),
     Column("withheld", "boolean", "Whether the text is kept out of releases, since it may name a person."),
     Column("milliseconds", "integer", "The time spent typing the answer."),
     Column("pasted", "boolean", "Whether it was pasted."),
@@ -40,6 +42,11 @@ _COLUMNS = [
     Column("shown_as", "string", "The heading that the person saw. Empty for an imported list."),
     PICTURE,
     PICTURE_SHA256,
+    Column("list_milliseconds", "integer", "The time spent on the whole list. Empty where it was not timed."),
+    Column("untyped_answers", "integer", "How many of the list’s answers came from elsewhere. Empty if not counted."),
+    Column("tab_leaves", "integer", "How often the person left the tab during the list. Empty if not counted."),
+    Column("flags", "string", f"The list’s flags, of: {', '.join(flag.label for flag in FLAGS.values())}."),
+    Column("left_out", "string", "Why a researcher left this one list out. Empty if nobody did."),
 ]
 _ANSWER_FIELDS = [
     *("pk", "position", "text", "milliseconds", "pasted", "review__state"),
@@ -49,7 +56,7 @@ _ANSWER_FIELDS = [
         "feature_list__assignment__design__version",
         "feature_list__source__name",
     ),
-    *("feature_list__rater__pseudonym", "feature_list__rater__excluded"),
+    *("feature_list__rater__pseudonym", "feature_list__rater__excluded", "feature_list__left_out"),
     *(
         "feature_list__assignment__heading",
         "feature_list__assignment__picture__uploaded_name",
@@ -110,12 +117,23 @@ def _rows(project: Project, options: ExportOptions, *, for_release: bool) -> Ite
         listed = set(entries.values_list("feature__label", flat=True))
         answers = RawAnswer.objects.filter(feature_list__in=lists.filter(concept=concept))
         rows: Any = answers.order_by("feature_list", "position").values_list(*_ANSWER_FIELDS, named=True)
+        of_list = _list_cells(lists.filter(concept=concept))
         for answer in rows:
-            if for_release and (answer.feature_list__rater__excluded or answer.pk not in codes):
+            if for_release and not (_counts(answer) and answer.pk in codes):
                 continue
             for code in codes.get(answer.pk, [_Coded()]):
                 coder = coders.setdefault(code.coder, f"coder-{len(coders) + 1}") if code.coder else ""
-                yield [label, *_cells(answer, code, coder, in_norms=code.feature in listed, for_release=for_release)]
+                cells = _cells(answer, code, coder, in_norms=code.feature in listed, for_release=for_release)
+                yield [label, *cells, *of_list[answer.feature_list]]
+
+
+def _counts(answer: Any) -> bool:
+    return not (answer.feature_list__rater__excluded or answer.feature_list__left_out)
+
+
+def _list_cells(lists: QuerySet[FeatureList]) -> dict[int, Row]:
+    rows = flagged(lists).values_list("pk", *TypingCounts._fields, "left_out", *FLAGS, named=True)
+    return {row.pk: [*row[1:4], "; ".join(flag.label for flag in flags_of(row)), row.left_out] for row in rows}
 
 
 def _codes(concept: int, as_published: bool) -> dict[int, list[_Coded]]:
@@ -144,7 +162,7 @@ def _cells(answer: Any, code: _Coded, coder: str, *, in_norms: bool, for_release
         code.chosen_by,
         truth(code.confirmed),
         coder,
-        truth(not answer.feature_list__rater__excluded),
+        truth(_counts(answer)),
         truth(withheld),
         answer.milliseconds,
         truth(answer.pasted),

@@ -11,12 +11,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.models import Round
-from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS, ask_for_lists
+from annotation.tasks.listing.words import MAX_LISTERS, ask_for_lists
 from annotation.tasks.verifying.rounds.actions import active_round, start_round
 from norms.errors import UserError
 from norms.formats.report import counted, quoted
 from norms.history import record
 from norms.measures.fitness.similarity import Rating
+from norms.measures.threshold import MCRAE_LISTERS
 from norms.models import Concept, Project
 from norms.projects.actions import lock_project
 from publishing.models import SimilarityRatings
@@ -30,7 +31,7 @@ def ask_for_more_lists(*, project: Project, ids: Collection[int], by: User | Non
     """Up to the usual 30 people for each word, or ten more for one that has had those. Returns the number of words."""
     by_target = defaultdict(list)
     for pk, listers, wanted in _new_words(project, ids).values_list("pk", "listing__listers", "listing__wanted"):
-        target = DEFAULT_LISTERS if (listers or 0) < DEFAULT_LISTERS else min(listers + MORE_LISTERS, MAX_LISTERS)
+        target = MCRAE_LISTERS if (listers or 0) < MCRAE_LISTERS else min(listers + MORE_LISTERS, MAX_LISTERS)
         by_target[max(target, wanted or 0)].append(pk)
     return sum(
         ask_for_lists(project=project, concepts=project.concepts.filter(pk__in=own), listers=target, by=by)

@@ -8,11 +8,11 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from annotation.models import PublishedCode, SampleWord
-from annotation.tasks.listing.words import DEFAULT_LISTERS
 from norms import jobs
 from norms.consistency import snapshot_read
 from norms.formats.report import counted
 from norms.measures.fitness.report import Fitness
+from norms.measures.threshold import MCRAE_LISTERS
 from norms.models import Entry, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
 from publishing.fitness.reading import FORMAT, calculate, fingerprint
@@ -104,7 +104,7 @@ def fitness_step(project: Project) -> FitnessStep | None:
         text = "The fitness report is being brought up to date. It says whether they are comparable with the others."
         return FitnessStep("check that the new words are fit to use", text, "Open the fitness report")
     # Some words have little to them, or are much like another, however many people list them.
-    by_enough = SampleWord.objects.standing(project).filter(in_set__listers__gte=DEFAULT_LISTERS)
+    by_enough = SampleWord.objects.standing(project).filter(in_set__listers__gte=MCRAE_LISTERS)
     fully_listed = set(by_enough.values_list("concept", flat=True))
     if thin := [word for word in (fitness.thin.words if fitness.thin else []) if word.id not in fully_listed]:
         text = f"Next to the {fitness.reference} concepts, too little is known about {_some([w.label for w in thin])}."

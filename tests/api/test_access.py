@@ -29,6 +29,8 @@ RULES = {
     "change_word": (Role.RESEARCHER, None),
     "list_listed_words": (Role.RESEARCHER, None),
     "ask_for_word_lists": (Role.ADMIN, {"words": [1]}),
+    "list_lists": (Role.RESEARCHER, None),
+    "leave_out_list": (Role.RESEARCHER, {"reason": "other"}),
     "list_groups": (Role.RESEARCHER, None),
     "propose_coding": (Role.RESEARCHER, None),
     "get_coding": (Role.RESEARCHER, None),

@@ -301,6 +301,8 @@ def stored_groups_are_as_a_fresh_count(seen):
     for word in words.select_related("concept"):
         fresh = {group.feature_id: group.listers for group in word_groups(word.concept).groups if group.listers}
         assert dict(word.concept.code_groups.filter(listers__gt=0).values_list("feature", "listers")) == fresh
+        if not word.awaits_coding and hasattr(word.concept, "listing"):
+            assert word.concept.listing.listings == sum(fresh.values())
 
 
 INVARIANTS = [

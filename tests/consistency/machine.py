@@ -15,15 +15,16 @@ from annotation.audits import actions as audits
 from annotation.coding import codebook, decisions, write_ins
 from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
-from annotation.models import RawAnswer, Reason, WriteIn
+from annotation.models import FeatureList, RawAnswer, Reason, WriteIn
 from annotation.offline.exporting import free_export, make_export
-from annotation.studies.links import create_study
+from annotation.studies.links import create_directed_study, create_study
 from annotation.studies.payment import delete_ids
 from annotation.tasks.verifying.checks import approve_checks, draw_checks
 from annotation.tasks.verifying.rounds.actions import cancel_round, start_round, use_earlier_run
 from annotation.tasks.verifying.suggested.questions import add_feature, ask_all
 from annotation.tasks.verifying.verdicts import rule_on
 from annotation.words.actions import add_words, resolve_spelling, set_withdrawn
+from annotation.words.kinds import set_kinds
 from annotation.words.lookalikes import waiting_flags
 from annotation.words.matches import decide_in_bulk
 from modelling.models import Suggestion
@@ -48,7 +49,7 @@ from tests.suggestions.suggested import suggest
 from workflows import merging
 from workflows.importing.answers import import_answers
 from workflows.importing.norm_sets import Overlap, import_table
-from workflows.participants import set_excluded, withdraw_data
+from workflows.participants import set_excluded, set_left_out, withdraw_data
 from workflows.sets import choose_set, choose_source, describe_source
 from workflows.suggestions import delete_phrases, remove_source
 from workflows.taking_back import take_back_import
@@ -369,6 +370,21 @@ class ProjectMachine:
             self.lab.erased.append(person)
         else:
             set_excluded(rater=rater, excluded=not rater.excluded, reason="Pasted", by=self.admin)
+
+    @action(one=numbers)
+    def leave_out_or_restore_a_list(self, one):
+        chosen = pick(FeatureList.objects.filter(concept__project=self.project).order_by("pk"), one)
+        set_left_out(feature_list=chosen, reason="" if chosen.left_out else "nonsense", by=self.admin)
+
+    @action(word=numbers, kind=["count noun", "verb"])
+    def set_a_kind(self, word, kind):
+        concept = pick(self.project.concepts.filter(added=True).order_by("pk"), word)
+        set_kinds(project=self.project, kinds={concept.pk: kind}, by=self.admin)
+
+    @action(precision=[0.8, 1])
+    def open_a_directed_link(self, precision):
+        words = self.project.concepts.filter(added=True)
+        create_directed_study(project=self.project, concepts=words, precision=precision, name="Lists", by=self.admin)
 
     @action(people=range(1, 4))
     def export_the_study(self, people):

@@ -57,6 +57,7 @@ TOUR = [
         {"words": ["plum", "dog"], "given": ["has_fur", "is_big", "is_furry", "an_animal", "a_pet"]},
     ),
     ("publish_sample", {"listers_in_30": 5, "verify_from": 1, "rule": "count"}),
+    ("leave_out_or_restore_a_list", {"one": 0}),
     ("choose_between_samples", {"use_sample": True}),
     ("recode_a_group", {"word": 0, "group": 0, "to": None}),
     ("rename_or_divide", {"word": 1, "wording": "is odd", "split": False}),
@@ -74,6 +75,9 @@ TOUR = [
     ("exclude_or_restore_rater", {"person": 1}),
     ("erase_participant", {"person": 0}),
     ("open_a_link", {}),
+    ("leave_out_or_restore_a_list", {"one": 0}),
+    ("set_a_kind", {"word": 0, "kind": "verb"}),
+    ("open_a_directed_link", {"precision": 0.8}),
 ]
 
 

@@ -72,6 +72,8 @@ def test_a_german_listing_study_with_pictures_goes_from_a_sona_link_to_its_credi
             assert_german(page)
             page.keyboard.type("ist groß\nist süß")
             press(page, "Next word")
+            assert_german(page)
+            press(page, "Next word")
             if place == 1:
                 page.get_by_label(GERMAN["Strongly disagree"]).check()
                 assert_german(page)
@@ -155,6 +157,7 @@ def test_a_hebrew_study_runs_right_to_left_and_an_input_method_s_enter_submits_n
     page.keyboard.press("Enter")
     page.keyboard.insert_text("ערמומי")
     assert_accessible(page)
-    page.get_by_role("button", name="Next word").click()
+    for _ in ("reminded", "handed in"):
+        page.get_by_role("button", name="Next word").click()
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
     assert list(RawAnswer.objects.order_by("position").values_list("text", flat=True)) == ["赤い", "ערמומי"]

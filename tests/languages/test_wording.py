@@ -11,7 +11,7 @@ from annotation.languages.defaults import default_texts
 from annotation.models import Design
 from annotation.presentation.actions import set_display, set_strings
 from annotation.presentation.strings import field_name
-from annotation.tasks.listing.examples import usable_examples
+from annotation.tasks.listing.instructions import usable_examples
 from annotation.words.actions import add_words
 from annotation.work.designs import set_language
 from norms.formats import parse_words
@@ -28,6 +28,12 @@ from tests.studies.links import from_prolific, make_link
         (("boxer shorts",), "Boxer shorts …"),
         (("anger",), "Anger …"),
         (("kick", "verb"), "To kick …"),
+        (("kick", "", "", "verb"), "To kick …"),
+        (("happy", "", "", "adjective"), "Being happy …"),
+        (("idea", "", "", "abstract noun"), "An idea …"),
+        (("maturity", "", "", "abstract noun"), "Maturity …"),
+        (("marble", "", "", "mass noun"), "Marble …"),
+        (("coffee", "", "", "count noun"), "A coffee …"),
         (("bat", "animal"), "A bat (animal) …"),
         (("boxer shorts", "", "a pair of {feature} shorts"), "A pair of {feature} shorts …"),
     ],

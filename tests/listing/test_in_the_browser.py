@@ -31,11 +31,18 @@ def type_list(page, number, place):
     page.keyboard.type("\n".join(LISTS[page.locator("#heading").inner_text()][number]))
 
 
+def hand_in_short_list(page):
+    page.get_by_role("button", name="Next word").click()
+    expect(page.get_by_text("Can you think of more?")).to_be_visible()
+    page.get_by_role("button", name="Next word").click()
+
+
 def take_part(page, link, number):
     start(page, link)
     for place in (1, 2):
         type_list(page, number, place)
-        page.keyboard.press("Control+Enter")
+        for _ in ("reminded", "handed in"):
+            page.keyboard.press("Control+Enter")
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()
 
 
@@ -49,9 +56,9 @@ def take_part_with_mishaps(page, link, number):
     expect(page.get_by_label("Feature 2", exact=True)).not_to_have_value("")
     assert_accessible(page)
     page.context.set_offline(True)
-    page.get_by_role("button", name="Next word").click()
+    hand_in_short_list(page)
     type_list(page, number, 2)
-    page.get_by_role("button", name="Next word").click()
+    hand_in_short_list(page)
     expect(page.get_by_text("The site cannot be reached")).to_be_visible()
     page.context.set_offline(False)
     expect(page.get_by_role("heading", name="Thank you")).to_be_visible()

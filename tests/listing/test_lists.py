@@ -3,7 +3,6 @@ from django.test import Client
 from django.urls import reverse
 
 from annotation.models import Design, FeatureList, ListingWord, Rater, RawAnswer
-from annotation.tasks.listing.flags import lister_rows
 from annotation.work.designs import change_design
 from tests.listers import SimulatedLister, ask, lister_in
 from tests.rating import propose, through
@@ -75,28 +74,6 @@ def test_exclusion_and_erasure_free_the_words_place(project, cast, lister):
     assert (ListingWord.objects.get().listers, answers("text")) == (0, [])
 
 
-def test_empty_pasted_and_repeated_lists_are_flagged(project):
-    ask(project, ["wolf", "mango"], 9)
-    long = {"wolf": ["a", "b", "c", "d"], "mango": ["e"]}
-    lister_in(project, "honest").list_all(lambda word: [word, "is a thing"])
-    lister_in(project, "by-chance").list_all(lambda word: [word, "is a thing"])
-    lister_in(project, "empty").list_all(lambda word: [])
-    lister_in(project, "same-twice").list_all(lambda word: ["is nice", "is big"])
-    lister_in(project, "original").list_all(long.get)
-    lister_in(project, "copy").list_all(lambda word: ["D", "c", "b", "a"] if word == "wolf" else ["f"])
-    paster = lister_in(project, "paster")
-    paster.hand_in(paster.screen(), ["from a web page"], pasted=["true"])
-    assert {str(row["rater"]): row["flags"] for row in lister_rows(project)} == {
-        "honest": {},
-        "by-chance": {},
-        "empty": {"empty": 2},
-        "same-twice": {"repeated": 2},
-        "original": {"repeated": 1},
-        "copy": {"repeated": 1},
-        "paster": {"pasted": 1},
-    }
-
-
 def test_a_link_gives_its_share_of_words_then_the_code_and_never_a_proposal(project):
     ask(project, ["wolf", "mango", "kayak"], 5)
     propose(project, ["wolf"])
@@ -115,7 +92,7 @@ def test_one_person_on_two_links_lists_no_word_twice(project):
     assert [participant(link, "P1").list_all() for link in links] == [["wolf"], ["mango"]]
 
 
-def test_a_link_can_stop_asking_about_a_covered_word(project):
+def test_a_stored_link_still_stops_asking_about_a_covered_word(project):
     ask(project, ["wolf", "mango"], 9)
     ListingWord.objects.filter(concept__label="wolf").update(coverage=0.85, listers=5)
     ListingWord.objects.filter(concept__label="mango").update(coverage=1, listers=2)

@@ -13,7 +13,7 @@ from tests.browser import PHONE, assert_accessible
 from tests.exports.exported import by_pair, released, rows_of
 from tests.exports.exported import exported as export_file
 from tests.local_servers import file_server
-from tests.offline.exported import exported, php_host, read, unpack
+from tests.offline.exported import exported, files_of, php_host, read, unpack
 from tests.pictures.drawn import give_pictures
 from tests.rating import set_design
 from tests.studies.recruiter_sites import recruiter_site
@@ -104,7 +104,10 @@ def test_a_german_listing_study_with_pictures_runs_on_a_lab_computer_and_grants_
             for place in (1, 2):
                 expect(page.get_by_text(f"Bild {place} von 2")).to_be_visible()
                 assert_accessible(page)
-                page.keyboard.type('ist "groß", sehr\n=süß')
+                page.get_by_role("button", name="ist …").click()
+                page.keyboard.type('"groß", sehr\n=süß')
+                page.get_by_role("button", name="Nächstes Bild").click()
+                expect(page.get_by_text("Fällt Ihnen noch mehr ein?")).to_be_in_viewport()
                 page.get_by_role("button", name="Nächstes Bild").click()
         page.get_by_role("link", name="Teilnahme gutschreiben lassen").click()
         assert sona.completed == ["30039"]
@@ -112,3 +115,34 @@ def test_a_german_listing_study_with_pictures_runs_on_a_lab_computer_and_grants_
     for each in FeatureList.objects.all():
         assert [answer.text for answer in each.answers.order_by("position")] == ['ist "groß", sehr', "=süß"]
         assert (each.assignment.picture.concept, each.assignment.design.language) == (each.concept, "de")
+        assert (each.milliseconds > 0, each.untyped_answers, each.tab_leaves) == (True, 0, 0)
+
+
+# Qualtrics itself is not run. This stands in for its pages, which it turns without loading a new document.
+QUALTRICS = """<div id="page"></div><input type="button" id="NextButton" value="Next"><script>
+    const fields = {}, pages = ["w2 p1", "w1 p2"];
+    const Qualtrics = {SurveyEngine: {setEmbeddedData: (name, value) => (fields[name] = value)}};
+    const boxes = [1, 2, 3, 4, 5].map((number) => `<input type="text" aria-label="Feature ${number}">`).join("");
+    const word = () => `<div class="normsmith-list ${pages.shift()}"></div>${boxes}`;
+    const turn = () => (page.innerHTML = pages.length ? word() : "End");
+    NextButton.onclick = turn;
+    turn();
+</script>"""
+
+
+def test_the_script_for_a_qualtrics_header_reminds_once_and_saves_each_pages_counts(page, listing):
+    header = files_of(exported(listing), "qualtrics")["header.html"].decode()
+    assert "${" not in header  # which Qualtrics would read as piped text
+    page.set_content(QUALTRICS + header + header)
+    page.get_by_label("Feature 1").press_sequentially("is wild")
+    page.get_by_role("button").click()
+    expect(page.get_by_role("alert")).to_contain_text("Please aim for 5")
+    page.get_by_role("button").click()
+    page.locator("[type=text]").evaluate_all("(boxes) => boxes.forEach((box) => (box.value = 'is sweet'))")
+    page.get_by_role("button").click()
+    expect(page.get_by_text("End")).to_be_visible()
+    saved = {name: value.split() for name, value in page.evaluate("fields").items()}
+    assert {name: [word, *counts] for name, (word, _, *counts) in saved.items()} == {
+        "normsmith_typing_1": ["w2", "0", "0"],
+        "normsmith_typing_2": ["w1", "5", "0"],
+    }

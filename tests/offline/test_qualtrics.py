@@ -102,8 +102,11 @@ def responses(export, people, numeric=False):
         for name, text, _, labels in columns:
             reply = person(name, text)
             cells.append(reply or "" if not isinstance(reply, int) else reply + 1 if numeric else labels[reply])
+        embedded = [
+            value or (person(name, "") or "" if "typing" in name else f"ID{number}") for name, value in fields.items()
+        ]
         start = [0, 200, 1, 100] if numeric else ["IP Address", 200, "True", 100]
-        rows.append([*start, f"R_{number}", *cells, *(value or f"ID{number}" for value in fields.values())])
+        rows.append([*start, f"R_{number}", *cells, *embedded])
     return rows
 
 
@@ -184,6 +187,17 @@ def test_lists_are_read_with_the_pages_that_were_left_blank(listing):
     assert sorted(FeatureList.objects.values_list("state", flat=True)) == ["empty", "listed"]
     assert Assignment.objects.filter(word_unknown=True).count() == 2
     assert set(listing.project.listing_words.values_list("held", flat=True)) == {1}
+
+
+@pytest.mark.parametrize("field", ["normsmith_typing_1", "__js_normsmith_typing_1"])
+def test_the_header_scripts_counts_are_read_from_either_layouts_field(listing, field):
+    export = exported(listing)
+    survey = files_of(export, "qualtrics")["survey.txt"].decode()
+    assert "at least 5 short phrases" in survey and "is …, has …, does …" in survey
+    cells = {"consent": 0, "w1_1": "is wild", "w2_1": "is big", field: "w1 2500 1 2", f"{field[:-1]}2": "damaged"}
+    read(listing.project, table(responses(export, [lambda name, text: cells.get(name)])))
+    counts = FeatureList.objects.order_by("pk").values_list("milliseconds", "untyped_answers", "tab_leaves")
+    assert list(counts) == [(2500, 1, 2), (None, None, None)]
 
 
 @pytest.mark.parametrize("save", [table, workbook])

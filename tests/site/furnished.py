@@ -2,7 +2,7 @@
 
 from django.urls import reverse
 
-from annotation.models import WriteIn
+from annotation.models import FeatureList, WriteIn
 from annotation.offline.exporting import make_export
 from annotation.tasks.verifying.checks import draw_checks
 from annotation.tasks.verifying.rounds.actions import start_round
@@ -64,6 +64,7 @@ def addresses(project, ids_from=None):
         "describe-suggester": source.suggestion_sources.earliest("pk"),
         "word-picture remove-picture": proposal.concept,
         "listing-word set-listers code-word decide-codes coded-answers": source.listing_words.earliest("pk").concept,
+        "leave-out-list": FeatureList.objects.filter(concept__project=source).earliest("pk"),
         "coded-feature": source.features.get(wording="is a thing"),
         "take-back-import choose-set describe-file describe-source": source.sources.earliest("pk"),
         "decide-write-in": WriteIn.objects.filter(concept__project=source).earliest("pk"),

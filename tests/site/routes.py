@@ -27,6 +27,7 @@ RULES = {
         explore explore-neighbours explore-feature explore-feature-options explore-compose explore-compare
         explore-analogy explore-map explore-map-links explore-suggest explore-progress
         checks draw-checks quality rater exclude-rater disputes pair rule write-ins decide-write-in
+        flagged-lists leave-out-list
         listers listing-word propose-coding coding-progress cancel-coding code-word decide-codes coding-options
         coded-features coded-feature second-coder code-blind sample coding-queue coded-answers audit judge-audit
         duplicates settle-duplicates

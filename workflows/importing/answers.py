@@ -5,12 +5,12 @@ from django.db import transaction
 
 from annotation.models import FeatureList, Rater, RawAnswer
 from annotation.models.listing import RepeatedList
-from annotation.tasks.listing.lists import fingerprint
+from annotation.tasks.listing.lists import count_characters, fingerprint
 from annotation.tasks.listing.words import add_listing_words, report_changed_lists
 from norms import bulk
 from norms.errors import UserError
 from norms.formats import ReadOptions
-from norms.formats.answers import AnswerTable
+from norms.formats.answers import AnswerTable, TypingCounts
 from norms.formats.report import counted
 from norms.history import record
 from norms.models import Concept, Project, Source
@@ -89,10 +89,14 @@ def _make_pseudonyms_unique(project: Project, raters: list[Rater]) -> None:
 def _store_lists(new: NewLists, source: Source, concept_ids: dict[str, int], rater_ids: dict[str, int]) -> None:
     template = FeatureList(state=FeatureList.State.LISTED, source=source)
     lists = (
-        (concept_ids[each.concept], rater_ids.get(each.participant), each.line, fingerprint(each.answers))
+        (
+            *(concept_ids[each.concept], rater_ids.get(each.participant), each.line),
+            *(fingerprint(each.answers), count_characters(each.answers), *each.typing),
+        )
         for each in new.lists
     )
-    bulk.insert_like(template, ("concept_id", "rater_id", "line", "fingerprint"), lists)
+    columns = ("concept_id", "rater_id", "line", "fingerprint", "characters", *TypingCounts._fields)
+    bulk.insert_like(template, columns, lists)
     ids = source.lists.order_by("pk").values_list("pk", flat=True)
     answers = (
         (pk, position, text)

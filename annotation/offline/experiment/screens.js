@@ -3,7 +3,6 @@
 
 const TEXTS = STUDY.texts;
 const STIMULUS = { translate: "no", dir: "auto" };
-const FIRST_LINES = 5;
 
 function element(tag, attributes = {}, ...children) {
   const made = document.createElement(tag);
@@ -114,10 +113,12 @@ function attentionScreen(main, check) {
   });
 }
 
+const phraseRule = () => (STUDY.fewestPhrases ? fill(TEXTS.fewestPhrases, { number: STUDY.fewestPhrases }) : "");
+
 function instructions() {
   const example = ({ word, features }) =>
     element("div", { class: "card" }, element("p", {}, fill(TEXTS.example, { word })), bullets(features));
-  return [prose(STUDY.instructions), element("div", { class: "columns" }, STUDY.examples.map(example))];
+  return [prose(STUDY.instructions), prose(phraseRule()), element("div", { class: "columns" }, STUDY.examples.map(example))];
 }
 
 function goOn(main, title, ...parts) {
@@ -152,6 +153,7 @@ async function practiseVerifying(main) {
 async function practiseListing(main, { word, features }) {
   const lines = featureLines();
   lines.list.querySelector("input").required = true;
+  lines.watch.stop();
   const title = element("h2", {}, fill(TEXTS.tryIt, { word }));
   await new Promise((resolve) =>
     show(
@@ -164,7 +166,7 @@ async function practiseListing(main, { word, features }) {
   const card = (text, items) => element("div", { class: "card" }, element("p", {}, text), bullets(items));
   const own = card(
     fill(TEXTS.youWrote, { word }),
-    lines.replies().map((reply) => reply.text),
+    lines.answers().map((reply) => reply.text),
   );
   const cards = element("div", { class: "columns" }, own, card(TEXTS.othersWrite, features));
   return goOn(main, TEXTS.listingResult, prose(TEXTS.noWrongAnswers), cards);
@@ -181,83 +183,47 @@ function stopwatch() {
 }
 
 function featureLines() {
-  const list = element("ol", { class: "lines" });
-  const lap = stopwatch();
-  const lines = [];
-  // A box of one line would run a pasted list together.
-  const paste = (event, index) => {
-    lines[index].pasted = true;
-    const texts = event.clipboardData
-      .getData("text")
-      .split(/[\r\n]+/)
-      .filter((text) => text.trim());
-    if (texts.length < 2) return;
-    event.preventDefault();
-    let line = lines[index];
-    for (const text of texts) {
-      const { input } = line;
-      input.setRangeText(
-        text.slice(0, input.maxLength - input.value.length),
-        input.selectionStart,
-        input.selectionEnd,
-        "end",
-      );
-      line.pasted = true;
-      input.dispatchEvent(new Event("input"));
-      line = lines.slice(index).find((other) => !other.input.value);
-      if (!line) return;
-      line.input.focus();
-    }
-  };
-  const addLine = () => {
-    const line = { milliseconds: 0, pasted: false };
-    const index = lines.length;
-    line.input = element("input", {
-      type: "text",
-      maxlength: STUDY.lines.length,
-      dir: "auto",
-      enterkeyhint: "next",
-      autocomplete: "off",
-      autocorrect: "off",
-      autocapitalize: "none",
-      spellcheck: "false",
-      "aria-label": fill(TEXTS.line, { number: index + 1 }),
-      onpaste: (event) => paste(event, index),
-      oninput: () => {
-        line.milliseconds += lap();
-        if (index === lines.length - 1 && lines.length < STUDY.lines.most) addLine();
-      },
-      onkeydown: (event) => {
-        // Safari ends a composition before it sends the Enter that confirmed it, and marks that key with 229.
-        if (event.isComposing || event.keyCode === 229) return;
-        const step = { Enter: 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
-        if (!step) return;
-        event.preventDefault();
-        if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) line.input.form.requestSubmit();
-        else lines[index + step]?.input.focus();
-      },
-    });
-    lines.push(line);
-    list.append(element("li", {}, line.input));
-  };
-  while (lines.length < FIRST_LINES) addLine();
-  const replies = () =>
-    lines
-      .map(({ input, milliseconds, pasted }, index) => ({ row: index + 1, text: input.value, milliseconds, pasted }))
-      .filter((reply) => reply.text.trim());
-  return { list, replies };
+  const label = (number) => fill(TEXTS.line, { number });
+  const onEnd = () => lines.list.closest("form").requestSubmit();
+  const lines = new FeatureLines({ limits: STUDY.lines, label, onEnd });
+  return lines;
 }
 
 function listingForm(screen, resolve, unknown) {
   const lines = featureLines();
-  const notice = element("div", { role: "alert" });
+  const notice = element("div", { role: "alert", class: "reminder" });
+  const said = new Set();
+  lines.onChange = () => notice.replaceChildren();
   const send = () => {
-    if (lines.replies().length || notice.hasChildNodes()) resolve({ replies: lines.replies() });
-    else notice.append(element("p", { class: "notice" }, TEXTS.nothingWritten));
+    const replies = lines.answers();
+    const texts = replies.map((reply) => reply.text);
+    const reminder = replies.length ? reminderFor(texts, STUDY.fewestPhrases) : "nothingWritten";
+    // Either reminder about a written list comes only once.
+    if (reminder && !said.has(replies.length > 0)) {
+      said.add(replies.length > 0);
+      const text = fill(TEXTS[reminder], { number: STUDY.fewestPhrases });
+      return notice.replaceChildren(element("p", { class: "notice" }, text));
+    }
+    const { milliseconds, ...counts } = lines.watch.counts();
+    lines.watch.stop();
+    resolve({ replies, milliseconds, ...(STUDY.countsTyping && counts) });
   };
-  const leave = () => (!lines.replies().length || confirm(TEXTS.leaveWord)) && unknown();
-  const hint = element("p", { class: "muted" }, TEXTS.oneALine);
-  return form(send, hint, lines.list, notice, actions(submit(TEXTS.next), button(TEXTS.unknown, leave)));
+  const leave = () => {
+    if (lines.answers().length && !confirm(TEXTS.leaveWord)) return;
+    lines.watch.stop();
+    unknown();
+  };
+  const group = { class: "starters", role: "group", "aria-label": TEXTS.starters };
+  const label = element("span", { class: "muted", "aria-hidden": "true" }, TEXTS.starters);
+  return form(
+    send,
+    prose(screen.hint),
+    element("p", { class: "muted" }, `${phraseRule()} ${TEXTS.oneALine}`),
+    screen.starters.length && element("div", group, label, lines.starterButtons(screen.starters)),
+    lines.list,
+    notice,
+    actions(submit(TEXTS.next), button(TEXTS.unknown, leave)),
+  );
 }
 
 function verifyingForm(screen, resolve, unknown, shuffled) {

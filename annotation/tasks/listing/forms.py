@@ -1,9 +1,11 @@
+"""The forms of listing's pages."""
+
 from typing import Any
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.tasks.listing.examples import parse_examples
+from annotation.tasks.listing.instructions import parse_examples
 from annotation.tasks.listing.words import DEFAULT_LISTERS, MAX_LISTERS
 from annotation.work.designs import DesignForm
 from norms.errors import UserError
@@ -32,7 +34,8 @@ class ChooseWordsForm(forms.Form):
         min_value=1,
         max_value=MAX_LISTERS,
         initial=DEFAULT_LISTERS,
-        help_text="McRae’s norms had 30. Those who have already listed a word count, and you can ask for more later.",
+        help_text=f"From {DEFAULT_LISTERS}, Normsmith estimates what McRae’s 30 would list. Those who have "
+        "already listed a word count, and you can ask for more later.",
     )
 
     def __init__(self, project: Project, data: Any = None) -> None:
@@ -62,16 +65,33 @@ class ListingDesignForm(DesignForm):
     class Meta(DesignForm.Meta):
         fields = [
             "instructions",
+            "fewest_phrases",
+            "offers_starters",
+            "instructs_by_kind",
             "examples",
             "practice",
             "background_questions",
+            "counts_typing",
             "consent",
             "debriefing",
             "lease_minutes",
         ]
-        labels = {**DesignForm.Meta.labels, "practice": "Practice words"}
+        labels = {
+            **DesignForm.Meta.labels,
+            "fewest_phrases": "Phrases to ask for",
+            "offers_starters": "Offer neutral ways to begin a phrase",
+            "instructs_by_kind": "Give each kind of word its own hint",
+            "practice": "Practice words",
+            "counts_typing": "Count answers that were not typed, and times that people left the tab",
+        }
         help_texts = {
             **DesignForm.Meta.help_texts,
+            "fewest_phrases": "A list with fewer, or of mostly single words, gets one reminder and can then be handed "
+            "in. With 0, no number is asked for and nobody is reminded.",
+            "offers_starters": "Such as “is”, “has” and “used for”. They never name a feature.",
+            "instructs_by_kind": "Verbs, adjectives and abstract nouns need other features than things do.",
+            "counts_typing": "Only the counts are stored, never keystrokes. The default consent text says so while "
+            "this is on. If you use your own, say it there.",
             "examples": "One a line: word | feature; feature; feature. The first two that are not among the words to "
             "list are shown.",
             "practice": "Like the examples. People try the first that is not among the words to list.",

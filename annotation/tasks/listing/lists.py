@@ -1,4 +1,4 @@
-"""Storing what people list."""
+"""Stores what people list."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,12 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation.models import Assignment, FeatureList, RawAnswer
+from annotation.models import Assignment, Design, FeatureList, RawAnswer
 from annotation.tasks.listing.words import TASK, recount_words, report_changed_lists
 from annotation.work.forms import MAX_LINES
-from annotation.work.tasks import Submission
+from annotation.work.tasks import Replies, Submission
 from norms import bulk
+from norms.formats.answers import TypingCounts
 from norms.labels import label_key
 
 _BATCH = 500
@@ -21,8 +22,12 @@ def fingerprint(texts: Iterable[str]) -> str:
     return hashlib.sha256(keys.encode()).hexdigest()[:16] if keys else ""
 
 
+def count_characters(texts: Iterable[str]) -> int:
+    return sum(len(text.strip()) for text in texts)
+
+
 def store_lists(submissions: Sequence[Submission]) -> None:
-    """A list that is sent again adds only its new lines, so a repeat changes nothing and a second tab loses nothing."""
+    """Store the lists. One that is sent again adds only its new lines, so that a second tab loses nothing."""
     listed: set[int] = set()
     for batch in bulk.batches(submissions, _BATCH):
         listed |= _store_batch(batch)
@@ -40,6 +45,8 @@ def _store_batch(submissions: list[Submission]) -> set[int]:
     }
     earlier = FeatureList.objects.filter(**theirs).prefetch_related("answers")
     lists = {(each.rater_id, each.concept_id): each for each in earlier}
+    shown = Design.objects.filter(pk__in={each.design_id for each in submissions})
+    counting = set(shown.filter(counts_typing=True).values_list("pk", flat=True))
     answers, changed = [], set()
     for assignment, replies, design_id in submissions:
         assert assignment.concept_id
@@ -51,7 +58,9 @@ def _store_batch(submissions: list[Submission]) -> set[int]:
         row = row or FeatureList(assignment=assignment, rater_id=assignment.rater_id, concept_id=assignment.concept_id)
         row.state = FeatureList.State.LISTED if new else FeatureList.State.EMPTY
         row.given_at = row.given_at if stored else timezone.now()
-        row.fingerprint = fingerprint([*stored, *(reply.text for reply in new)])
+        texts = [*stored, *(reply.text for reply in new)]
+        row.fingerprint, row.characters = fingerprint(texts), count_characters(texts)
+        _add_counts(row, replies, counts_typing=design_id in counting)
         row.save()
         if not stored and design_id != assignment.design_id:
             Assignment.objects.filter(pk=assignment.pk).update(design=design_id)
@@ -66,3 +75,13 @@ def _store_batch(submissions: list[Submission]) -> set[int]:
     outdated = Q(expires_at__isnull=False) | Q(word_unknown=True)
     Assignment.objects.filter(has_list, outdated, task=TASK, **theirs).update(expires_at=None, word_unknown=False)
     return changed
+
+
+def _add_counts(row: FeatureList, replies: Replies, *, counts_typing: bool) -> None:
+    """Keep the higher of two sendings' counts, and only the time where the design, and so the consent, has no more."""
+    counts = replies.typing if counts_typing else TypingCounts(replies.typing.milliseconds)
+    if counts.milliseconds is None:  # a study that 0.2.0 exported times only its lines
+        counts = TypingCounts.of(sum(reply.milliseconds or 0 for reply in replies.rows.values()) or None, *counts[1:])
+    for name, count in counts._asdict().items():
+        if count is not None:
+            setattr(row, name, max(count, getattr(row, name) or 0))

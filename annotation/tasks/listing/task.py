@@ -6,16 +6,21 @@ from contextlib import contextmanager
 from statistics import median
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db.models import Count, Q, QuerySet
+from django.http import QueryDict
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_noop
 
-from annotation.models import Assignment, Design, FeatureList, OfflineExport, OfflineScreen, Rater, RawAnswer, Study
-from annotation.tasks.listing import choosing, examples, views
-from annotation.tasks.listing.flags import lister_rows
+from annotation.languages.catalogue import base_language
+from annotation.languages.english import as_infinitive
+from annotation.models import Assignment, Design, FeatureList, OfflineExport, OfflineScreen, Rater, Study
+from annotation.tasks.listing import choosing, instructions, views
+from annotation.tasks.listing.choosing import WordQueue
+from annotation.tasks.listing.flags import IS_FAST, lister_rows
 from annotation.tasks.listing.lists import store_lists
 from annotation.tasks.listing.words import lock_words, recount_words, report_changed_lists, unfinished_words
-from annotation.work.forms import MAX_LINES, MAX_TYPED_LENGTH
+from annotation.wording import phrase_of
+from annotation.work.forms import typing_rules
 from annotation.work.tasks import (
     ANY_WORK,
     Demand,
@@ -28,33 +33,11 @@ from annotation.work.tasks import (
     Wish,
 )
 from modelling.planning.cost import ASSUMED_SECONDS_A_LIST
+from norms.labels import WordKind, kinds_named
 from norms.models import Concept, Project
 
 FIRST_LINES = 10
 FEWEST_TIMED_LISTS, LATEST_TIMED_LISTS = 10, 200
-# The examples are model-written. Those that are among the words to be listed are passed over.
-LISTING_DEFAULTS = {
-    "instructions": gettext_noop(
-        "You will see one word at a time. List as many features as you can of the thing that the word stands for, one "
-        "on each line: what it looks, sounds, smells, feels or tastes like; its parts; what it does or is used for; "
-        "where it is found; what kind of thing it is. Take a minute or two for each word, and do not look anything up."
-    ),
-    "consent": gettext_noop(
-        "In this study you describe everyday words. We keep your answers, how long they took, your replies to any "
-        "background questions, and the ID that your recruitment site gave you. Answers may be published under a "
-        "pseudonym; your ID is not. Taking part is voluntary, and you can stop and withdraw your data."
-    ),
-    "examples": gettext_noop(
-        "lighthouse | is a building; is tall; has a bright light; is found on the coast; is used to warn ships\n"
-        "jackdaw | is a bird; is black; has wings; flies; lives in flocks; makes a harsh call\n"
-        "quince | is a fruit; is yellow; is hard; smells sweet; grows on trees; is made into jelly\n"
-        "sextant | is an instrument; is made of brass; has a mirror; is used by sailors; measures angles"
-    ),
-    "practice": gettext_noop(
-        "greenhouse | is a building; is made of glass; is warm; is found in gardens; is used for growing plants\n"
-        "waterfall | is made of water; is loud; is high; is found on rivers; makes spray"
-    ),
-}
 
 
 class Listing(Task):
@@ -62,8 +45,8 @@ class Listing(Task):
     noun = "list"
     template = "listing/list.html"
     design_page, work_page, add_work = "listing-design", "listing", "Choose words to list"
-    has_coverage = True
-    default_design = LISTING_DEFAULTS
+    can_be_directed = True
+    default_design = instructions.LISTING_DEFAULTS
     picture_instructions = gettext_noop(
         "You will see one picture at a time. List as many features as you can of the kind of thing that it shows, one "
         "on each line: what it looks, sounds, smells, feels or tastes like; its parts; what it does or is used for; "
@@ -75,34 +58,43 @@ class Listing(Task):
 
     def page_context(self, rater: Rater, design: Design) -> dict[str, Any]:
         return {
-            "examples": examples.examples_for(rater, design),
-            "lines": {"first": FIRST_LINES, "most": MAX_LINES, "length": MAX_TYPED_LENGTH},
+            "examples": instructions.examples_for(rater, design),
+            "rules": typing_rules(design, FIRST_LINES),
             "is_first_time": self.name not in rater.practised and not rater.lists.exists(),
         }
 
     def has_practice(self, design: Design) -> bool:
-        """Its page gives the instructions too."""
+        """Say yes even with no practice word, since that page gives the instructions too."""
         return True
+
+    def heading(self, design: Design, concept: Concept) -> str:
+        """Return the word, and an English verb as "to fly", which nobody takes for an insect."""
+        title = super().heading(design, concept)
+        is_verb = instructions.kind_shown(design, concept.kind) == WordKind.VERB
+        if not is_verb or phrase_of(concept) or base_language(design.language) != "en":
+            return title
+        return as_infinitive(concept.word if kinds_named(concept.sense) else title)
+
+    def guidance(self, design: Design, kind: str) -> dict[str, Any]:
+        return instructions.guidance_for(design, kind)
 
     def open_words(self, design: Design) -> QuerySet[Concept]:
         return Concept.objects.filter(pk__in=unfinished_words(design.project_id).values("concept"))
 
     def has_work(self, design: Design, study: Study | None, rater: Rater | None, wish: Wish = ANY_WORK) -> bool:
-        words = choosing.waiting_words(design, study)
+        words = WordQueue(design, study).waiting()
         return (choosing.words_for(rater, words, wish.have) if rater else words).exists()
 
     def demand(self, study: Study) -> Demand:
-        words = unfinished_words(study.project, study.stop_at_coverage)
-        needs = list(words.values_list(F("wanted") - F("listers"), flat=True))
-        return Demand([(need, need) for need in needs], sum(needs), *_seconds_a_list(study.project))
+        needs = [need.lists for need in WordQueue(study.design, study).needs()]
+        return Demand([(need, need) for need in needs], sum(needs), *seconds_a_list(study.project))
 
     def claim(self, assignment: Assignment, wish: Wish, taken: int) -> bool:
         assert assignment.design
-        waiting = choosing.waiting_words(assignment.design, assignment.study)
-        free = choosing.words_for(assignment.rater, waiting, wish.have).filter(choosing.FREE)
-        if (concept := choosing.choose_word(assignment.rater, free)) is None:
+        queue = WordQueue(assignment.design, assignment.study)
+        if (concept := queue.choose(assignment.rater, wish.have)) is None:
             return False
-        if not free.select_for_update(of=["self"], no_key=True).filter(concept=concept).values_list("pk"):
+        if not queue.free().select_for_update(of=["self"], no_key=True).filter(concept=concept).values_list("pk"):
             raise LostRaceError
         assignment.concept = concept
         self.show(assignment)
@@ -118,6 +110,12 @@ class Listing(Task):
     def release(self, assignments: QuerySet[Assignment]) -> None:
         recount_words(set(assignments.values_list("concept", flat=True)))
 
+    def read_answer(self, rater: Rater, sent: QueryDict) -> tuple[Assignment, Replies]:
+        assignment, replies = super().read_answer(rater, sent)
+        if replies.typing.untyped_answers is None:  # a page that counts typing always sends this, and a program may not
+            replies.typing = replies.typing._replace(untyped_answers=len(replies.rows))
+        return assignment, replies
+
     def store(self, submissions: Sequence[Submission]) -> None:
         store_lists(submissions)
 
@@ -128,7 +126,7 @@ class Listing(Task):
         counts = lists.values_list("rater").annotate(Count("pk", distinct=True), Count("answers"))
         found = {pk: Progress(words, answers) for pk, words, answers in counts}
         for row in lister_rows(project, pk__in=raters):
-            flags = [f"{flag} lists" for flag in row["flags"]]
+            flags = [f"{flag.label} lists" for flag, count in row["flags"].items() if count >= flag.fewest]
             found[row["rater"].pk] = found.get(row["rater"].pk, Progress())._replace(flags=flags)
         return found
 
@@ -141,12 +139,12 @@ class Listing(Task):
         report_changed_lists(rater.project_id, listed)
 
     def free_words(self, design: Design, study: Study) -> list[WaitingWord]:
-        free = choosing.waiting_words(design, study).filter(choosing.FREE).order_by("listers", "pk")
-        return [WaitingWord(*row) for row in free.values_list("concept", F("wanted") - F("listers") - F("held"))]
+        needs = WordQueue(design, study).needs()
+        return [WaitingWord(need.concept, need.lists - need.held) for need in needs if need.lists > need.held]
 
     def introduction(self, design: Design) -> dict[str, Any]:
-        shown = examples.usable_examples(design, design.examples)[: examples.EXAMPLES_SHOWN]
-        practice = examples.usable_examples(design, design.practice)[:1]
+        shown = instructions.usable_examples(design, design.examples)[: instructions.EXAMPLES_SHOWN]
+        practice = instructions.usable_examples(design, design.practice)[:1]
         return {"examples": [each._asdict() for each in shown], "practice": [each._asdict() for each in practice]}
 
     def lock(self, concept_ids: Collection[int]) -> None:
@@ -158,18 +156,24 @@ class Listing(Task):
     def end_holds(self, export: OfflineExport, people: Counter[int]) -> None:
         recount_words(list(export.screens.filter(number__in=people).values_list("concept", flat=True)))
 
+    def still_held(self, export: OfflineExport) -> tuple[int, str]:
+        waiting = WordQueue(export.design, export.study).waiting().values("concept")
+        return export.screens.filter(held__gt=0, concept__in=waiting).count(), "word"
+
     def take_exported(
         self, export: OfflineExport, rater: Rater, screens: dict[OfflineScreen, Replies], note: Callable[[str], None]
     ) -> list[Submission]:
-        examples.examples_for(rater, export.design)
-        examples.practice_word_for(rater, export.design)
+        instructions.examples_for(rater, export.design)
+        instructions.practice_word_for(rater, export.design)
         if rater.questions.filter(proposal__concept__in=[screen.concept_id for screen in screens]).exists():
             note("Listed a word that they have also verified, which a study link would have prevented")
         return super().take_exported(export, rater, screens, note)
 
 
-def _seconds_a_list(project: Project) -> tuple[float, bool]:
-    timed = RawAnswer.objects.filter(feature_list__rater__project=project, milliseconds__gt=0)
-    lists = timed.values("feature_list").annotate(total=Sum("milliseconds")).order_by("-feature_list")
-    times = list(lists.values_list("total", flat=True)[:LATEST_TIMED_LISTS])
-    return (median(times) / 1000, True) if len(times) >= FEWEST_TIMED_LISTS else (ASSUMED_SECONDS_A_LIST, False)
+def seconds_a_list(project: Project) -> tuple[float, bool]:
+    """Return the median time, and whether it is measured. Pay is worked out from it, so fast lists do not count."""
+    timed = FeatureList.objects.counted().filter(concept__project=project, source=None, milliseconds__gt=0)
+    times = list(timed.exclude(IS_FAST).order_by("-pk").values_list("milliseconds", flat=True)[:LATEST_TIMED_LISTS])
+    if len(times) < FEWEST_TIMED_LISTS:
+        return ASSUMED_SECONDS_A_LIST, False
+    return median(filter(None, times)) / 1000, True

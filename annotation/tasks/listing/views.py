@@ -1,4 +1,4 @@
-"""Listing's own pages: its words, their raw lists, the people who wrote them, its design and its practice."""
+"""Serves listing's own pages: its words, their raw lists, the people who wrote them, its design and its practice."""
 
 from django.contrib import messages
 from django.db.models import Count, Sum
@@ -8,10 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.languages.translation import use_language
-from annotation.models import Assignment, Design, Rater
-from annotation.tasks.listing.examples import examples_for, practice_word_for
-from annotation.tasks.listing.flags import lister_rows, lists_with_answers
+from annotation.models import Assignment, Design, FeatureList, Rater
+from annotation.tasks.listing.choosing import with_precision
+from annotation.tasks.listing.flags import FLAGS, flagged, has_flag, lister_rows, lists_with_answers
 from annotation.tasks.listing.forms import ChooseWordsForm, ListersForm, ListingDesignForm
+from annotation.tasks.listing.instructions import examples_for, practice_word_for
 from annotation.tasks.listing.words import TASK, ask_for_lists, listing_words, unfinished_words
 from annotation.work.access import for_rater, next_step, rater_url, record_practice
 from annotation.work.designs import change_design
@@ -41,6 +42,7 @@ def words(request: Request, project: Project) -> HttpResponse:
         answered=Sum(Least("wanted", "listers"), default=0),
     )
     shown = chosen.filter(concept__key__contains=label_key(query)) if query else chosen
+    shown = with_precision(shown, project.pk)
     context = {
         "form": form,
         "totals": {**totals, "to_come": totals["asked"] - totals["answered"]},
@@ -80,6 +82,30 @@ def listers(request: Request, project: Project) -> HttpResponse:
     return render(request, "listing/listers.html", {"page": page_of(request, lister_rows(project))})
 
 
+@requires(Role.RESEARCHER)
+def flagged_lists(request: Request, project: Project) -> HttpResponse:
+    lists = FeatureList.objects.filter(concept__project=project, concept__withdrawn=False)
+    counted_lists, left_out = lists.counted(), lists.exclude(left_out="")
+    names = [name for name, flag in FLAGS.items() if flag.reason]
+    # Read at once, since working the flags out is what takes time.
+    rows = list(flagged(counted_lists).filter(has_flag(names)).order_by("pk").values_list("pk", *names, named=True))
+    show = request.GET.get("show", "")
+    if show == "left-out":
+        ids = list(left_out.order_by("pk").values_list("pk", flat=True))
+    else:
+        ids = [row.pk for row in rows if show not in names or getattr(row, show)]
+    page = page_of(request, ids)
+    context = {
+        "page": page,
+        "lists": lists_with_answers(lists.filter(pk__in=list(page))),
+        "show": show if show in (*names, "left-out") else "",
+        "flags": [(name, FLAGS[name], sum(getattr(row, name) for row in rows)) for name in names],
+        "flagged_count": len(rows),
+        "left_out_count": left_out.count(),
+    }
+    return render(request, "listing/flagged.html", context)
+
+
 @requires(Role.RESEARCHER, to_change=Role.ADMIN)
 def listing_design(request: Request, project: Project) -> HttpResponse:
     form = ListingDesignForm(request.POST or None, instance=Design.of(project, TASK))
@@ -92,7 +118,7 @@ def listing_design(request: Request, project: Project) -> HttpResponse:
 
 @for_rater
 def practice(request: Request, rater: Rater) -> HttpResponse:
-    """What people type here is shown back to them beside other people's answers, and is not kept."""
+    """Show what people type back to them, beside other people's answers. It is not kept."""
     design = Design.of(rater.project_id, TASK)
     if (step := next_step(request, rater, design)) not in ("list", "list-practice"):
         return redirect(rater_url(rater, step))

@@ -1,4 +1,4 @@
-"""Which words are to be listed, and how far each has come."""
+"""Keeps which words are to be listed, and how far each has come."""
 
 from collections.abc import Collection
 
@@ -8,6 +8,8 @@ from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from annotation.models import Assignment, CodingWord, FeatureList, ListingWord, OfflineScreen
+from annotation.word_kinds import guess_missing_kinds
+from modelling.planning.routes import USUAL_LISTERS
 from norms import bulk
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -15,10 +17,8 @@ from norms.history import record
 from norms.models import Concept, Project
 
 TASK = "list"  # its name in the table of tasks
-DEFAULT_LISTERS = 30  # as in McRae's and CSLB's norms
+DEFAULT_LISTERS = USUAL_LISTERS  # enough for estimates of what 30 would list
 MAX_LISTERS = 1000
-# With fewer, people who happen to agree make a word look covered.
-FEWEST_LISTERS_TO_STOP = 5
 _BATCH = 500
 
 
@@ -26,22 +26,20 @@ def listing_words(project: Project | int) -> QuerySet[ListingWord]:
     return ListingWord.objects.filter(project=project, concept__withdrawn=False)
 
 
-def unfinished_words(project: Project | int, stop_at_coverage: int | None = None) -> QuerySet[ListingWord]:
-    """The words that need more listers, without those whose coverage has reached this percentage."""
-    words = listing_words(project).filter(listers__lt=F("wanted"))
-    if stop_at_coverage:
-        return words.exclude(coverage__gte=stop_at_coverage / 100, listers__gte=FEWEST_LISTERS_TO_STOP)
-    return words
+def unfinished_words(project: Project | int) -> QuerySet[ListingWord]:
+    """Return the words that have fewer lists than were asked for."""
+    return listing_words(project).filter(listers__lt=F("wanted"))
 
 
 @transaction.atomic
 def ask_for_lists(*, project: Project, concepts: QuerySet[Concept], listers: int, by: User | None) -> int:
-    """Have this many people list each concept, those who already have included. Returns the number of words."""
+    """Have this many people list each concept, those who already have included. Return the number of words."""
     ids = list(concepts.filter(project=project, withdrawn=False).order_by("pk").values_list("pk", flat=True))
     if not ids:
         raise UserError("There are no such words to list: add some on the New words page first.")
     if listers and (ended := concepts.filter(drawn_at__isnull=False, calibrating=False).first()):
         raise UserError(f"“{ended}” is in the calibration sample, whose collection has ended: leave it out.")
+    guess_missing_kinds(project)
     add_listing_words(project, ids)
     changed = sum(
         _words_of(batch).exclude(wanted=listers).update(wanted=listers) for batch in bulk.batches(ids, _BATCH)

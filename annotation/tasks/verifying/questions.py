@@ -97,7 +97,7 @@ def _ask(assignment: Assignment, design: Design, pairs: list[unseen.Pair], by_fe
     if design.shuffle:
         # Before the questions get their ids, which would give the ranking away.
         random.shuffle(pairs)
-    subjects = [wording.Subject(pair.word, pair.sense, pair.phrase) for pair in pairs]
+    subjects = [wording.Subject(pair.word, pair.sense, pair.phrase, pair.kind) for pair in pairs]
     pictures = pictures_for(design, {pair.concept for pair in pairs})
     design = wording.for_screen(design, bool(pictures))
     if by_feature:

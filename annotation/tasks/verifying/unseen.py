@@ -39,6 +39,7 @@ class Pair(NamedTuple):
     sense: str
     wording: str
     phrase: str = ""
+    kind: str = ""
 
 
 class Unseen:
@@ -74,7 +75,8 @@ class Unseen:
 
     def lock(self, count: int) -> list[Pair]:
         """PostgreSQL tests a row again after waiting for its lock, so one that has just gone is left out."""
-        sql = f"""SELECT p.id, c.id, f.id, c.word, c.sense, f.wording, COALESCE({_PHRASE[connection.vendor]}, '')
+        sql = f"""SELECT p.id, c.id, f.id, c.word, c.sense, f.wording,
+                         COALESCE({_PHRASE[connection.vendor]}, ''), c.kind
                   FROM annotation_proposal p
                   JOIN norms_concept c ON c.id = p.concept_id JOIN norms_feature f ON f.id = p.feature_id
                   WHERE {self.where} ORDER BY p.id LIMIT %s"""

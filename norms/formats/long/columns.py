@@ -1,7 +1,7 @@
 """The columns of a table with one row for each pair, or for each participant's answer."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from norms.formats import headers
@@ -29,6 +29,7 @@ class Columns:
     wording: int | None = None
     counts_rows: bool = False  # each row is another person's, though no column names them
     are_typed: bool = False  # the features are answers that people typed, so no one was shown them to judge
+    milliseconds: Sequence[float | None] = ()  # for each row, where a survey tool has timed it
 
     @property
     def roles(self) -> dict[str, int]:

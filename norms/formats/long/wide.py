@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from norms.formats import headers, limits, vocabulary
-from norms.formats.cells import is_empty_box
+from norms.formats.cells import is_empty_box, number
 from norms.formats.long import questions
 from norms.formats.long.columns import Columns, person_column
 from norms.formats.options import ReadOptions
@@ -29,16 +29,22 @@ class Response(NamedTuple):
     participant: str
     word: str
     boxes: list[str]
+    milliseconds: float | None = None
 
 
-def responses_in(grid: Grid, person: int | None, asked: list[Question], report: Report) -> Iterator[Response]:
+def responses_in(
+    grid: Grid, person: int | None, asked: list[Question], report: Report, timers: Sequence[int] = ()
+) -> Iterator[Response]:
+    """Yield the answered questions. `timers` are columns of seconds, which count if there is one for each question."""
     report.outline.feature_columns = [index for _, boxes in asked for index in boxes]
     for line, row in zip(grid.lines, grid.rows, strict=True):
-        for word, boxes in asked:
+        for place, (word, boxes) in enumerate(asked):
             cells = [row[index] for index in boxes]
             if not all(map(is_empty_box, cells)):
                 name = "" if person is None else row[person]
-                yield Response(line, name, word if isinstance(word, str) else row[word], cells)
+                seconds = number(row[timers[place]]) if len(timers) == len(asked) else None
+                milliseconds = seconds * 1000 if seconds else None
+                yield Response(line, name, word if isinstance(word, str) else row[word], cells, milliseconds)
 
 
 def as_long_table(responses: Iterable[Response], report: Report) -> tuple[Grid, Columns]:
@@ -50,11 +56,12 @@ def as_long_table(responses: Iterable[Response], report: Report) -> tuple[Grid, 
         raise NoTableError("The table holds no typed answers to a word.")
     width = max(len(response.boxes) for response in given)
     limits.check_shape(rows=len(given), columns=width)
-    rows = [[person, word, *boxes, *[""] * (width - len(boxes))] for _, person, word, boxes in given]
+    rows = [[person, word, *boxes, *[""] * (width - len(boxes))] for _, person, word, boxes, _ in given]
     grid = Grid(["participant", "concept", *["answer"] * width], [each.line for each in given], rows)
     has_people = "participant" in report.outline.roles
     boxes = list(range(2, 2 + width))
-    return grid, Columns(1, boxes, participant=0 if has_people else None, counts_rows=not has_people)
+    person, times = 0 if has_people else None, [response.milliseconds for response in given]
+    return grid, Columns(1, boxes, participant=person, counts_rows=not has_people, milliseconds=times)
 
 
 def find_word_columns(grid: Grid, options: ReadOptions, report: Report) -> tuple[Grid, Columns] | None:

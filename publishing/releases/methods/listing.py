@@ -9,8 +9,10 @@ from annotation.audits.results import OUTGROWN, coder_agreements, reported_accur
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.readiness import summarise
 from annotation.coding.samples.rules import Findings, findings_of
-from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
+from annotation.models import Assignment, FeatureList, PublishedCode, Sample, SampleWord
 from annotation.models.coding import Rule
+from annotation.tasks.listing.flags import FLAGS, flagged, has_flag
+from modelling.estimation.directing import FIRST_LISTS
 from norms.formats.report import counted
 from norms.models import Project
 from norms.sets.listers import STANDARD_LISTERS, Listers
@@ -51,15 +53,58 @@ def collection(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]
         written = ", which a language model wrote" if source.model_written else ""
         yield f"{which} imported from {source.name}{citation}{written}."
     if sum(imported.values()) < summary.lists:
-        yield "Those who listed here were shown no suggestions, and nobody listed a word twice."
+        yield "Those who listed here were shown no suggested features, and nobody listed a word twice."
+        yield from _instructions(lists)
     excluded = facts.project.raters.filter(
         excluded=True, pk__in=FeatureList.objects.filter(concept__in=words.values("concept")).values("rater")
     )
     if reasons := Counter(excluded.order_by("pk").values_list("exclusion_reason", flat=True)):
         why = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.items())
         yield f"We left out the lists of another {counted(reasons.total(), 'participant')} ({why})."
+    yield from _left_out(FeatureList.objects.filter(concept__in=words.values("concept")), lists)
     if summary.mean_coverage is not None:
         yield f"The words’ mean estimated sample coverage was {summary.mean_coverage:.0%}{bibliography.cite(COVERAGE)}."
+
+
+def _instructions(lists: QuerySet[FeatureList]) -> Iterator[str]:
+    """Say what people were asked for, and how the words were dealt, by the designs and links of these lists."""
+    assignments = Assignment.objects.filter(feature_list__in=lists)
+    total = assignments.count()
+
+    def for_some(count: int) -> str:
+        return "" if count == total else f" (for {counted(count, 'list')})"
+
+    asked = assignments.filter(design__fewest_phrases__gt=0).values_list("design__fewest_phrases")
+    for fewest, count in sorted(asked.annotate(Count("pk"))):
+        yield (
+            f"They were asked for at least {counted(fewest, 'short phrase')}, and reminded once if they gave fewer or "
+            f"mostly single words{for_some(count)}."
+        )
+    if count := assignments.filter(design__offers_starters=True).count():
+        yield f"They were offered neutral ways to begin a phrase, which named no content{for_some(count)}."
+    if count := assignments.filter(design__instructs_by_kind=True).exclude(concept__kind="").count():
+        yield f"A hint said what to think of for the word’s kind, such as a noun or a verb{for_some(count)}."
+    directed = assignments.filter(study__target_precision__isnull=False).values_list("study__target_precision")
+    for target, count in sorted(directed.annotate(Count("pk"))):
+        yield (
+            f"After a word’s first {FIRST_LISTS} lists or more, further ones went to the words whose listers agreed "
+            f"least, towards an expected cosine of {target:g} with the counts of {STANDARD_LISTERS} "
+            f"listers{for_some(count)}."
+        )
+
+
+def _left_out(given: QuerySet[FeatureList], kept: QuerySet[FeatureList]) -> Iterator[str]:
+    single = given.exclude(left_out="").exclude(rater__excluded=True)
+    if reasons := Counter(dict(single.values_list("left_out").annotate(Count("pk")).order_by("left_out"))):
+        why = "; ".join(f"{FeatureList.Reason(reason).label}: {count}" for reason, count in reasons.items())
+        yield f"We left out {counted(reasons.total(), 'single list')} ({why})."
+    counters = {f"{name}_lists": Count("pk", filter=has_flag([name])) for name in FLAGS}
+    found = flagged(kept).aggregate(total=Count("pk", filter=has_flag()), **counters)
+    if found["total"]:
+        which = "; ".join(
+            f"{flag.label}: {count:,}" for name, flag in FLAGS.items() if (count := found[f"{name}_lists"])
+        )
+        yield f"Of the lists that we kept, {were(found['total'])} flagged by an automatic check ({which})."
 
 
 def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:

@@ -104,6 +104,11 @@ def questions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
         words = counted(len({label for round in stopping for label in round.report["given_up"]}), "word")
         limit = span([round.give_up_after for round in stopping])
         yield f"Asking stopped for {words} after {limit} rejections in a row."
+    asked_about = facts.project.proposals.values("concept")
+    if passed := {label for round in numbered for label in round.report.get("other_kinds", ())}:
+        labels = facts.project.concepts.active().exclude(pk__in=asked_about).values_list("label", flat=True)
+        if count := len(passed.intersection(labels)):
+            yield f"No features were proposed for {counted(count, 'word')} of a kind that the norms lacked."
     if by_feature := sum(1 for round in facts.rounds if round.feature_id):
         yield f"In {counted(by_feature, 'round')}, one feature was asked about for its likeliest words."
     asked = facts.questions_per_word

@@ -199,7 +199,8 @@ def _continue(round: Round) -> None:
     has_news = asked.filter(state__in=VERDICTS, decided_at__gt=round.created_at).exists()
     if not has_news and asked.filter(state=State.OPEN).exists():
         return
-    is_needed = has_news and bool(features_lacking(round).keys() - set(round.report["given_up"]))
+    left_alone = {*round.report["given_up"], *round.report.get("other_kinds", ())}
+    is_needed = has_news and bool(features_lacking(round).keys() - left_alone)
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         going_on = Round.objects.filter(pk=round.pk, goes_on=True)

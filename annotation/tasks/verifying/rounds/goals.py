@@ -1,12 +1,13 @@
-"""Which words need no more questions: those with enough true features, and those whose proposals keep failing."""
+"""Which words need no more questions: those with enough true features, and those for which proposals fail."""
 
 from collections import Counter
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from annotation.models import Reason, Round
 from annotation.rule import VERDICTS, State
-from norms.models import Entry, Project
+from annotation.word_kinds import words_of_other_kinds
+from norms.models import Concept, Entry, Project
 from norms.sets.calibration import collected_pairs
 
 #: About half of a word's proposals are accepted, so it is asked twice for each feature that it lacks.
@@ -34,6 +35,13 @@ def failing_words(round: Round) -> set[str]:
     for label, state in decided.order_by("decided_at", "pk").values_list("concept__label", "state").iterator(10_000):
         in_a_row[label] = in_a_row[label] + 1 if state == State.REJECTED else 0
     return {label for label, count in in_a_row.items() if count >= round.give_up_after}
+
+
+def words_to_list_first(round: Round) -> QuerySet[Concept]:
+    """Return the round's words of a kind that the norms lack. Words that a person chose are asked all the same."""
+    if round.scope == Round.Scope.CHOSEN:
+        return Concept.objects.none()
+    return words_of_other_kinds(round.project).filter(pk__in=round.concepts())
 
 
 def given_up_on(project: Project) -> set[str]:

@@ -10,7 +10,13 @@ from django.db.models import QuerySet
 from annotation.models import Proposal, Reason, Round
 from annotation.rule import State
 from annotation.tasks.verifying.rounds.confidence import calibration_for, new_feature_calibration
-from annotation.tasks.verifying.rounds.goals import QUESTIONS_A_FEATURE, failing_words, features_lacking
+from annotation.tasks.verifying.rounds.goals import (
+    QUESTIONS_A_FEATURE,
+    failing_words,
+    features_lacking,
+    words_to_list_first,
+)
+from annotation.word_kinds import guess_missing_kinds
 from modelling.models.runs import SAMPLE_DEPTH, SAMPLE_WORDS, confidence_sample_from
 from modelling.predictors.selection import ChosenPair, choose_questions, choose_words
 from modelling.project_spaces.opening import worker_space
@@ -48,6 +54,8 @@ class QuestionSelector:
         self.lacking = features_lacking(round) if round.until_true else None
         failing = set() if round.feature_id else failing_words(round)
         self.given_up = failing if self.lacking is None else failing & self.lacking.keys()
+        guess_missing_kinds(round.project)
+        self.other_kinds = set(words_to_list_first(round).values_list("label", flat=True))
         labels = list(round.concepts().order_by("pk").values_list("label", flat=True))
         rows = [self.norms.row_of[label] for label in labels if label in self.norms.row_of]
         # Words that have had the fewest questions go first.
@@ -57,6 +65,7 @@ class QuestionSelector:
             "score_name": self.predictor.score_name,
             "confidence_name": f"chance of being {self.calibration.meaning}" if self.calibration else "",
             "given_up": sorted(self.given_up),
+            "other_kinds": sorted(self.other_kinds),
             "suggestion_sources": keys_in_use(round.project),
         }
 
@@ -74,6 +83,7 @@ class QuestionSelector:
         if all(known.label != feature.label for known in self.predictor.features):
             raise UserError(f"The model has not learnt “{feature}” yet: accept it for a word, and train again.")
         rows = [row for row in self.rows if feature.label not in self.asked[row]]
+        rows = [row for row in rows if self.norms.concepts[row].label not in self.other_kinds]
         model = (self.predictor, self.norms, self.vectors)
         questions = choose_words(*model, rows, feature.label, self.round.per_word, self.calibration, self.suggestions)
         return [self._choice(question, Reason.LIKELY) for question in questions]
@@ -87,7 +97,7 @@ class QuestionSelector:
 
     def _room_for(self, row: int) -> int:
         label, room = self.norms.concepts[row].label, self.round.per_word - self.still_open[row]
-        if label in self.given_up:
+        if label in self.given_up or label in self.other_kinds:
             return 0
         if self.lacking is None:
             return room

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from annotation.models import RANKED_REASONS, Design, Round, Vote
 from annotation.rule import FAST_MILLISECONDS, State
-from annotation.tasks.verifying.rounds.goals import QUESTIONS_A_FEATURE, features_lacking
+from annotation.tasks.verifying.rounds.goals import QUESTIONS_A_FEATURE, features_lacking, words_to_list_first
 from modelling.models import Run, Setup
 from modelling.planning.cost import ASSUMED_SECONDS_AN_ANSWER
 from modelling.project_spaces.coverage import without_vector
@@ -39,6 +39,7 @@ class Workload(NamedTuple):
     no_vector: int
     #: The most that the round would replace: those that somebody has seen stay.
     open_questions: int
+    other_kinds: int
 
 
 def pace_of(project: Project) -> Pace:
@@ -58,7 +59,8 @@ def workload_of(planned: Round, run: Run | None) -> Workload:
     comparable = run if run and run.space == space else None
     in_scope = planned.concepts().count()
     no_vector = _without_vector(planned, in_scope, space, comparable)
-    words, each = in_scope - no_vector, float(planned.per_word)
+    other_kinds = words_to_list_first(planned).count()
+    words, each = max(in_scope - no_vector - other_kinds, 0), float(planned.per_word)
     sample = comparable.confidence_sample if comparable else []
     if sample:
         least = round(100 * planned.min_confidence)
@@ -70,7 +72,7 @@ def workload_of(planned: Round, run: Run | None) -> Workload:
         words = min(words, len(lacking)) or words
     pace = pace_of(planned.project)
     time = pace.time_for(questions)
-    return Workload(words, round(questions), bool(sample), time, pace, no_vector, _open_questions(planned))
+    return Workload(words, round(questions), bool(sample), time, pace, no_vector, _open_questions(planned), other_kinds)
 
 
 def _without_vector(planned: Round, in_scope: int, space_name: str, run: Run | None) -> int:
