@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from modelling.estimation import CodedLists, EstimatedPair, Estimates, estimate_frequencies
-from modelling.estimation.accuracy import Accuracy, held_out_accuracy
-from modelling.estimation.bridging import Bridge, bridge
+from modelling.estimation.accuracy import held_out_accuracy
+from modelling.estimation.bridging import bridge
 from modelling.estimation.estimates import LEVEL, checked_threshold
 from modelling.spaces import DEFAULT_SPACE, open_space
 from norms.errors import UserError
@@ -16,6 +16,7 @@ from norms.formats import ReadError, ReadOptions
 from norms.formats.coded_lists import parse_coded_lists, read_coded_lists
 from norms.formats.report import counted
 from norms.matrix import NormMatrix
+from norms.measures.fitness.estimation import Bridge
 from norms.measures.threshold import MCRAE_LISTERS
 from norms.progress import Progress, silent
 from normsmith._frames import Norms, as_csv, table_of, warn
