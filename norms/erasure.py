@@ -32,9 +32,10 @@ def erase_records(person: Model) -> None:
     for model, rule in rules:
         if isinstance(rule, Blanked):
             _rows(model, rule.theirs, person).update(**rule.values)
-    for model, rule in rules:
-        if isinstance(rule, Deleted):
-            _rows(model, rule.theirs, person).delete()
+    # For the same reason, the rows that are furthest from the person go first.
+    deleted = [(model, rule.theirs) for model, rule in rules if isinstance(rule, Deleted)]
+    for model, theirs in sorted(deleted, key=lambda each: -each[1].count("__") if isinstance(each[1], str) else 0):
+        _rows(model, theirs, person).delete()
 
 
 def _rows(model: type[Model], theirs: Theirs, person: Model) -> QuerySet:

@@ -14,6 +14,7 @@ JOBS = [
     "annotation.studies",
     "annotation.audits",
     "annotation.coding",
+    "annotation.language_model",
     "annotation.words",
     "annotation.pictures",
     "annotation.presentation",

@@ -48,11 +48,13 @@ DERIVED_ROWS: dict[type[models.Model], Q] = {
     SetConcept: FROM_A_FILE,
     annotation.Code: Q(confirmed_at=None),
     annotation.CodeGroup: Q(),
+    annotation.CodingPrompt: Q(),
     annotation.CodingWord: Q(),
     annotation.DuplicatePair: Q(),
     annotation.Expectation: Q(),
     annotation.ListingWord: Q(wanted=0),
     annotation.Picture: Q(current=False),
+    annotation.QuotedAnswer: Q(),
     annotation.RawAnswer: Q(),
     annotation.SpellingFlag: Q(),
     # A model's lists come back from its stored replies. Other suggestions hold an import until they are removed.
@@ -207,6 +209,7 @@ def _hand_over_study(source: Source) -> None:
 
 def _delete_lists(source: Source) -> None:
     concept_ids = set(source.lists.values_list("concept", flat=True))
+    annotation.CodingPrompt.objects.filter(quoted__answer__feature_list__source=source).delete()
     source.lists.all().delete()
     report_changed_lists(source.project_id, concept_ids)
     recount_groups(concept_ids)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -12,6 +13,7 @@ from django.utils import timezone
 from annotation.coding.codebook import codebook, delete_unused_features
 from annotation.coding.expectations import fit_expectations, stored_expectations
 from annotation.coding.groups import waiting_write_ins
+from annotation.coding.revising import revised
 from annotation.coding.storing import Line, WordProposal, settled_parts, store_proposal
 from annotation.coding.words import AWAITS_CODING, AWAITS_WORKER, catch_up, coding_words
 from annotation.models import (
@@ -27,10 +29,12 @@ from annotation.models import (
     RawAnswer,
     Sample,
 )
-from modelling.coder import AnswerList, ConfirmedCode
+from modelling.coder import AnswerList, ConfirmedCode, get_language
+from modelling.coder.revision import Inventory
 from norms import bulk, jobs
-from norms.models import Concept, Entry, Feature, JobState, Project
+from norms.models import Concept, Entry, Feature, FeatureOrigin, JobState, Project
 from norms.models.jobs import ACTIVE_STATES
+from norms.progress import Progress
 from norms.projects.actions import lock_project
 from norms.version import VERSION
 
@@ -70,55 +74,71 @@ def propose_codes(attempt: jobs.Attempt[CodingJob]) -> None:
     attempt.progress("Reading the answers", 0, 0)
     catch_up(project, however_many=True)
     if concepts := _words_to_code(project, attempt.job.every_word):
-        report = _code_words(attempt, concepts)
+        if attempt.job.every_word:
+            Expectation.objects.filter(concept__in=concepts).delete()
+        report = code_words(project, concepts, attempt.progress)
     else:
         report = earlier.filter(state=JobState.DONE).values_list("report", flat=True).first() or {}
     with attempt.finishing(report=report):
         earlier.delete()
 
 
-def _code_words(attempt: jobs.Attempt[CodingJob], concepts: list[Concept]) -> dict:
-    """Store each word by itself, so that nobody waits for the database while thousands are."""
+class Proposed(NamedTuple):
+    words: dict[str, WordProposal]  # by concept label
+    inventory: Inventory
+    failed: dict[str, str]
+    report: dict
+
+
+def run_coder(project: Project, concepts: list[Concept], progress: Progress, *, blind: bool = False) -> Proposed:
+    """Return what the built-in coder proposes. If `blind`, it is told nothing that people decided on these words."""
     from modelling.coder.coding import code_answers
 
-    project, ids = attempt.job.project, [concept.pk for concept in concepts]
-    if attempt.job.every_word:
-        Expectation.objects.filter(concept__in=ids).delete()
-    fit_expectations(project, ids, attempt.progress)
-    lists, lines = read_lists(concepts)
-    features = _inventory(project, ids)
+    ids = [concept.pk for concept in concepts]
+    fit_expectations(project, ids, progress)
+    lists, lines = read_lists(concepts, blind=blind)
+    features = _inventory(project, ids, blind=blind)
+    decided, hidden = ([], ids) if blind else (ids, [])
     coding = code_answers(
         lists,
         [feature.info for feature in features],
         language=CodingSettings.of(project).language,
-        confirmed=[code for batch in bulk.batches(ids, _BATCH) for code in _confirmed(Q(concept__in=batch))],
-        examples=_precedents(project),
+        confirmed=[code for batch in bulk.batches(decided, _BATCH) for code in _confirmed(Q(concept__in=batch))],
+        examples=_precedents(project, hidden),
         word_features=_word_features(project, ids),
         expectations=stored_expectations(project, concepts),
-        progress=attempt.progress,
+        progress=progress,
     )
     coder, _ = project.coders.get_or_create(kind=Coder.Kind.BUILT_IN, name=coding.encoder, version=VERSION)
     known = {feature.label: feature.pk for feature in features}
     proposals = {each.label: WordProposal(coder, known, coding.groups.get(each.label, [])) for each in concepts}
     for each, own, parts in zip(lists, lines, coding.parts, strict=True):
         proposals[each.concept.label].parts.update(zip(own, parts, strict=True))
-    let_go: set[int] = set()
-    for done, concept in enumerate(concepts):
-        attempt.progress("Storing the codes", done, len(concepts))
-        if failure := coding.failed.get(concept.label):
-            CodingWord.objects.filter(concept=concept).update(failure=failure)
-        else:
-            let_go |= store_proposal(concept, proposals[concept.label])
-        if done % 10 == 9:
-            bulk.let_others_write()
-    delete_unused_features(project, let_go)
-    return {
+    report = {
         "words": len(concepts) - len(coding.failed),
         "language": coding.language,
         "cut": coding.cut,
         "encoder": coding.encoder,
         "overlong": sorted({lists[place].concept.label for place in coding.overlong}),
     }
+    inventory = Inventory([feature.info for feature in features], get_language(coding.language))
+    return Proposed(proposals, inventory, coding.failed, report)
+
+
+def code_words(project: Project, concepts: list[Concept], progress: Progress) -> dict:
+    """Store each word by itself, so that nobody waits for the database while thousands are."""
+    proposed = run_coder(project, concepts, progress)
+    let_go: set[int] = set()
+    for done, concept in enumerate(concepts):
+        progress("Storing the codes", done, len(concepts))
+        if failure := proposed.failed.get(concept.label):
+            CodingWord.objects.filter(concept=concept).update(failure=failure)
+        else:
+            let_go |= store_proposal(concept, revised(concept, proposed.words[concept.label], proposed.inventory))
+        if done % 10 == 9:
+            bulk.let_others_write()
+    delete_unused_features(project, let_go)
+    return proposed.report
 
 
 def _words_to_code(project: Project, every_word: bool) -> list[Concept]:
@@ -130,16 +150,16 @@ def _words_to_code(project: Project, every_word: bool) -> list[Concept]:
     return list(project.concepts.active().filter(wanted).defer("extra").order_by("key"))
 
 
-def read_lists(concepts: Sequence[Concept]) -> tuple[list[AnswerList], list[list[Line]]]:
+def read_lists(concepts: Sequence[Concept], *, blind: bool = False) -> tuple[list[AnswerList], list[list[Line]]]:
     """Return each person's answers to each word, and beside them what each answer is.
 
-    An answer whose parts are settled comes as those parts. Write-ins make lists of their own.
+    An answer whose parts are settled comes as those parts, unless `blind`. Write-ins make lists of their own.
     """
     lists: list[AnswerList] = []
     lines: list[list[Line]] = []
     for concept in concepts:
         answers = RawAnswer.objects.filter(feature_list__in=concept.lists.counted())
-        settled = settled_parts(concept)
+        settled = {} if blind else settled_parts(concept)
         by_lister: dict[tuple[str, int], list[Line]] = defaultdict(list)
         for pk, list_id, text in answers.order_by("feature_list", "position").values_list("pk", "feature_list", "text"):
             parts = [Line(pk, None, part, is_part=True) for part in settled.get(pk, ())]
@@ -151,7 +171,7 @@ def read_lists(concepts: Sequence[Concept]) -> tuple[list[AnswerList], list[list
     return lists, lines
 
 
-def _inventory(project: Project, recoded: list[int]) -> list[Feature]:
+def _inventory(project: Project, recoded: list[int], *, blind: bool) -> list[Feature]:
     """Return the features of the norms, the new ones that people have vouched for here, and other words' commonest.
 
     New features that only these words' unconfirmed codes have are left out: they would repeat the last proposal.
@@ -163,10 +183,12 @@ def _inventory(project: Project, recoded: list[int]) -> list[Feature]:
     uses = others.exclude(feature__in=project.features.in_norms()).values("feature").annotate(words=Count("pk"))
     commonest = list(uses.order_by("-words", "feature").values_list("feature", flat=True)[:MOST_NEW_FEATURES])
     wanted = Q(pk__in=project.features.in_norms()) | Q(pk__in=vouched.values("feature")) | Q(pk__in=commonest)
+    if blind:
+        wanted &= ~Q(origin=FeatureOrigin.LISTED_HERE) | Q(pk__in=others.values("feature"))
     return list(codebook(project).filter(wanted).order_by("key"))
 
 
-def _precedents(project: Project) -> list[ConfirmedCode]:
+def _precedents(project: Project, hidden: list[int]) -> list[ConfirmedCode]:
     examples = CodingExample.objects.filter(source__project=project).order_by("pk")
     kept = dict(project.features.merged().values_list("label", "merged_into__label"))
     imported = [
@@ -175,7 +197,7 @@ def _precedents(project: Project) -> list[ConfirmedCode]:
     ]
     steps = CodingStep.objects.filter(concept__project=project).order_by("-pk").values_list("concept", flat=True)
     recent = list(dict.fromkeys(steps[:MOST_PRECEDENTS]))
-    return imported + _confirmed(Q(concept__in=recent))[-MOST_PRECEDENTS:]
+    return imported + _confirmed(Q(concept__in=recent) & ~Q(concept__in=hidden))[-MOST_PRECEDENTS:]
 
 
 def _confirmed(which: Q) -> list[ConfirmedCode]:

@@ -33,6 +33,7 @@ class WordProposal:
     known: Mapping[str, int]  # the id of each label in the codebook, as it was when the coder began
     groups: Sequence[Group]
     parts: dict[Line, tuple[Part, ...]] = field(default_factory=dict)
+    coders: Mapping[Part, Coder] = field(default_factory=dict)  # of the parts that another than `coder` made
 
 
 def settled_parts(concept: Concept) -> dict[int, list[str]]:
@@ -67,13 +68,19 @@ def store_proposal(concept: Concept, proposal: WordProposal) -> set[int]:
         return list(dict.fromkeys(proposed))
 
     outdated, new, changed = _differences(concept, proposal, features_of)
+    coders = {
+        (part.text, ids[part.group.feature.label] if part.group else None): coder
+        for part, coder in proposal.coders.items()
+    }
+    for code in (*new, *changed.values()):
+        code.coder = coders.get((code.text, code.feature_id), proposal.coder)
     let_go.update(
         pk for pk in Code.objects.filter(pk__in=[*outdated, *changed]).values_list("feature", flat=True) if pk
     )
     Code.objects.filter(pk__in=outdated).delete()
     Code.objects.bulk_create(new, batch_size=1000)
-    for pk, feature_id in changed.items():
-        Code.objects.filter(pk=pk).update(feature=feature_id, chosen_by_model=True, coder=proposal.coder)
+    for pk, code in changed.items():
+        Code.objects.filter(pk=pk).update(feature=code.feature_id, chosen_by_model=True, coder=code.coder)
     # The largest of the groups that have become one speaks for it.
     hints = {ids[group.feature.label]: _hint(group, ids) for group in reversed(proposal.groups)}
     edited = {"edited_at": timezone.now()} if outdated or new or changed else {}
@@ -84,8 +91,8 @@ def store_proposal(concept: Concept, proposal: WordProposal) -> set[int]:
 
 def _differences(
     concept: Concept, proposal: WordProposal, features_of: Callable[[Sequence[Part]], list[tuple[str, int | None]]]
-) -> tuple[list[int], list[Code], dict[int, int | None]]:
-    """Return the ids of the codes to delete, the codes to add, and by id the new features of those that stay."""
+) -> tuple[list[int], list[Code], dict[int, Code]]:
+    """Return the ids of the codes to delete, the codes to add, and by id what becomes of those that stay."""
     stored = defaultdict(list)
     for code in concept.codes.with_kept_feature().order_by("pk"):
         stored[code.answer_id, code.write_in_id].append(code)
@@ -103,13 +110,13 @@ def _differences(
             main = next((part for part in parts if part.group), Part(line.text, None, False))
             _, feature_id = features_of([main._replace(text=line.text)])[0]
             if len(own) == 1 and not own[0].confirmed_at and not _is_same(own, [(line.text, feature_id)]):
-                changed[own[0].pk] = feature_id
+                changed[own[0].pk] = Code(text=line.text, feature_id=feature_id)
         elif line.answer_id not in settled and not any(code.confirmed_at for code in codes):
             proposed = features_of(parts or [Part(uncoded_text(line.text), None, False)])
             if not _is_same(codes, proposed):
                 outdated += [code.pk for code in codes]
                 of = {"concept": concept, "answer_id": line.answer_id, "write_in_id": line.write_in_id}
-                new += [Code(text=text, feature_id=pk, coder=proposal.coder, **of) for text, pk in proposed]
+                new += [Code(text=text, feature_id=pk, **of) for text, pk in proposed]
     return outdated, new, changed
 
 

@@ -16,6 +16,7 @@ from annotation.models.coding import (
     ExpectationFit,
 )
 from annotation.models.designs import Design, Stimulus
+from annotation.models.language_model import CoderTrial, CodingPrompt, LanguageModelCoding, QuotedAnswer
 from annotation.models.listing import FeatureList, ListingWord, RawAnswer, RepeatedList
 from annotation.models.offline import OfflineExport, OfflineQuestion, OfflineResult, OfflineScreen
 from annotation.models.participations import AttentionCheck, Participation
@@ -40,8 +41,10 @@ __all__ = [
     "CodeChange",
     "CodeGroup",
     "Coder",
+    "CoderTrial",
     "CodingExample",
     "CodingJob",
+    "CodingPrompt",
     "CodingSettings",
     "CodingStep",
     "CodingWord",
@@ -51,6 +54,7 @@ __all__ = [
     "Expectation",
     "ExpectationFit",
     "FeatureList",
+    "LanguageModelCoding",
     "ListingWord",
     "OfflineExport",
     "OfflineQuestion",
@@ -62,6 +66,7 @@ __all__ = [
     "Proposal",
     "PublishedCode",
     "Question",
+    "QuotedAnswer",
     "Rater",
     "RawAnswer",
     "Reason",

@@ -95,6 +95,10 @@ class Batch(ABC, Generic[Item]):
         """Return what pages call the prompt."""
         return str(item)
 
+    def is_wanted(self, item: Item) -> bool:
+        """Say whether an item may still be sent. It is asked again in the transaction that would store the reply."""
+        return True
+
     @property
     def replies(self) -> QuerySet[Reply]:
         return Reply.objects.filter(project=self.project, purpose=self.purpose, asked_model=self.model)
@@ -142,7 +146,7 @@ def run_batch(attempt: jobs.Attempt, batch: Batch[Item], stage: str = STAGE) -> 
             now = language_model_in_use()
             if (now.address, now.model) != (settings.address, batch.model):
                 raise UserError("The site’s language model was changed meanwhile: ask again.")
-            items = wanted[start : start + settings.at_once]
+            items = list(filter(batch.is_wanted, wanted[start : start + settings.at_once]))
             useless = 0 if _ask(attempt, endpoint, batch, items) else useless + len(items)
             if useless >= MOST_USELESS:
                 raise UserError(
@@ -189,6 +193,8 @@ def _send(endpoint: Endpoint, prompt: list[Message]) -> Future[Completion]:
 
 @transaction.atomic
 def _store(batch: Batch[Item], item: Item, prompt: list[Message], completion: Completion) -> bool:
+    if not batch.is_wanted(item):
+        return False
     reply = Reply.objects.create(
         project=batch.project,
         purpose=batch.purpose,

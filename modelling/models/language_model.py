@@ -28,7 +28,7 @@ class LanguageModel(models.Model):
 class Reply(models.Model):
     """What a language model answered, as it came. It outlives what was made of it, so that none is paid for twice.
 
-    A batch whose prompts quote participants must have their replies deleted when a person is erased.
+    A batch whose prompts quote participants must have their replies deleted when a person is erased, as coding does.
     """
 
     class Outcome(models.TextChoices):

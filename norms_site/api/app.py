@@ -15,6 +15,7 @@ from norms_site.api import (
     exports,
     fitness,
     imports,
+    language_model,
     listing,
     projects,
     runs,
@@ -60,7 +61,7 @@ class Api(NinjaAPI):
 
 api = Api(title="Normsmith", version="1", urls_namespace="api", auth=Token(), openapi_url=None, docs_url=None)
 api.add_router("", projects.router)
-for part in (imports, words, variables, spaces, listing, suggestions, runs, verdicts, fitness, exports):
+for part in (imports, words, variables, spaces, listing, language_model, suggestions, runs, verdicts, fitness, exports):
     api.add_router("/projects/{slug}", part.router)
 
 

@@ -32,6 +32,11 @@ RULES = {
     "list_groups": (Role.RESEARCHER, None),
     "propose_coding": (Role.RESEARCHER, None),
     "get_coding": (Role.RESEARCHER, None),
+    "get_language_model_coder": (Role.RESEARCHER, None),
+    **dict.fromkeys(["try_language_model_coder", "use_language_model_coder"], (Role.ADMIN, {"most_requests": 0})),
+    **dict.fromkeys(
+        ["count_unsent_texts", "stop_language_model_coder", "switch_off_language_model_coder"], (Role.ADMIN, None)
+    ),
     "preview_sample": (Role.RESEARCHER, None),
     "list_published_words": (Role.RESEARCHER, None),
     "choose_source": (Role.ADMIN, {"words": [1], "use_sample": True}),

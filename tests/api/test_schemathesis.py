@@ -22,6 +22,7 @@ from norms.models import Role
 from norms_site.models import PredictionRequest
 from publishing.models import Release
 from tests.cast import make_project
+from tests.language_model.trials import passed_trial
 from tests.listers import code_by_text, collect
 from tests.samples.published import publish
 from tests.servers import free_port
@@ -34,7 +35,8 @@ RATINGS = [
 ]
 
 
-def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, project, cast, request):
+def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, project, cast, request, monkeypatch):
+    monkeypatch.setattr("annotation.language_model.actions.FEWEST_TEXTS", 1)
     ids, bodies = fill(api, project, cast)
     # As in Django's own test client: the test's transaction has to outlast each request.
     for signal in (request_started, request_finished):
@@ -97,6 +99,7 @@ def fill(api, project, cast):
     release = api.json("POST", "releases", {"name": "first"}, 202)
     perform_now(Release.objects.get())
     set_language_model(by=None, address=f"http://127.0.0.1:{free_port()}/v1", model="tiny")  # no job is performed
+    passed_trial(project)
     api.json("POST", "imports", {"file": b"concept,feature\nmole,digs\n"}, 202)
     other = make_project("Other lab", {"wolf": "has_fangs"})
     other.memberships.create(user=cast.admin, role=Role.RESEARCHER)
@@ -124,6 +127,8 @@ def fill(api, project, cast):
         "spaces/file": {"file": b"dog 1 0\ncat 0 1\n"},
         "spaces/corpus": {"file": b"the cat sat on the mat\n"},
         "listing/words": {"words": [wolf]},
+        "coding/language-model": {"most_requests": 300},
+        "coding/language-model/trial": {"most_requests": 300},
         "samples/source": {"words": [badger], "use_sample": True},
         "suggestions": suggestions,
         "suggestions/from-project": {"project": other.slug},

@@ -39,7 +39,7 @@ RULES = {
         release-figure
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text variables
+        publish-sample free-text variables language-model-coder
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,

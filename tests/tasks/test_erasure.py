@@ -12,8 +12,12 @@ from annotation.coding import decisions
 from annotation.coding.codebook import reword_feature, set_retired
 from annotation.coding.write_ins import accept_write_in
 from annotation.models import Rater, RawAnswer, Vote, WriteIn
+from modelling.language_model import batches
+from modelling.models import Reply
 from norms.erasure import Deleted
 from norms.models import Upload
+from tests.language_model.stand_in import server  # noqa: F401
+from tests.language_model.trials import answering, let_it_code, passed_trial
 from tests.listers import code_by_text, collect
 from tests.offline.exported import as_csv, read, trials
 from tests.offline.exported import exported as export_of
@@ -109,3 +113,25 @@ def test_a_feature_from_an_erased_answer_goes_whatever_has_been_done_to_it(proje
     withdraw_data(rater=person.record, by=None)
     assert places_that_hold("canary") == []
     assert [code.feature.wording for code in wolf.codes.all()] == ["howls"]
+
+
+@pytest.mark.parametrize("moment", ["afterwards", "while a reply is on its way"])
+def test_erasure_reaches_the_prompts_and_replies_that_quote_a_person(project, server, monkeypatch, moment):  # noqa: F811
+    person, _ = collect(project, {"wolf": [["bit canary"], ["howls", "has fur"]]})
+    collect(project, {"mango": [["is sweet"]]})
+    server.usual = answering({"bit canary": "has bit canary"})
+
+    def erase_and_store(batch, item, *rest, store=batches._store):
+        if item.fields["text"] == "bit canary":
+            withdraw_data(rater=person.record, by=None)
+        return store(batch, item, *rest)
+
+    if moment != "afterwards":
+        monkeypatch.setattr(batches, "_store", erase_and_store)
+    let_it_code(passed_trial(project))
+    if moment == "afterwards":
+        assert sum("canary" in str(reply.prompt) for reply in Reply.objects.all()) > 1  # as a candidate too
+        withdraw_data(rater=person.record, by=None)
+    assert "canary" in str(server.requests)
+    assert places_that_hold("canary") == []
+    assert Reply.objects.filter(title="mango").exists()

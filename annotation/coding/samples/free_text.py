@@ -32,18 +32,32 @@ def unread_answers(project: Project) -> QuerySet[RawAnswer]:
 
 def flag_answers(project: Project, concepts: Collection[int]) -> None:
     """As these words are published. What an admin has already decided stays."""
+    reviews = [AnswerReview(answer_id=pk, reason=reason) for pk, reason in _picked_out(project, concepts).items()]
+    AnswerReview.objects.bulk_create(reviews, batch_size=500, ignore_conflicts=True)
+
+
+def held_back_answers(project: Project, concept: int, language: str) -> set[int]:
+    """Return the ids of a word's answers that may not leave the lab, whether or not the word is published."""
+    states = dict(AnswerReview.objects.filter(answer__feature_list__concept=concept).values_list("answer", "state"))
+    states = dict.fromkeys(_picked_out(project, [concept], language), State.WAITING.value) | states
+    return {pk for pk, state in states.items() if state in AnswerReview.HELD_BACK}
+
+
+def _picked_out(project: Project, concepts: Collection[int], language_code: str = "") -> dict[int, str]:
+    """Return by id the answers that may name a person, each with the reason."""
     answers = RawAnswer.objects.filter(feature_list__in=FeatureList.objects.counted().filter(concept__in=concepts))
     rows = answers.values_list("feature_list__concept__label", "feature_list", "pk", "text").order_by("pk")
     words: dict[str, dict[int, dict[int, str]]] = defaultdict(lambda: defaultdict(dict))
     for label, list_id, pk, text in rows:
         words[label][list_id][pk] = text
-    language = get_language(CodingSettings.of(project).language or detect_language(row[-1] for row in rows))
-    reviews = []
+    language_code = language_code or CodingSettings.of(project).language
+    language = get_language(language_code or detect_language(row[-1] for row in rows))
+    reasons = {}
     for label, lists in words.items():
         ids, texts = [list(own) for own in lists.values()], [list(own.values()) for own in lists.values()]
         for (place, position), reason in personal_answers(texts, label, language).items():
-            reviews.append(AnswerReview(answer_id=ids[place][position], reason=reason))
-    AnswerReview.objects.bulk_create(reviews, batch_size=500, ignore_conflicts=True)
+            reasons[ids[place][position]] = reason
+    return reasons
 
 
 @transaction.atomic
