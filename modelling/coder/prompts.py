@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self
 import regex
 
 from modelling.coder.languages import Language, get_language
+from modelling.coder.meaning import Meanings
+from modelling.coder.similarity import MULTILINGUAL_ENCODER, PhraseEncoder
 from modelling.coder.text import content_words, phrases_conflict, plain_text, read_phrase, words_of
 
 MOST_CHOICES = 4
@@ -166,4 +168,5 @@ def _keeps_the_meaning(wording: str, quote: str, text: str, language: Language) 
     """Say whether a wording agrees with its quote, and with any negation or degree elsewhere in the text."""
     worded, quoted, whole = (read_phrase(each, language) for each in (wording, quote, text))
     is_as_affirmed = (worded.negated, worded.weakened) == (whole.negated, whole.weakened)
-    return is_as_affirmed and not phrases_conflict(worded, quoted, language)
+    meanings = Meanings(PhraseEncoder(language, MULTILINGUAL_ENCODER, {}), ())  # with no texts, it encodes nothing
+    return is_as_affirmed and not (phrases_conflict(worded, quoted, language) or meanings.voices_differ(worded, quoted))

@@ -44,7 +44,8 @@ def lines(*pairs):
         ("fangs", lines(("fangs", 5)), []),
         ("fangs", lines(("fangs", "is a danger")), []),
         ("fangs", lines(("fangs", "has long yellow fangs")), []),
-        # A negation or a number is lost or added.
+        # A negation or a number is lost or added, or the roles are swapped.
+        ("eats rabbits", lines(("eats rabbits", "is eaten by rabbits")), []),
         ("has no fangs", lines(("fangs", 1)), []),
         ("tail", lines(("tail", 4)), []),
         ("6 legs", lines(("6 legs", 3)), []),
