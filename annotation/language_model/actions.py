@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from annotation.coding.proposing import code_words, run_coder
 from annotation.coding.revising import better_at, trial_in_use
@@ -128,7 +129,7 @@ def _passed_trial(project: Project) -> CoderTrial:
 def _put_in_use(trial: CoderTrial) -> None:
     if not trial.is_in_use:
         trial.project.coder_trials.update(is_in_use=False)
-        CoderTrial.objects.filter(pk=trial.pk).update(is_in_use=True)
+        CoderTrial.objects.filter(pk=trial.pk).update(is_in_use=True, used_at=trial.used_at or timezone.now())
         trial.coder.prompts.filter(is_applied=True).update(is_applied=False)
 
 

@@ -80,6 +80,7 @@ class CoderTrial(models.Model):
     results = models.JSONField()
     at = models.DateTimeField(default=timezone.now)
     is_in_use = models.BooleanField(default=False)
+    used_at = models.DateTimeField(null=True)  # when it was first put in use
     # The texts that it would have been asked about at the last count, had they not been held back.
     held_back = models.PositiveIntegerField(default=0)
 

@@ -5,11 +5,12 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.recounts import recount_published
 from annotation.models import AnswerReview, CodingSettings, FeatureList, RawAnswer, SampleWord
+from annotation.models.coding import Rule
 from modelling.coder import detect_language, get_language
 from modelling.coder.personal import personal_answers
 from norms.formats.report import counted
@@ -31,9 +32,13 @@ def unread_answers(project: Project) -> QuerySet[RawAnswer]:
 
 
 def flag_answers(project: Project, concepts: Collection[int]) -> None:
-    """As these words are published. What an admin has already decided stays."""
-    reviews = [AnswerReview(answer_id=pk, reason=reason) for pk, reason in _picked_out(project, concepts).items()]
-    AnswerReview.objects.bulk_create(reviews, batch_size=500, ignore_conflicts=True)
+    """Pick out these words' answers that may name a person. What an admin has already decided stays."""
+    reasons = _picked_out(project, concepts)
+    with transaction.atomic():
+        # Someone may have withdrawn their data meanwhile.
+        still_there = RawAnswer.objects.filter(pk__in=reasons).order_by("pk").values_list("pk", flat=True)
+        reviews = [AnswerReview(answer_id=pk, reason=reasons[pk]) for pk in still_there]
+        AnswerReview.objects.bulk_create(reviews, batch_size=500, ignore_conflicts=True)
 
 
 def held_back_answers(project: Project, concept: int, language: str) -> set[int]:
@@ -76,7 +81,9 @@ def review_answers(*, project: Project, read: Collection[int], withheld: Collect
     AnswerReview.objects.bulk_create(
         reviews, update_conflicts=True, unique_fields=["answer"], update_fields=["state", "reviewed_by"]
     )
-    asking = SampleWord.objects.current(project).filter(concept__in=concepts, sample__verify_from__gt=0)
+    asking = SampleWord.objects.current(project).filter(
+        Q(sample__verify_from__gt=0) | Q(sample__rule=Rule.ESTIMATE), concept__in=concepts
+    )
     recount_published(project, list(asking.values_list("concept", flat=True)))
     count = sum(review.state == State.WITHHELD for review in reviews)
     record(project, by, f"read {counted(len(reviews), 'answer')} for names, and withheld {count:,}")
