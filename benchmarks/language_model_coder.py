@@ -89,7 +89,7 @@ def main(context: click.Context, address: str, model: str, replies: Path | None)
 
 
 @main.command()
-@click.option("--texts", default=40, help="For each band of the built-in coder's confidence.")
+@click.option("--texts", default=20, help="For each band of the built-in coder's confidence.")
 @click.pass_obj
 def spanish(model: Model, texts: int) -> None:
     """Run the site's trial on the Spanish answers, with the authors' codes as blind judgements."""
@@ -116,10 +116,10 @@ def spanish(model: Model, texts: int) -> None:
 
 
 @main.command()
-@click.option("--words", "count", default=3)
+@click.option("--words", "count", default=2)
 @click.pass_obj
 def english(model: Model, count: int) -> None:
-    """Let it code what is not sure in Buchanan's lists, with no trial, and compare with McRae's rows."""
+    """Let it code the doubtful texts of Buchanan's lists, with no trial, and compare with McRae's rows."""
     task = english_lists.read_task()
     cues = sorted(halves(task.lists)["other half"], key=lasting_draw)[:count]
     expectations, _ = fit_expectations(task.inventory, list(map(ConceptInfo.from_label, cues)))
@@ -132,19 +132,20 @@ def english(model: Model, count: int) -> None:
         for number, text in enumerate(task.lists[cue])
     ]
     coding = code_answers(lists, features, word_features=word_features, expectations=expectations)
-    words, unsure = coded_words(lists, coding, features), [Work.DOUBTFUL, Work.LIKELY]
+    words = coded_words(lists, coding, features)
     readings = {
-        cue: {text: model.read(word, text) for text in word.open_texts if word.is_for(text, unsure)}
+        cue: {text: model.read(word, text) for text in word.open_texts if word.band(text) == Work.DOUBTFUL}
         for cue, word in words.items()
     }
     asked = [reading for own in readings.values() for reading in own.values()]
     print(f"{', '.join(cues)}: {len(asked)} requests, {sum(not each.choices for each in asked)} replies dropped")
-    for title, works in (("built-in", []), ("with doubtful codes", unsure[:1]), ("and likely ones", unsure)):
+    for title, works in (("built-in", []), ("with the model", [Work.DOUBTFUL])):
         revisions = {cue: Revision(word, readings[cue], works) for cue, word in words.items()}
         changed = sum(len(revision.changed) for revision in revisions.values())
         agreement = english_lists.agreement(task, frequencies(lists, coding, revisions), cues)
         print(f"  {title}: {changed} texts changed; {agreement}")
-    show([comparison(Work.TYPING, typing_cases(asked, words[cues[0]].inventory, task.inventory.features))])
+    if cases := typing_cases(asked, words[cues[0]].inventory, task.inventory.features):
+        show([comparison(Work.TYPING, cases)])
 
 
 def frequencies(

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
+from django.db.models.fields.json import KT
 
 from annotation.coding.revising import choices_in, coded_word
 from annotation.coding.samples.free_text import held_back_answers
@@ -94,8 +95,13 @@ class CodingBatch(Batch[CodingPrompt]):
 
     def __init__(self, coder: Coder, *, is_blind: bool) -> None:
         super().__init__(coder.project, coder.name)
-        unsent = CodingPrompt.objects.with_reply(coder, False)
-        self.unsent = unsent.filter(is_blind=is_blind, concept__withdrawn=False).order_by("pk")
+        # Since a prompt was stored, an answer in it may have been withheld, or a person may have decided its text.
+        is_barred = Q(answer__review__state__in=AnswerReview.HELD_BACK) | Q(answer__feature_list__rater__excluded=True)
+        barred = QuotedAnswer.objects.filter(is_barred, prompt=OuterRef("pk"))
+        decided = Code.objects.filter(concept=OuterRef("concept"), text=OuterRef("text"), confirmed_at__isnull=False)
+        unsent = CodingPrompt.objects.with_reply(coder, False).alias(text=KT("fields__text")).order_by("pk")
+        unsent = unsent.filter(~Exists(barred), is_blind=is_blind, concept__withdrawn=False)
+        self.unsent = unsent if is_blind else unsent.filter(~Exists(decided))
 
     def items(self) -> Sequence[CodingPrompt]:
         return list(self.unsent)
@@ -111,12 +117,9 @@ class CodingBatch(Batch[CodingPrompt]):
 
     @transaction.atomic
     def is_wanted(self, item: CodingPrompt) -> bool:
-        """Hours may have passed since it was stored. An erasure waits for the lock, and then finds the reply."""
-        if not CodingPrompt.objects.select_for_update(no_key=True).filter(pk=item.pk).values_list("pk"):
-            return False
-        is_barred = Q(answer__review__state__in=AnswerReview.HELD_BACK) | Q(answer__feature_list__rater__excluded=True)
-        decided = Code.objects.filter(concept=item.concept_id, text=item.fields["text"], confirmed_at__isnull=False)
-        return not item.quoted.filter(is_barred).exists() and (item.is_blind or not decided.exists())
+        """Lock the prompt, so that an erasure waits for the reply to be stored, and then finds it."""
+        list(CodingPrompt.objects.select_for_update(no_key=True).filter(pk=item.pk).values_list("pk"))
+        return self.unsent.filter(pk=item.pk).exists()
 
     def use(self, item: CodingPrompt, reply: Reply) -> bool:
         return bool(choices_in(TextPrompt.from_json(item.fields), reply))

@@ -94,7 +94,7 @@ class CoderTrial(models.Model):
 
 
 class LanguageModelCoding(Job):
-    performer = "annotation.language_model.actions.perform_job"
+    job_handler = "annotation.language_model.actions.perform_job"
 
     class Step(models.TextChoices):
         TRY = "try"  # asks about decided texts, and goes on to count

@@ -9,7 +9,15 @@ import regex
 from modelling.coder.languages import Language, get_language
 from modelling.coder.meaning import Meanings
 from modelling.coder.similarity import MULTILINGUAL_ENCODER, PhraseEncoder
-from modelling.coder.text import content_words, phrases_conflict, plain_text, read_phrase, words_of
+from modelling.coder.text import (
+    content_words,
+    join_words,
+    phrases_conflict,
+    plain_text,
+    read_phrase,
+    typed_words,
+    words_of,
+)
 
 MOST_CHOICES = 4
 #: Enough for that many choices.
@@ -154,7 +162,7 @@ def _feature(
             return candidate
     quoted = read_phrase(quote, language).stems
     rests_on_quote = not stems.isdisjoint(quoted) and len(stems - quoted) <= MOST_WORDS_ADDED
-    return plain_text(wording) if rests_on_quote and len(wording) <= LONGEST_WORDING else None
+    return join_words(typed_words(wording)) if rests_on_quote and len(wording) <= LONGEST_WORDING else None
 
 
 def _is_quote(quote: str, text: str, language: Language) -> bool:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from annotation.coding.samples.free_text import published_answers, unread_answers
-from annotation.models import AnswerReview, Code, FeatureList, PublishedCode, RawAnswer
+from annotation.models import AnswerReview, Code, Coder, FeatureList, PublishedCode, RawAnswer
 from norms.consistency import by_code_point
 from norms.formats.report import counted
 from norms.formats.writers.table import Column, Row, Table, truth
+from norms.labels import public_name
 from norms.models import Entry, Project
 from norms.models.entries import FROM_A_SAMPLE
 from norms.stimuli.concepts import CONCEPT
@@ -40,6 +41,7 @@ _COLUMNS = [
     Column("shown_as", "string", "The heading that the person saw. Empty for an imported list."),
     PICTURE,
     PICTURE_SHA256,
+    Column("proposed_by", "string", "The machine that proposed the code: built-in, or a language model by its name."),
 ]
 _ANSWER_FIELDS = [
     *("pk", "position", "text", "milliseconds", "pasted", "review__state"),
@@ -58,7 +60,7 @@ _ANSWER_FIELDS = [
 ]
 _CODE_FIELDS = [
     *("answer", "text", "feature__label", "feature__merged_into__label"),
-    *("chosen_by_model", "is_confirmed", "confirmed_by"),
+    *("chosen_by_model", "is_confirmed", "confirmed_by", "coder__kind", "coder__name"),
 ]
 
 
@@ -68,6 +70,7 @@ class _Coded(NamedTuple):
     chosen_by: str = ""
     confirmed: bool = False
     coder: int | None = None
+    proposed_by: str = ""
 
 
 def selected_lists(project: Project, options: ExportOptions) -> QuerySet[FeatureList]:
@@ -123,9 +126,10 @@ def _codes(concept: int, as_published: bool) -> dict[int, list[_Coded]]:
     codes = PublishedCode.objects.all() if as_published else Code.objects.with_confirmation()
     found = defaultdict(list)
     rows = codes.filter(concept=concept, answer__isnull=False).order_by("pk").values_list(*_CODE_FIELDS)
-    for answer, text, label, kept_label, by_model, confirmed, coder in rows:
+    for answer, text, label, kept_label, by_model, confirmed, coder, kind, name in rows:
         chosen_by = "model" if by_model else "person" if confirmed else ""
-        found[answer].append(_Coded(text, kept_label or label or "", chosen_by, confirmed, coder))
+        proposed_by = f"{kind} {public_name(name)}" if kind == Coder.Kind.LANGUAGE_MODEL else kind or ""
+        found[answer].append(_Coded(text, kept_label or label or "", chosen_by, confirmed, coder, proposed_by))
     return found
 
 
@@ -154,4 +158,5 @@ def _cells(answer: Any, code: _Coded, coder: str, *, in_norms: bool, for_release
         answer.feature_list__assignment__heading,
         answer.feature_list__assignment__picture__uploaded_name,
         answer.feature_list__assignment__picture__sha256,
+        code.proposed_by,
     ]

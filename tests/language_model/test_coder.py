@@ -20,9 +20,11 @@ from norms.models import Feature
 from tests.api.conftest import ApiClient
 from tests.coding.test_decisions import frequencies, item
 from tests.coding.test_proposing import one_more_list, propose
+from tests.exports.exported import exported, released, rows_of
 from tests.language_model.stand_in import completion, error
 from tests.language_model.trials import answering, let_it_code, passed_trial, question_in
 from tests.listers import code_by_text, collect
+from tests.samples.published import publish
 from workflows.participants import set_excluded
 from workflows.taking_back import take_back_import
 
@@ -75,6 +77,14 @@ def test_from_the_trial_to_its_codes_and_back_nothing_is_paid_for_twice(project,
     assert {code.coder.kind for code in Code.objects.filter(text="has fur")} == {"built-in"}
     assert not Feature.objects.filter(wording__contains="saddle").exists()
 
+    rows = rows_of(exported(project, "answers"))
+    assert {row["proposed_by"] for row in rows if row["part"] == "saddle"} == {"language model tiny"}
+    assert {row["proposed_by"] for row in rows if row["part"] == "has fur"} == {"built-in"}
+    publish(project)
+    methods = released(project, "1.0").summary["methods"]
+    assert "The language model tiny changed 15 of the 17 codes" in methods
+    assert "before the language model’s changes" in methods
+
     press("try", most_requests=15)
     press("off")
     assert (models_codes(), frequencies(wolf)["has fur"]) == (set(), 2)
@@ -87,11 +97,14 @@ def test_its_codes_outlast_later_lists_and_peoples_decisions_stand_over_them(pro
     collect(project, {"wolf": [["has fur", "piano", "lemon ladder"], ["has fur", "velvet", "howls"], ["compass"]]})
     propose(project)
     wolf = project.concepts.get(label="wolf")
+    trial = passed_trial(project)
+    perform_now(actions.count_texts(project=project, by=None))
     decisions.accept(concept=wolf, items=[item(wolf, "howls")], by=None)
+    assert standing_of(project).unsent.requests == 5
     split = {"lemon": "eats lemons", "ladder": "has fur"}
     unquoted = {"fur": "has fur"}
     server.usual = answering({"piano": "has fur", "velvet": "has fur", "lemon ladder": split, "compass": unquoted})
-    let_it_code(passed_trial(project))
+    let_it_code(trial)
     made = {("piano", "has fur"), ("velvet", "has fur"), ("lemon", "eats lemons"), ("ladder", "has fur")}
     assert (models_codes(), "howls" in texts_sent(server)) == (made, False)
     assert Code.objects.get(text="compass").coder.kind == "built-in"

@@ -9,9 +9,10 @@ from annotation.audits.results import OUTGROWN, coder_agreements, reported_accur
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.readiness import summarise
 from annotation.coding.samples.rules import Findings, findings_of
-from annotation.models import FeatureList, PublishedCode, Sample, SampleWord
+from annotation.models import Coder, FeatureList, PublishedCode, Sample, SampleWord
 from annotation.models.coding import Rule
 from norms.formats.report import counted
+from norms.labels import public_name
 from norms.models import Project
 from norms.sets.listers import STANDARD_LISTERS, Listers
 from publishing.fitness.results import estimate
@@ -79,6 +80,7 @@ def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
             else "Answers were split, cleaned and grouped into features automatically, by average-link clustering of "
             f"sentence embeddings{using}."
         )
+    yield from _language_models(facts.project, codes)
     if not summary.share_confirmed:
         yield "No person checked this coding."
     elif summary.share_confirmed == 1:
@@ -97,6 +99,17 @@ def coding(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
         )
 
 
+def _language_models(project: Project, codes: QuerySet[PublishedCode]) -> Iterator[str]:
+    for coder in project.coders.filter(kind=Coder.Kind.LANGUAGE_MODEL).order_by("pk"):
+        if count := codes.filter(coder=coder, chosen_by_model=True).count():
+            yield (
+                f"The language model {public_name(coder.name)} changed {count:,} of the {codes.count():,} codes, "
+                f"with the prompt of Normsmith {coder.version} at temperature 0, and quoted the words behind each. It "
+                "did only the work at which it had beaten that coding on answers that people had coded (exact McNemar "
+                "test, one-sided p ≤ .025)."
+            )
+
+
 def _audit(project: Project, share_confirmed: float, codes: QuerySet[PublishedCode]) -> Iterator[str]:
     accuracy = reported_accuracy(project)
     if accuracy is None or accuracy.overall is None:
@@ -105,6 +118,8 @@ def _audit(project: Project, share_confirmed: float, codes: QuerySet[PublishedCo
     share, interval = estimate(accuracy.overall, "share")
     population, unchecked = accuracy.audit.population or 0, codes.filter(is_confirmed=False).count()
     later = f", before there were {unchecked:,}" if unchecked > OUTGROWN * population else ""
+    if project.coder_trials.filter(used_at__gt=accuracy.audit.created_at, coder__in=codes.values("coder")).exists():
+        later += f"{' and' if later else ','} before the language model’s changes"
     yield (
         f"A person coded blind a random {accuracy.judged:,} of {counted(population, 'unchecked code')}{later}, and "
         f"chose the same feature for {share}, 95% CI {interval}."
