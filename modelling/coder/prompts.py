@@ -59,7 +59,7 @@ class TextPrompt(NamedTuple):
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"candidates": [Candidate(*each) for each in fields["candidates"]]})
+        return cls(**fields)._replace(candidates=[Candidate(*each) for each in fields["candidates"]])
 
     @property
     def messages(self) -> list[dict[str, str]]:

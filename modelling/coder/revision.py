@@ -177,7 +177,7 @@ class Revision:
 
     def groups(self, chances: Mapping[Work, float]) -> dict[str, Group]:
         """Return the groups by label. `chances` says how often the model's changes are right."""
-        groups = {}
+        groups: dict[str, Group] = {}
         for group in self._word.groups:
             staying = tuple(text for text in group.texts if text not in self._codes)
             feature = self._feature_of(group)

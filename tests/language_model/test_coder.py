@@ -17,6 +17,7 @@ from modelling.models import Reply
 from norms.errors import UserError
 from norms.jobs import perform_now
 from norms.models import Feature
+from norms.projects.actions import delete_project
 from tests.api.conftest import ApiClient
 from tests.coding.test_decisions import frequencies, item
 from tests.coding.test_proposing import one_more_list, propose
@@ -200,11 +201,15 @@ def test_the_api_sends_no_more_than_was_agreed_and_goes_on_after_a_failure(proje
     assert [api.json("GET", path)[name] for name in ("model_in_use", "codes")] == [None, 0]
 
 
-def test_taking_an_import_back_takes_the_prompts_that_quote_it(project, server, cli, tmp_path):
+@pytest.mark.parametrize("what", ["import", "project"])
+def test_the_prompts_go_with_the_import_that_they_quote_or_its_project(project, server, cli, tmp_path, what):
     (tmp_path / "answers.csv").write_text("participant,concept,answer\np1,wolf,has fur\np2,wolf,piano\n")
     cli("import-answers", tmp_path / "answers.csv", "--project", project.slug)
     server.usual = answering({"piano": "has fur"})
     let_it_code(passed_trial(project))
     assert Reply.objects.count() == 2
-    take_back_import(source=project.sources.latest("pk"), by=None)
+    if what == "import":
+        take_back_import(source=project.sources.latest("pk"), by=None)
+    else:
+        delete_project(project=project, typed_name=project.name)
     assert (Reply.objects.count(), CodingPrompt.objects.count()) == (0, 0)
