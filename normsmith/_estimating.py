@@ -16,7 +16,7 @@ from norms.formats import ReadError, ReadOptions
 from norms.formats.coded_lists import parse_coded_lists, read_coded_lists
 from norms.formats.report import counted
 from norms.matrix import NormMatrix
-from norms.measures.fitness.estimation import Bridge
+from norms.measures.fitness.estimation import Accuracy, Bridge
 from norms.measures.threshold import MCRAE_LISTERS
 from norms.progress import Progress, silent
 from normsmith._frames import Norms, as_csv, table_of, warn

@@ -40,7 +40,7 @@ RULES = {
         release-figure
     """,
     "researcher reads, admin changes": """
-        publish-sample free-text variables choose-route
+        publish-sample free-text variables choose-route language-model-coder
         people project-settings listing listing-design coding design studies model-settings
         language strings string-file headings
     """,
