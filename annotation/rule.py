@@ -112,6 +112,16 @@ def agreeing_for(needed: int) -> int:
     return min(needed, 2)
 
 
+def rule_for(needed: int, most: int) -> dict[str, int]:
+    """Return the fields of a new proposal that needs so many answers."""
+    return {
+        "answers_needed": needed,
+        "answers_at_most": most,
+        "answers_agreeing": agreeing_for(needed),
+        "wanted": needed,
+    }
+
+
 def decide(tally: Tally, *, needed: int, most: int, agreeing: int | None = None, ruling: bool | None = None) -> Outcome:
     """Decide by a strict majority of `needed` answers, of which at least `agreeing` agree. Unsure abstains.
 

@@ -22,6 +22,7 @@ MAX_PHRASE_LENGTH = 300
 # The word with the article just before it, or else a placeholder alone.
 _PLACEHOLDER = re.compile(r"(?:\{(?P<article>A|a)\} )?\{word\}|\{(?P<other>A|a|feature)\}")
 PICTURED_THING = gettext_noop("the thing in the picture")
+FEATURE_PROMPT = gettext_noop("Is this true of each of the following?")
 ANSWER_LABELS = {
     Answer.YES: gettext_noop("Yes"),
     Answer.NO: gettext_noop("No"),
@@ -93,6 +94,21 @@ def statement(design: Design, concept: Concept | Subject, feature: str) -> str:
 def row_text(design: Design, concept: Concept | Subject, feature: str) -> str:
     """One question as it reads below the word's heading."""
     return feature if rows_continue_heading(design) else statement(design, concept, feature)
+
+
+def feature_heading(design: Design, feature: str) -> str:
+    """Return what stands above the words on a screen about one feature: "… has fur"."""
+    return f"… {feature}" if rows_continue_heading(design) else feature
+
+
+def feature_prompt(design: Design) -> str:
+    """Return the line below that heading. A design's instructions speak of one word at a time."""
+    return translate(design, FEATURE_PROMPT)
+
+
+def word_row_text(design: Design, concept: Concept | Subject, feature: str) -> str:
+    """Return one question as it reads below the feature's heading."""
+    return heading(design, concept) if rows_continue_heading(design) else statement(design, concept, feature)
 
 
 def for_screen(design: Design, has_picture: bool) -> Design:

@@ -13,7 +13,14 @@ NORMS = MenuGroup(
 )
 COLLECT = MenuGroup(
     "Collect",
-    {"design": "Study design", "listing": "Listing", "coding": "Coding", "rounds": "Proposals", "verify": "Verifying"},
+    {
+        "design": "Study design",
+        "listing": "Listing",
+        "coding": "Coding",
+        "rounds": "Proposals",
+        "blocks": "Blocks",
+        "verify": "Verifying",
+    },
 )
 CHECK = MenuGroup("Check", {"quality": "Rater quality", "fitness": "Fitness report"})
 PUBLISH = MenuGroup("Publish", {"export": "Export", "releases": "Releases"})

@@ -55,6 +55,12 @@ def previous_page(request: HttpRequest) -> str:
     return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
 
 
+def next_page(request: HttpRequest) -> str:
+    """Return the page that a form or a link names as `next`, or "" if that is not one of this site's."""
+    address = request.POST.get("next") or request.GET.get("next", "")
+    return address if url_has_allowed_host_and_scheme(address, {request.get_host()}) else ""
+
+
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     message = _("This form has gone stale, or cookies are off. Go back, reload the page and send it again.")
     return render(request, "403.html", {"exception": message}, status=403)

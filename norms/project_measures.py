@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Max, Sum, Value
+from django.db.models import Count, Max, Q, Sum, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from norms.consistency import one_moment
@@ -15,6 +15,7 @@ from norms.sets.listers import Listers
 
 # An entry's feature type: that of its row, or else its feature's.
 OWN_TYPE = Coalesce(NullIf("type", Value("")), "feature__type")
+_NONE = Q()
 
 
 class ProjectMeasures(NamedTuple):
@@ -22,10 +23,10 @@ class ProjectMeasures(NamedTuple):
     binary: Measures
 
 
-def true_pairs(project: Project) -> np.ndarray:
+def true_pairs(project: Project, without: Q = _NONE) -> np.ndarray:
     """Return each true pair once, as `pair_array` gives them. Call it inside `one_moment`."""
     types = dict(project.features.values_list("pk", "type"))
-    entries = Entry.objects.current(project).filter(is_true=True)
+    entries = Entry.objects.current(project).filter(~without, is_true=True)
     rows = entries.values_list("concept", "feature", "norm_set", "frequency", "type", "origin")
     listers = Listers(project)
     return pair_array(

@@ -13,6 +13,7 @@ JOBS = [
     "annotation.tasks.listing",
     "annotation.studies",
     "annotation.audits",
+    "annotation.blocks",
     "annotation.coding",
     "annotation.words",
     "annotation.pictures",

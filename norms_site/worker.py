@@ -17,6 +17,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.utils import timezone
 
+from annotation.blocks.updating import continue_blocks
 from annotation.coding.proposing import code_when_due
 from annotation.tasks.verifying.rounds.actions import continue_rounds, resume_rounds, retrain_when_due
 from norms import jobs
@@ -87,6 +88,7 @@ def keeping_house(celery: Child) -> Iterator[None]:
         resume_rounds,
         retrain_when_due,
         continue_rounds,
+        continue_blocks,
         code_when_due,
     )
     threading.Thread(target=repeat, args=(BEAT_SECONDS, *chores), daemon=True).start()

@@ -38,6 +38,8 @@ class Release(Job):
     # Only stored releases have it. They hold imported judgements, and no row that a file lists.
     additions_only = models.BooleanField(default=False)
     collected_only = models.BooleanField(default=False)
+    # The ids of the blocks that it holds.
+    blocks = models.JSONField(default=list)
     file = models.FileField(blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     size = models.BigIntegerField(null=True)

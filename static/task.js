@@ -116,7 +116,8 @@ export class TaskPage {
     element("picture").replaceChildren(screen.image ?? "");
     element("definition").textContent = screen.definition;
     const place = { place: screen.place, total: screen.of };
-    element("place").textContent = text(settings.stimulus === "picture" ? "picturePlace" : "place", place);
+    const ofOneWord = settings.stimulus === "picture" ? "picturePlace" : "place";
+    element("place").textContent = text(screen.by_feature ? "pagePlace" : ofOneWord, place);
     element("place").hidden = !screen.of;
     this.task.render(screen);
     this.#showStatus(null);

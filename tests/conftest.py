@@ -26,6 +26,8 @@ ON_POSTGRESQL = (
     "api/test_rest.py",
     "api/test_schemathesis.py",
     "backups/",
+    "blocks/test_changes.py",
+    "blocks/test_rounds.py",
     "browsing/",
     "consistency/",
     "exports/test_formats.py",

@@ -11,11 +11,12 @@ from django.db.models import Exists, OuterRef, Q
 from annotation.coding.codebook import delete_unused_features
 from annotation.coding.samples.recounts import recount_published
 from annotation.coding.words import recount_groups
-from annotation.models import Code, CodeChange, CodingStep, Participation, Rater, WriteIn
+from annotation.models import Code, CodeChange, CodingStep, Participation, Rater, Reason, WriteIn
 from annotation.studies.enrolment import forget_ids
 from annotation.studies.payment import RETURNED_REASON
 from annotation.task_table import all_tasks
 from annotation.tasks.listing.words import lock_words
+from annotation.tasks.verifying.verdicts import drop_unseen
 from annotation.work import standing
 from annotation.work.access import lock_rater
 from annotation.work.leases import release
@@ -118,6 +119,7 @@ def _erase_features(project: Project, features: list[Feature]) -> None:
         own = Feature.objects.filter(pk=feature.pk)
         with transaction.atomic():
             CodingStep.objects.filter(Q(feature=feature.pk) | Q(changes__feature=feature.pk)).delete()
+            drop_unseen(feature.proposals.filter(reason=Reason.BLOCK))
             own.update(merged_into=None)
             unused_features(own).delete()
             transaction.set_rollback(is_kept := own.exists())

@@ -70,6 +70,7 @@ _RECORDS_OF_WORK: dict[str, list[type[models.Model]]] = {
         annotation.AuditedCode,
     ],
     "a published sample": [annotation.SampleWord, annotation.PublishedCode, annotation.AnswerReview],
+    "a block that has some of its words": [annotation.BlockWord],
     "words that people have been shown": [annotation.Assignment, annotation.Question],
     "features that raters have written in": [annotation.WriteIn],
     "a study that was exported to Qualtrics or jsPsych": [annotation.OfflineScreen, annotation.OfflineResult],

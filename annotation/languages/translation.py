@@ -116,6 +116,7 @@ def script_texts() -> dict[str, str]:
     return {
         "place": _("Word %(place)s of %(total)s"),
         "picturePlace": _("Picture %(place)s of %(total)s"),
+        "pagePlace": _("Page %(place)s of %(total)s"),
         "picture": _("Picture"),
         "savingCount": _("Saving %(count)s…"),
         "allSaved": _("All saved"),

@@ -1,5 +1,15 @@
 from annotation.models.assignments import Assignment
-from annotation.models.audits import Audit, AuditedCode
+from annotation.models.audits import Audit, AuditedCell, AuditedCode
+from annotation.models.blocks import (
+    Block,
+    BlockFeature,
+    BlockFill,
+    BlockJudging,
+    BlockRound,
+    BlockUpdate,
+    BlockWord,
+    PlannedScreen,
+)
 from annotation.models.coding import (
     Code,
     CodeChange,
@@ -35,7 +45,15 @@ __all__ = [
     "Assignment",
     "AttentionCheck",
     "Audit",
+    "AuditedCell",
     "AuditedCode",
+    "Block",
+    "BlockFeature",
+    "BlockFill",
+    "BlockJudging",
+    "BlockRound",
+    "BlockUpdate",
+    "BlockWord",
     "Code",
     "CodeChange",
     "CodeGroup",
@@ -59,6 +77,7 @@ __all__ = [
     "Participation",
     "Picture",
     "PictureUpload",
+    "PlannedScreen",
     "Proposal",
     "PublishedCode",
     "Question",

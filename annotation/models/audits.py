@@ -4,15 +4,17 @@ from django.utils import timezone
 
 from annotation.models.coding import Coder
 from annotation.models.listing import RawAnswer
+from annotation.models.proposals import Proposal
 from norms.models import Feature, Project
 
 
 class Audit(models.Model):
-    """A seeded random sample of codes, which people code again without seeing them. It changes no frequency."""
+    """A seeded random sample of codes or of filled cells, which people judge without seeing what was made of them."""
 
     class Kind(models.TextChoices):
         MACHINE = "machine"  # of the codes that no person has checked
         SECOND_CODER = "second coder"  # of the texts that someone else has confirmed
+        BLOCK = "block"  # of the cells that a model filled. Each has a chance of its own
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="audits")
     kind = models.CharField(max_length=15, choices=Kind)
@@ -44,3 +46,16 @@ class AuditedCode(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class AuditedCell(models.Model):
+    """One filled cell of a block's audit. People judge it as any other question, and it goes if that does."""
+
+    audit = models.ForeignKey(Audit, models.CASCADE, related_name="cells")
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="audited_cells")
+    chance = models.FloatField()
+    # How the model had filled it. Empty once a merge or an import has taken it out of the audited fill.
+    verdict = models.BooleanField(null=True)
+
+    def __str__(self) -> str:
+        return str(self.proposal)

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from annotation.rule import Answer, agreeing_for
+from annotation.rule import Answer, rule_for
 from annotation.task_table import DEFAULT_TASK, task_choices, task_named
 from norms.models import Project
 
@@ -155,12 +155,7 @@ class Design(models.Model):
     @property
     def rule(self) -> dict[str, int]:
         """Return the fields that a new proposal takes from the design."""
-        return {
-            "answers_needed": self.answers_needed,
-            "answers_at_most": self.answers_at_most,
-            "answers_agreeing": agreeing_for(self.answers_needed),
-            "wanted": self.answers_needed,
-        }
+        return rule_for(self.answers_needed, self.answers_at_most)
 
     @property
     def answers(self) -> list[Answer]:

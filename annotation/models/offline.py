@@ -13,7 +13,7 @@ from annotation.models.pictures import picture_index, shown_picture
 from annotation.models.proposals import Proposal
 from annotation.models.raters import Rater, Study
 from norms.erasure import Kept
-from norms.models import Concept, Project
+from norms.models import Concept, Feature, Project
 
 
 def new_export_code() -> str:
@@ -53,13 +53,14 @@ class OfflineExport(models.Model):
 
 
 class OfflineScreen(models.Model):
-    """One word of one list, as it is shown."""
+    """One word of one list, as it is shown. A block’s screen may be of one feature instead."""
 
     export = models.ForeignKey(OfflineExport, models.CASCADE, related_name="screens", db_index=False)
     # Results name a screen by this, and a question by its row. Neither says anything of ranks or checks.
     number = models.PositiveIntegerField()
     list_number = models.PositiveIntegerField()
-    concept = models.ForeignKey(Concept, models.CASCADE, related_name="offline_screens")
+    concept = models.ForeignKey(Concept, models.CASCADE, null=True, related_name="offline_screens")
+    feature = models.ForeignKey(Feature, models.CASCADE, null=True, related_name="+")
     heading = models.TextField()
     definition = models.TextField(blank=True)
     picture = shown_picture()
@@ -68,7 +69,10 @@ class OfflineScreen(models.Model):
 
     class Meta:
         verbose_name = "exported word"
-        constraints = [models.UniqueConstraint(fields=["export", "number"], name="offline_screen_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["export", "number"], name="offline_screen_once"),
+            models.CheckConstraint(condition=Q(concept=None) ^ Q(feature=None), name="word_or_feature"),
+        ]
         indexes = [picture_index("offline_screens_by_picture")]
 
     def __str__(self) -> str:
@@ -83,7 +87,7 @@ class OfflineQuestion(models.Model):
     proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="offline_questions")
     text = models.TextField()
     wording = models.TextField()
-    # The model's opinion, where the design shows it.
+    # The model's opinion, where the design shows it. On a screen about one feature, the word's definition.
     note = models.TextField(blank=True)
     # Its share of `Proposal.held`. It changes only under the proposal's lock.
     held = models.PositiveIntegerField(default=0)

@@ -18,6 +18,7 @@ class Reason(models.TextChoices):
     SUGGESTED = "suggested", "Sent straight to verification"
     WRITE_IN = "write-in", "Written in"
     RARE = "rare", "Listed by too few people"
+    BLOCK = "block", "A cell of a block"
     CHECK = "check", "A check question"
 
 
@@ -34,6 +35,10 @@ class Proposal(models.Model):
     concept = models.ForeignKey(Concept, models.CASCADE, related_name="proposals", db_index=False)
     feature = models.ForeignKey(Feature, models.CASCADE, related_name="proposals")
     round = models.ForeignKey(Round, models.RESTRICT, null=True, related_name="proposals")
+    # Set where a block's round has said which questions go together. The others are handed out by word.
+    screen = models.ForeignKey(
+        "annotation.PlannedScreen", models.SET_NULL, null=True, related_name="proposals", db_index=False
+    )
     reason = models.CharField(max_length=10, choices=Reason, default=Reason.LIKELY)
     rank = models.PositiveIntegerField(null=True)
     score = models.FloatField(null=True)
@@ -43,7 +48,7 @@ class Proposal(models.Model):
     suggested_by = models.TextField(blank=True, default="", db_default="")
     expected = models.BooleanField(null=True)
 
-    # Copied from the design, so that a later change of the rule does not reopen what was decided under this one.
+    # Copied from the design or the block, so that a later change of the rule does not reopen what this one decided.
     answers_needed = models.PositiveSmallIntegerField(default=1)
     answers_at_most = models.PositiveSmallIntegerField(default=1)
     answers_agreeing = models.PositiveSmallIntegerField(default=1, db_default=1)
@@ -68,6 +73,7 @@ class Proposal(models.Model):
             models.Index(fields=["project", "id"], condition=FREE, name="free_proposals"),
             models.Index(fields=["project", "id"], condition=FREE & Q(reason="rare"), name="free_rare_proposals"),
             models.Index(fields=["project", "state", "reason", "round"], name="proposals_by_state"),
+            models.Index(fields=["screen"], condition=Q(screen__isnull=False), name="proposals_by_screen"),
         ]
 
     def __str__(self) -> str:

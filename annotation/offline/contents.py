@@ -65,6 +65,7 @@ def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]
 def _screen(screen: OfflineScreen, picture_folder: str) -> dict[str, Any]:
     return {
         "number": screen.number,
+        "byFeature": screen.feature_id is not None,
         "heading": screen.heading,
         "definition": screen.definition,
         "picture": picture_folder + picture_name(screen.picture_id) if screen.picture_id else "",
@@ -129,6 +130,7 @@ def interface_texts(study: Study, design: Design) -> dict[str, str]:
         "othersWrite": _("Someone else might write:"),
         "oneALine": _("Write one feature on each line. Enter takes you to the next."),
         "line": shared["line"],
+        "pagePlace": shared["pagePlace"],
         "leaveWord": _("Leave this word, and drop what you have written for it?"),
         "missing": _("Is a feature missing?"),
         "keys": _("Keys:"),

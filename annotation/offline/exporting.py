@@ -2,9 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import ceil
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -14,9 +14,9 @@ from django.db.models.functions import Least
 from django.utils import timezone
 
 from annotation.likeness import likeness
-from annotation.models import Design, OfflineExport, OfflineScreen, Study
+from annotation.models import Design, OfflineExport, OfflineQuestion, OfflineScreen, Study
 from annotation.pictures.showing import pictures_for
-from annotation.wording import for_screen
+from annotation.wording import feature_heading, feature_prompt, for_screen
 from annotation.work.tasks import WaitingWord
 from norms.errors import UserError
 from norms.formats.report import counted
@@ -34,9 +34,9 @@ def make_export(*, study: Study, words: int, people_each: int, by: User | None) 
     project, design = study.project, study.design
     lock_project(project)
     task, count = design.its_task, min(words, MAX_WORDS)
-    locked = {word.concept for word in task.free_words(design, study)[:count]}
+    locked = {pk for word in task.free_words(design, study)[:count] for pk in word.concepts}
     task.lock(locked)
-    chosen = [word for word in task.free_words(design, study) if word.concept in locked]
+    chosen = [word for word in task.free_words(design, study) if word.concepts <= locked][:count]
     if not chosen:
         raise UserError("Nothing is waiting for answers, apart from what people or other exports already hold.")
     checks = task.check_words(design)
@@ -61,6 +61,13 @@ def usual_places(words: list[WaitingWord]) -> int:
     return Counter(word.places for word in words).most_common(1)[0][0] if words else 1
 
 
+def concepts_on(screens: Collection[OfflineScreen]) -> set[int]:
+    """Return the ids of the words that these screens ask about."""
+    by_feature = OfflineQuestion.objects.filter(screen__in={screen.pk for screen in screens if screen.feature_id})
+    words = {screen.concept_id for screen in screens if screen.concept_id}
+    return words.union(by_feature.values_list("proposal__concept", flat=True))
+
+
 def end_holds(export: OfflineExport, people: Counter[int]) -> None:
     """Give back so many people's places on each screen, by its number. The caller has locked the screens' words."""
     for count in set(people.values()):
@@ -75,10 +82,10 @@ def free_export(*, export: OfflineExport, by: User | None) -> None:
     lock_project(export.project)
     if not OfflineExport.objects.filter(pk=export.pk, freed_at=None).update(freed_at=timezone.now()):
         return
-    concepts = dict(export.screens.values_list("number", "concept"))
-    export.design.its_task.lock(set(concepts.values()))
+    screens = list(export.screens.all())
+    export.design.its_task.lock(concepts_on(screens))
     freed = still_held(export)
-    end_holds(export, Counter(dict.fromkeys(concepts, export.people_each)))
+    end_holds(export, Counter({screen.number: export.people_each for screen in screens}))
     record(export.project, by, f"freed {freed or 'the holds'} of {export}")
 
 
@@ -105,7 +112,7 @@ def _balanced_lists(
     dealt = deal([len(word.questions) for word in words], likeness(chosen, chosen), count)
     lists = [[words[index] for index in sorted(indexes)] for indexes in dealt]
     for own in lists:
-        others = [check for check in checks if all(check.concept != word.concept for word in own)]
+        others = [check for check in checks if all(check.concept not in word.concepts for word in own)]
         random.shuffle(others)
         for position, check in zip(_check_positions(design, study.words_each), others, strict=False):
             if position <= len(own):
@@ -118,15 +125,26 @@ def _balanced_lists(
 def _store_lists(export: OfflineExport, lists: list[list[WaitingWord]], concepts: dict[int, Concept]) -> None:
     design, pictures = export.design, pictures_for(export.design, concepts)
     placed = [(list_number, word) for list_number, own in enumerate(lists, start=1) for word in own]
+    features = export.project.features.in_bulk({word.feature for _, word in placed if word.feature})
+
+    def shown(word: WaitingWord) -> dict[str, Any]:
+        if word.feature:
+            heading = feature_heading(design, features[word.feature].wording)
+            return {"feature_id": word.feature, "heading": heading, "definition": feature_prompt(design)}
+        concept, picture = concepts[word.concept], pictures.get(word.concept)
+        return {
+            "concept": concept,
+            "heading": design.its_task.heading(for_screen(design, picture is not None), concept),
+            "definition": design.its_task.definition(design, concept),
+            "picture": picture,
+        }
+
     screens = [
         OfflineScreen(
             export=export,
             number=number,
             list_number=list_number,
-            concept=concepts[word.concept],
-            heading=design.its_task.heading(for_screen(design, word.concept in pictures), concepts[word.concept]),
-            definition=design.its_task.definition(design, concepts[word.concept]),
-            picture=pictures.get(word.concept),
+            **shown(word),
             held=0 if word.questions else min(word.places, export.people_each),
         )
         for number, (list_number, word) in enumerate(placed, start=1)

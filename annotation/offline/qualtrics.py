@@ -135,6 +135,8 @@ class _Survey:
             question = self._lines(name, html)
         else:
             question = self._matrix(name, html, rows) if rows else self._question("DB", name, html)
+        if screen["byFeature"]:
+            return question
         return question + "\n\n" + self._tick(f"{name}unknown", "&nbsp;", self.texts["unknown"])
 
 

@@ -71,7 +71,8 @@ def correct_word(*, concept: Concept, by: User | None, word: str, sense: str, de
         _remember_name_in_file(concept, before)
         _ask_again(concept, has_other_word=concept.word != before.word or not concept.sense)
     if concept.info.lookup_text != before.lookup_text:
-        drop_unseen(concept.proposals.exclude(reason=Reason.SUGGESTED))  # they were proposed for another vector
+        # They were proposed for another vector. A block's stay, since an audit may have drawn them.
+        drop_unseen(concept.proposals.exclude(reason__in=[Reason.SUGGESTED, Reason.BLOCK]))
     if concept.label != before.label:
         forget_model_lists(concept)
     outdate_checks(concept.project)

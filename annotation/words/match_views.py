@@ -3,7 +3,7 @@ from collections import defaultdict
 
 from django.contrib import messages
 from django.db.models import F, Q
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -19,7 +19,7 @@ from annotation.words.matches import (
 from norms.access import Request, requires
 from norms.formats.report import counted
 from norms.models import Concept, Entry, Project, Role
-from norms.pages import page_of
+from norms.pages import next_page, page_of
 
 _PER_PAGE = 100
 _FEATURES_SHOWN = 5
@@ -34,6 +34,8 @@ def word_matches(request: Request, project: Project) -> HttpResponse:
             return redirect("word-matches", project.slug)
         added = decide_matches(project=project, decisions=decisions, by=request.user)
         messages.success(request, f"Decided {counted(len(decisions), 'word')}: {len(added):,} added in a new sense.")
+        if back := next_page(request):
+            return HttpResponseRedirect(back)
         return redirect("word-matches" if waiting_matches(project).exists() else "words", project.slug)
     page = page_of(request, waiting_matches(project), _PER_PAGE)
     index = ConceptIndex.of(project)
@@ -43,6 +45,7 @@ def word_matches(request: Request, project: Project) -> HttpResponse:
     query = request.GET.get("q", "").strip()
     answered = answered_matches(project).filter(Q(word__icontains=query) | Q(sense__icontains=query))
     context = {"page": page, "rows": rows, "plain": len(plain_matches(project)) if rows else 0, "query": query}
+    context["back"] = next_page(request)
     context |= {"answered": answered[:_PER_PAGE], "more_answered": answered.count() > _PER_PAGE}
     return render(request, "words/word_matches.html", context)
 

@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from annotation.models import Proposal, SpellingFlag
@@ -29,7 +28,7 @@ from norms.formats.word_rows import PHRASE_COLUMN
 from norms.formats.words import parse_word_file
 from norms.labels import label_key, make_label
 from norms.models import Concept, Project, Role
-from norms.pages import page_of
+from norms.pages import next_page, page_of
 from norms.sources import Provenance
 
 _SPELLINGS_SHOWN = 6
@@ -58,13 +57,9 @@ def add_words(request: Request, project: Project) -> HttpResponse:
     """Add words from another page's button, and go back to `next`, unless a word needs the user's attention."""
     found = parse_words("\n".join(request.POST.getlist("words")))
     result = _add(request, project, found, None)
-    back = request.POST.get("next", "")
+    back = next_page(request)
     needs_attention = result.to_confirm or result.spelling_flags or without_vector(result.added, space_at_hand(project))
-    if (
-        needs_attention
-        or _TO_RESTORE in request.session
-        or not url_has_allowed_host_and_scheme(back, {request.get_host()})
-    ):
+    if needs_attention or _TO_RESTORE in request.session or not back:
         return redirect("words", project.slug)
     return HttpResponseRedirect(back)
 
@@ -188,7 +183,7 @@ def resolve_spelling(request: Request, project: Project, pk: int) -> HttpRespons
         messages.success(
             request, f"Kept “{before}”." if str(concept) == before else f"Changed “{before}” to “{concept}”."
         )
-    return redirect("words", project.slug)
+    return HttpResponseRedirect(back) if (back := next_page(request)) else redirect("words", project.slug)
 
 
 WORDS_SHOWN = 60

@@ -74,9 +74,17 @@ class Demand(NamedTuple):
 
 
 class WaitingWord(NamedTuple):
+    """The work for one screen. If that is about a `feature`, `concept` is only the first of its words."""
+
     concept: int
     places: int  # how many more people it needs
     questions: Mapping[int, int] = {}  # the same for each of its questions, by id
+    feature: int | None = None
+    other_concepts: Collection[int] = ()
+
+    @property
+    def concepts(self) -> set[int]:
+        return {self.concept, *self.other_concepts}
 
 
 class Progress(NamedTuple):
@@ -280,6 +288,7 @@ def exported_assignment(export: OfflineExport, rater: Rater, screen: OfflineScre
         study=export.study,
         design=export.design,
         concept_id=screen.concept_id,
+        feature_id=screen.feature_id,
         heading=screen.heading,
         picture_id=screen.picture_id,
         answered_at=timezone.now(),

@@ -43,8 +43,12 @@ class Round:
 
 def round_size(block: Block) -> int:
     """Return the usual number of questions in a round."""
-    cells = block.cells.size
-    for_screens = min(SMALL_SCREEN * min(block.cells.shape), LARGEST_ROUND_SHARE * cells)
+    return round_size_for(*block.cells.shape)
+
+
+def round_size_for(words: int, features: int) -> int:
+    cells = words * features
+    for_screens = min(SMALL_SCREEN * min(words, features), LARGEST_ROUND_SHARE * cells)
     return math.ceil(max(ROUND_SHARE * cells, for_screens))
 
 

@@ -35,9 +35,9 @@ def prompt_for(concept: ConceptInfo, sample: int, examples: Sequence[Example], l
     messages = [{"role": "system", "content": _INSTRUCTION.format(language=language)}]
     for example in chosen:
         wordings = [wording for wording in example.wordings if not _mentions(wording, concept.word)]
-        messages.append({"role": "user", "content": _question(example.concept, with_definition=False)})
+        messages.append({"role": "user", "content": word_in_a_prompt(example.concept, with_definition=False)})
         messages.append({"role": "assistant", "content": "\n".join(wordings[:FEATURES_AN_EXAMPLE])})
-    return [*messages, {"role": "user", "content": _question(concept, with_definition=True)}]
+    return [*messages, {"role": "user", "content": word_in_a_prompt(concept)}]
 
 
 def phrases_in(text: str, word: str, *, is_cut_off: bool = False) -> list[str]:
@@ -59,7 +59,7 @@ def phrases_in(text: str, word: str, *, is_cut_off: bool = False) -> list[str]:
     return list(phrases.values())[:MOST_PHRASES]
 
 
-def _question(concept: ConceptInfo, *, with_definition: bool) -> str:
+def word_in_a_prompt(concept: ConceptInfo, *, with_definition: bool = True) -> str:
     sense = named_sense(concept.sense)
     question = f"Word: {concept.word} ({sense})" if sense else f"Word: {concept.word}"
     return f"{question}\nDefinition: {concept.definition}" if with_definition and concept.definition else question

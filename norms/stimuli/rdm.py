@@ -73,6 +73,21 @@ def binary_basis(pairs: np.ndarray, judged: Iterable[Tally]) -> Basis:
     )
 
 
+def block_basis(pairs: np.ndarray, name: str) -> Basis:
+    """Count each true cell of a completed block as 1. Most are a model's, so there are no two halves to compare."""
+    return Basis(
+        name=f"true cells in the completed block “{name}”, each counted as 1",
+        pairs=pairs,
+        is_weighted=False,
+        lack="no true cell in this block, or is not in it",
+        people="raters",
+        tallied="whose every cell several people judged",
+        tallies=np.empty(0, TALLY),
+        fewest_hits=1,
+        least_share=1,
+    )
+
+
 def default_values(pairs: np.ndarray, lookup: ConceptLookup, words: WordList | None) -> str:
     """Choose frequencies if every word that has a feature has them, so that no word is lost to the default."""
     numbers = [each.number for each in lookup.find_all(words)[0] if each.number is not None]

@@ -30,10 +30,10 @@ def menu(context: RequestContext, current: str) -> dict[str, Any]:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: RequestContext, name: str, label: str) -> str:
+def tab(context: RequestContext, name: str, label: str, *args: Any) -> str:
     is_current = context["request"].resolver_match.url_name == name
     link = '<a href="{}" aria-current="page">{}</a>' if is_current else '<a href="{}">{}</a>'
-    return format_html(link, here(context, name), label)
+    return format_html(link, here(context, name, *args), label)
 
 
 @register.simple_tag

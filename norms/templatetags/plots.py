@@ -21,6 +21,13 @@ class Line:
     dots: bool = False
     dashed: bool = False
     colour: int | None = None  # by default, its place in the list
+    intervals: Sequence[tuple[float, float]] = ()  # the low and the high end at each point, drawn as a band
+
+    @property
+    def outline(self) -> list[tuple[float, float]]:
+        """Return the corners of the intervals' band: along the low ends, and back along the high ones."""
+        ends = [(x, *interval) for (x, _), interval in zip(self.points, self.intervals, strict=False)]
+        return [(x, low) for x, low, _ in ends] + [(x, high) for x, _, high in reversed(ends)]
 
 
 class Axis:
@@ -44,13 +51,15 @@ class Axis:
 def line_plot(lines: Sequence[Line], x_label: str, y_label: str, y_from: float | None = None) -> dict[str, Any]:
     points = [point for line in lines for point in line.points]
     across = Axis([x for x, _ in points], LEFT, RIGHT)
-    up = Axis([y for _, y in points] + ([] if y_from is None else [y_from]), BOTTOM, TOP)
+    ends = [end for line in lines for interval in line.intervals for end in interval]
+    up = Axis([y for _, y in points] + ends + ([] if y_from is None else [y_from]), BOTTOM, TOP)
     drawn = [
         {
             "name": line.name,
             "dots": line.dots,
             "style": f"series-{(place if line.colour is None else line.colour) % COLOURS}" + " dashed" * line.dashed,
             "points": [(across.place(x), up.place(y)) for x, y in line.points],
+            "band": [(across.place(x), up.place(y)) for x, y in line.outline],
         }
         for place, line in enumerate(lines)
     ]

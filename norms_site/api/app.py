@@ -12,6 +12,7 @@ from ninja.security import HttpBearer
 
 from norms.errors import UserError
 from norms_site.api import (
+    blocks,
     exports,
     fitness,
     imports,
@@ -60,7 +61,7 @@ class Api(NinjaAPI):
 
 api = Api(title="Normsmith", version="1", urls_namespace="api", auth=Token(), openapi_url=None, docs_url=None)
 api.add_router("", projects.router)
-for part in (imports, words, variables, spaces, listing, suggestions, runs, verdicts, fitness, exports):
+for part in (imports, words, variables, spaces, listing, suggestions, runs, verdicts, blocks, fitness, exports):
     api.add_router("/projects/{slug}", part.router)
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Path, Query, Router, Schema, Status, UploadedFile
 from ninja.errors import ValidationError
 
+from annotation.blocks.updating import look_at
 from norms.access import Request
 from norms.consistency import one_moment
 from norms.errors import UserError
@@ -18,8 +19,9 @@ from norms.models import JobState
 from norms.stimuli.matching import DEFAULT_SETS, DEFAULT_SIZE
 from norms_site.api.common import Body, Label, ShortText, Text, Work, contents, paged, refuse_unknown_fields, researched
 from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
+from publishing.exports.formats import block_of
 from publishing.exports.options import refuse_unknown
-from publishing.exports.stimuli import RDM_BASES, rdm_of
+from publishing.exports.stimuli import RDM_VALUES, rdm_of
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH
 from publishing.models import Release as ReleaseRecord
@@ -55,7 +57,7 @@ class Options(Rows):
     include_false: bool = Field(False, description="Add the rejected pairs.")
     imported_columns: bool = Field(False, description="Add the imported files' other columns.")
     raw: bool = Field(False, description="For R and pandas: put no apostrophe before text that looks like a formula.")
-    values: Literal["frequency", "share", "binary"] | None = Field(
+    values: Literal["frequency", "share", "binary", "completed"] | None = Field(
         None, description="What cells hold, and what cosines are over. By default, frequencies if there are any."
     )
     listers: int | None = Field(None, description="For shares: people for each concept, where a file does not say.")
@@ -63,6 +65,7 @@ class Options(Rows):
     max_cosine: float | None = None
     words: list[Label] = Field([], description="For rdm, its words in order. For matched, those to choose from.")
     feature_type: list[ShortText] = Field([], description="For rdm: only such features. May be repeated.")
+    block: ShortText = Field("", description="For the completed formats and rdm: a block’s name.")
     differ: ShortText = Field("", description="For matched: the column of the concept table that the sets differ on.")
     match: list[ShortText] = Field([], description="A column that they match on. May be repeated.")
     sets: int = DEFAULT_SETS
@@ -80,10 +83,11 @@ class PostedOptions(Body, Options):
 
 class NewRdm(Body):
     words: list[Label] = Field(min_length=1, max_length=MOST_RDM_WORDS)
-    values: Literal[tuple(RDM_BASES)] | None = Field(  # type: ignore[valid-type]
+    values: Literal[RDM_VALUES] | None = Field(  # type: ignore[valid-type]
         None, description="By default, frequencies if every word has them."
     )
     feature_type: list[ShortText] = []
+    block: ShortText = Field("", description="The name of a completed block, to work it out from that.")
 
 
 class NoiseCeiling(Schema):
@@ -133,6 +137,9 @@ class Release(Work):
 class NewRelease(Body, Rows):
     name: Annotated[Label, Field(max_length=MAX_NAME_LENGTH)]
     notes: Text = ""
+    blocks: list[Label] | None = Field(
+        None, description="The names of the blocks to hold. By default, the closed ones."
+    )
 
 
 @router.get("/exports", response=list[Format], tags=["Exports"])
@@ -196,7 +203,10 @@ def download_for_words(
 def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
     """1 − the cosine between these words, in their order, with the noise ceiling. Nothing is stored."""
     project = researched(request, slug)
-    options = ExportOptions(words=_word_list(body.words), values=body.values, feature_type=tuple(body.feature_type))
+    lists = {"words": _word_list(body.words), "feature_type": tuple(body.feature_type)}
+    options = ExportOptions(**body.model_dump() | lists)
+    if block := block_of(project, "rdm", options):
+        look_at(block)
     with one_moment():
         rdm = rdm_of(project, options)
     ceiling = rdm.noise_ceiling()

@@ -102,7 +102,7 @@ def list_words(request: Request, slug: Path[str], added: bool | None = None, lab
 @router.post("/words", response=AddedWords)
 def add_words(request: Request, slug: Path[str], body: NewWords) -> dict:
     """Add the words that are new. Sending a word again changes nothing."""
-    return _add(request, researched(request, slug), _word_list(body.words), body.matches)
+    return _add(request, researched(request, slug), word_list(body.words), body.matches)
 
 
 @router.post("/words/file", response=AddedWords, url_name="api-word-file")
@@ -151,7 +151,7 @@ def change_word(request: Request, slug: Path[str], id: int, body: WordChange) ->
     return concept
 
 
-def _word_list(words: list[NewWord]) -> WordList:
+def word_list(words: list[NewWord]) -> WordList:
     """Read the words as a file, so that senses, repeats and homonyms get the same care as on the page."""
     table = io.StringIO()
     writer = csv.DictWriter(table, list(NewWord.model_fields), delimiter="\t", quoting=csv.QUOTE_ALL)

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from annotation.blocks.updating import fill_now
 from norms.formats import read_words
 from norms.formats.files import read_bytes
 from norms.formats.word_pairs import parse_word_pairs
@@ -16,6 +17,8 @@ from norms.stimuli.numeric_matrix import VALUES
 from norms_site.commands.home import project_option, uses_home
 from norms_site.console import progress_bar, warn
 from publishing.exports import FORMATS, ExportOptions, export_project, preview_export
+from publishing.exports.blocks import COMPLETED
+from publishing.exports.formats import block_of
 from publishing.exports.options import DEFAULT_TOP
 from publishing.releases.actions import get_release, start_release
 
@@ -48,7 +51,7 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
 @click.option("--top", type=int, default=DEFAULT_TOP, show_default=True, help="Predictions for each word.")
 @click.option(
     "--values",
-    type=click.Choice(list(VALUES), case_sensitive=False),
+    type=click.Choice([*VALUES, COMPLETED], case_sensitive=False),
     help="What the cells of numeric-matrix hold, and what cosines are over. By default, frequencies if there are any.",
 )
 @click.option(
@@ -61,6 +64,7 @@ _FORMAT_LIST = "\b\nFormats:\n" + "\n".join(f"  {name:16}{format.title}" for nam
     "--words", type=click.Path(path_type=Path), help="For rdm, its words in order. For matched, those to choose from."
 )
 @click.option("--feature-type", multiple=True, metavar="TYPE", help="For rdm: only such features. May be repeated.")
+@click.option("--block", default="", metavar="NAME", help="For the completed formats and rdm, if there are several.")
 @click.option("--differ", default="", metavar="MEASURE", help="For matched: a column of the concept table.")
 @click.option("--match", multiple=True, metavar="MEASURE", help="A column that the sets match on. May be repeated.")
 @click.option("--sets", type=int, default=DEFAULT_SETS, show_default=True, help="How many matched sets.")
@@ -75,6 +79,9 @@ def export(
     format = format or ("xlsx" if output.suffix.lower() == ".xlsx" else "long")
     options |= {"pairs": pairs and parse_word_pairs(read_bytes(pairs)), "words": words and read_words(words)}
     chosen = ExportOptions(**options)
+    if block := block_of(project, format, chosen):
+        with progress_bar() as progress:
+            fill_now(block, progress)
     _write(output, export_project(project, format, chosen).chunks)
     warn(preview_export(project, format, chosen).notes)
 
@@ -84,16 +91,29 @@ def export(
 @project_option
 @click.option("--notes", default="", help="For the release’s README.")
 @_collected_option
+@click.option(
+    "--block", multiple=True, metavar="NAME", help="A block to hold, in place of every closed one. May be repeated."
+)
+@click.option("--no-blocks", is_flag=True, help="Hold no block.")
 @click.option("--output", type=_FILE, help="Also write the release’s zip to this file.")
 @click.option("--existing", is_flag=True, help="Make none: write the one that has this name to --output.")
 @uses_home
-def release(name: str, project_name: str, output: Path | None, existing: bool, **details: Any) -> None:
+def release(
+    name: str,
+    project_name: str,
+    output: Path | None,
+    existing: bool,
+    block: tuple[str, ...],
+    no_blocks: bool,
+    **details: Any,
+) -> None:
     """Freeze the norms as a named zip that can be cited, without what may not be passed on."""
     project = get_project(project_name)
     if existing:
         made = get_release(project, name)
     else:
-        made = start_release(project=project, name=name, by=None, queue=False, **details)
+        blocks = block if block or no_blocks else None
+        made = start_release(project=project, name=name, by=None, queue=False, blocks=blocks, **details)
         with progress_bar() as progress:
             perform_now(made, progress)
     click.echo(f"The release “{made}” is whole, with the SHA-256 {made.sha256}.", err=output == Path("-"))

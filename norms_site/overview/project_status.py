@@ -42,7 +42,7 @@ class ProjectStatus:
             return "wait"
         if self.overall.states[State.OPEN]:
             return "verify"
-        if self.overall.states[State.DISPUTED]:
+        if self.overall.to_rule_on:
             return "rule"
         if self.write_ins:
             return "curate"

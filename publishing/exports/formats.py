@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from django.utils.text import slugify
 
+from annotation.blocks.actions import get_block
+from annotation.blocks.updating import look_at
+from annotation.models import Block
 from norms.consistency import one_moment
 from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
@@ -16,6 +19,7 @@ from norms.models import Project
 from norms.sets.summary import get_set
 from publishing.exports import (
     answers,
+    blocks,
     fitness,
     layouts,
     measures,
@@ -62,6 +66,7 @@ class Format:
     extension: str = "csv"
     write: Writer | None = None  # for a file that is not the table as text
     needs_model: bool = False
+    needs_block: bool = False
     needs_worker: bool = False  # the web process must not write it
     # Why the table has no rows, when it has none.
     empty: str = "The project has no norms yet."
@@ -182,10 +187,37 @@ FORMATS = {
         "Dissimilarity matrix (RDM)",
         "1 − the cosine between your words, in your order, for representational similarity analysis.",
         stimuli.rdm_table,
-        ("words", "values", "feature_type"),
+        ("words", "values", "block", "feature_type"),
         empty="No concept has such features.",
         check=stimuli.rdm_of,
         notes=stimuli.rdm_notes,
+    ),
+    "completed": Format(
+        Purpose.SIMILARITY,
+        "Completed block",
+        "Every cell of a block, with its verdict, its probability, and whether a person or the model gave it.",
+        blocks.cell_table,
+        ("block",),
+        needs_block=True,
+        notes=blocks.block_notes,
+    ),
+    "completed-matrix": Format(
+        Purpose.SIMILARITY,
+        "Completed block as a matrix",
+        "Words down, features across, and 1 or 0 in every cell: for R and pandas.",
+        blocks.matrix_table,
+        ("block",),
+        needs_block=True,
+        notes=blocks.block_notes,
+    ),
+    "completed-cosines": Format(
+        Purpose.SIMILARITY,
+        "Cosines of a completed block",
+        "How alike every two of a block’s words are, old and new on the same footing.",
+        blocks.cosine_table,
+        ("block",),
+        needs_block=True,
+        notes=blocks.block_notes,
     ),
     "pairs": Format(
         Purpose.SIMILARITY,
@@ -275,7 +307,9 @@ def export_project(project: Project, format: str = "long", options: ExportOption
         name.append(format)
     if options.set:
         name.append(slugify(options.set))
-    if options.values or format in ("numeric-matrix", "pairs"):
+    if block := block_of(project, format, options):
+        name.append(slugify(block.name) or f"block-{block.pk}")
+    elif options.values or format in ("numeric-matrix", "pairs"):
         name.append(stimuli.values_of(project, options))
     if options.collected_only:
         name.append("collected")
@@ -298,6 +332,12 @@ def preview_export(project: Project, format: str, options: ExportOptions = NO_OP
         if "include_false" in chosen.options:
             notes += redistribution_notices(project, options)
     return Preview(table, notes)
+
+
+def block_of(project: Project, format: str, options: ExportOptions) -> Block | None:
+    """Return the block that a file is made from, if it is made from one."""
+    is_needed = FORMATS[format].needs_block or (format == "rdm" and stimuli.is_of_a_block(options))
+    return get_block(project, options.block) if is_needed else None
 
 
 def _why_empty(project: Project, format: Format, options: ExportOptions) -> str:
@@ -323,6 +363,8 @@ def _checked(project: Project, format: str, options: ExportOptions) -> tuple[For
         if option not in ("raw", "shareable_only", *chosen.options):
             others = ", ".join(name for name, other in FORMATS.items() if option in other.options)
             raise UserError(f"The format {format} has no {option.replace('_', '-')} option, which is for: {others}.")
+    if block := block_of(project, format, options):
+        blocks.require_fill(look_at(block), block)
     if chosen.check:
         with one_moment():
             chosen.check(project, options)

@@ -47,6 +47,7 @@ class OptionsForm(forms.Form):
         help_text="One on each line, with any sense in brackets. Leave it empty for every concept.",
     )
     feature_type = Many(forms.CharField(), label="Only features of these types", widget=forms.CheckboxSelectMultiple)
+    block = forms.CharField(label="Block", required=False, widget=forms.Select)
     differ = forms.CharField(label="The sets differ on", required=False, widget=forms.Select)
     match = Many(forms.CharField(), label="They match on", widget=forms.CheckboxSelectMultiple)
     sets = forms.IntegerField(label="Sets", required=False, initial=DEFAULT_SETS, min_value=2, max_value=MOST_SETS)
@@ -96,6 +97,13 @@ def _choices(project: Project, format: str, form: OptionsForm) -> dict[str, dict
         values = {name: title for name, title in _VALUES.items() if name != "share" or "listers" in form.fields}
         by_words = {"": "Frequencies, if every word has them"} if format == "rdm" else {}
         choices["values"] = by_words | values if has_frequencies(project) else {}
+    if "block" in form.fields:
+        names = project.blocks.started().values_list("name", flat=True)
+        if format == "rdm":
+            form.fields["block"].label = "Worked out from"
+            choices["block"] = {"": "The norms"} | {name: f"The completed block “{name}”" for name in names}
+        else:
+            choices["block"] = {name: name for name in names}
     if "feature_type" in form.fields:
         types = Entry.objects.current(project).filter(is_true=True).values_list(OWN_TYPE, flat=True).distinct()
         choices["feature_type"] = {name: type_name(name).capitalize() for name in sorted(types) if name}

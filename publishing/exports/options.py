@@ -31,13 +31,14 @@ class ExportOptions:
     imported_columns: bool = False
     raw: bool = False
     top: int = DEFAULT_TOP  # predictions for each word
-    values: str | None = None  # frequency, share or binary. By default, frequencies if the norms have any
+    values: str | None = None  # frequency, share, binary or completed. By default, frequencies if the norms have any
     listers: int | None = None  # for shares, where a file does not say
     min_cosine: float | None = None
     max_cosine: float | None = None
     pairs: WordPairs | None = None
     words: WordList | None = None  # in place of every concept
     feature_type: tuple[str, ...] = ()
+    block: str = ""  # its name, which a project with only one need not give
     # The fields of `MatchingDesign`.
     differ: str = ""
     match: tuple[str, ...] = ()

@@ -16,7 +16,8 @@ from norms.stimuli import numeric_matrix
 from norms.stimuli.concept_pairs import ConceptPairs, CosineRange, check_cosine_values
 from norms.stimuli.concepts import ConceptLookup
 from norms.stimuli.numeric_matrix import NO_FREQUENCIES, Cell, check_listers, check_values, has_column, values_for
-from norms.stimuli.rdm import Basis, Rdm, binary_basis, default_values, frequency_basis
+from norms.stimuli.rdm import Basis, Rdm, binary_basis, block_basis, default_values, frequency_basis
+from publishing.exports.blocks import COMPLETED, block_notes, completed_block, true_cells
 from publishing.exports.options import NO_OPTIONS, ExportOptions, selected_pairs
 from publishing.exports.pairs import BATCH, Pair, Pairs
 
@@ -131,17 +132,34 @@ def _binary_basis(project: Project, pairs: np.ndarray) -> Basis:
     return binary_basis(pairs, judged.values_list("concept", "feature", "judgement__yes", people, OWN_TYPE))
 
 
-# What an RDM can be worked out from, by the name of the option `values`. Each is given the true pairs.
+# What an RDM of the norms can be worked out from, by the name of the option `values`. Each is given the true pairs.
 RDM_BASES: dict[str, Callable[[Project, np.ndarray], Basis]] = {"frequency": _frequency_basis, "binary": _binary_basis}
+RDM_VALUES = (*RDM_BASES, COMPLETED)
+
+
+def is_of_a_block(options: ExportOptions) -> bool:
+    return options.values == COMPLETED or bool(options.block)
 
 
 def rdm_of(project: Project, options: ExportOptions) -> Rdm:
     """Call it inside `one_moment`."""
-    if options.values and options.values not in RDM_BASES:
-        raise UserError(f"An RDM has no {quoted(options.values)} values: choose from {', '.join(RDM_BASES)}.")
+    if options.values and options.values not in RDM_VALUES:
+        raise UserError(f"An RDM has no {quoted(options.values)} values: choose from {', '.join(RDM_VALUES)}.")
+    if is_of_a_block(options):
+        return _block_rdm(project, options)
     pairs, lookup = true_pairs(project), concept_lookup(project)
     values = values_of(project, options) if options.values else default_values(pairs, lookup, options.words)
     return Rdm(RDM_BASES[values](project, pairs), lookup, options.words, options.feature_type)
+
+
+def _block_rdm(project: Project, options: ExportOptions) -> Rdm:
+    if options.values not in (None, COMPLETED):
+        raise UserError(f"A block has no {options.values} values: leave out either those or the block.")
+    completed = completed_block(project, options)
+    # With no list, its words come in the block's own order.
+    own = ConceptLookup({concept.pk: concept.info for concept in completed.grid.concepts})
+    lookup = concept_lookup(project) if options.words else own
+    return Rdm(block_basis(true_cells(completed), completed.block.name), lookup, options.words, options.feature_type)
 
 
 def rdm_table(project: Project, options: ExportOptions) -> Table:
@@ -150,4 +168,4 @@ def rdm_table(project: Project, options: ExportOptions) -> Table:
 
 def rdm_notes(project: Project, options: ExportOptions) -> list[str]:
     rdm = rdm_of(project, options)
-    return rdm.notes(rdm.noise_ceiling())
+    return rdm.notes(rdm.noise_ceiling()) + (block_notes(project, options) if is_of_a_block(options) else [])

@@ -34,6 +34,8 @@ def export(request: Request, project: Project, purpose: Purpose) -> HttpResponse
     names = [name for name, format in FORMATS.items() if format.purpose == purpose]
     if not Setup.objects.filter(project=project, run__isnull=False).exists():
         names = [name for name in names if not FORMATS[name].needs_model]
+    if not project.blocks.started().exists():
+        names = [name for name in names if not FORMATS[name].needs_block]
     if purpose == Purpose.RECORDS and not has_lists:
         names.sort(key=lambda name: name != "votes")  # so that the recommended file is one that has rows
     if not has_norms and purpose != Purpose.RECORDS:

@@ -32,7 +32,8 @@ _COLUMNS = [
         "reason",
         "string",
         "Why the pair was asked: likely, unlikely (a low score), new (a suggested feature that the norms lacked), "
-        "suggested (sent straight to verification), rare (listed by few), write-in or check.",
+        "suggested (sent straight to verification), rare (listed by few), block (a cell of a matrix that "
+        "a model completes), write-in or check.",
     ),
     Column("expected", "boolean", "The right answer to a check question."),
     RULING,

@@ -29,13 +29,13 @@ MOST_DRAWN = 500
 
 
 def drawable(project: Project) -> QuerySet[Concept]:
-    """The imported concepts that nobody here has been asked about, so that their collection starts from nothing."""
+    """The imported concepts that nobody has been asked about, and no block has: they start from nothing."""
     seen = was_handed_out() | ~Q(state__in=[State.OPEN, State.PAUSED])
     asked = Proposal.objects.filter(seen | Q(reason=Reason.CHECK) | Q(rulings__isnull=False), concept=OuterRef("pk"))
     shown = Assignment.objects.filter(concept=OuterRef("pk"))
     listed_here = FeatureList.objects.filter(concept=OuterRef("pk"))
     return _imported(project).filter(
-        ~Exists(asked), ~Exists(shown), ~Exists(listed_here), offline_screens=None, drawn_at=None
+        ~Exists(asked), ~Exists(shown), ~Exists(listed_here), offline_screens=None, block_words=None, drawn_at=None
     )
 
 

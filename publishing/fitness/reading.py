@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce
 
 from annotation.coding.samples.frequencies import published_codes
 from annotation.models import SampleWord
+from annotation.tasks.verifying.question_counts import judged_for_a_block
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection, Word
 from norms.measures.fitness.report import Fitness, assess
 from norms.measures.pairs import pair_array
@@ -23,10 +24,11 @@ _PRIME = 1_000_003
 
 
 def calculate(project: Project, progress: Progress = silent) -> Fitness:
+    """Leave out what blocks asked: they choose the doubtful cells of some words, old and new alike."""
     progress("Reading the norms", 0, 0)
     words, waiting = _words(project)
     return assess(
-        GroupedNorms(words, true_pairs(project)),
+        GroupedNorms(words, true_pairs(project, without=judged_for_a_block())),
         waiting=waiting,
         again=_recollection(project),
         lists=_coded_lists(project),
@@ -65,7 +67,8 @@ def _rows(rows: QuerySet, *fields: str) -> list[tuple]:
 
 def _words(project: Project) -> tuple[list[Word], int]:
     """And the number of new words that nobody has listed or judged anything for."""
-    judged = set(Entry.objects.filter(concept__project=project).values_list("concept", flat=True).distinct())
+    entries = Entry.objects.filter(~judged_for_a_block(), concept__project=project)
+    judged = set(entries.values_list("concept", flat=True).distinct())
     rows = sorted(project.concepts.active().values_list("key", "pk", "label", "added"))
     listed_here = set(project.concepts.listed_here().values_list("pk", flat=True))
     words = [

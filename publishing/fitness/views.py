@@ -8,6 +8,8 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotation.models import Reason
+from annotation.rule import VERDICTS
 from annotation.tasks.listing.words import MAX_LISTERS, listing_words
 from norms.access import Request, requires
 from norms.formats.limits import MAX_WORDS
@@ -33,6 +35,7 @@ NAMED_ON_THE_REPORT = 8
 def report(request: Request, project: Project) -> HttpResponse:
     context = _figures(request, project) | _calibration(project)
     context |= {"ratings_form": RatingsForm(), "rating_files": project.similarity_ratings.only("name", "project")}
+    context["has_block_verdicts"] = project.proposals.filter(state__in=VERDICTS, reason=Reason.BLOCK).exists()
     if fitness := context["fitness"]:
         context |= {
             "findings": [(summary, differences(fitness, summary)) for summary in fitness.compared_groups],

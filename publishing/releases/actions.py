@@ -1,9 +1,13 @@
 import hashlib
+from collections.abc import Collection
 from tempfile import TemporaryFile
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from annotation.blocks.actions import get_block
+from annotation.blocks.updating import fill_now
+from annotation.models import Block
 from norms import jobs
 from norms.consistency import one_moment
 from norms.errors import UserError
@@ -25,20 +29,24 @@ def start_release(
     by: User | None,
     notes: str = "",
     collected_only: bool = False,
+    blocks: Collection[str] | None = None,
     queue: bool = True,
 ) -> Release:
+    """Have the worker make a release. `blocks` are the names of those that it holds: by default, the closed ones."""
     name = " ".join(name.split())
     if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise UserError(f"Give the release a name of 1 to {MAX_NAME_LENGTH} characters, such as 1.0.")
     if len(notes) > MAX_NOTES_LENGTH:
         raise UserError(f"Shorten the release’s notes to {MAX_NOTES_LENGTH:,} characters.")
     _refuse_empty(project, ExportOptions(collected_only=collected_only, shareable_only=True))
+    held = usual_blocks(project) if blocks is None else [get_block(project, each) for each in blocks]
     try:
         release = Release.objects.create(
             project=project,
             name=name,
             notes=notes.strip(),
             collected_only=collected_only,
+            blocks=sorted({block.pk for block in held}),
             created_by=by,
         )
     except IntegrityError:
@@ -48,6 +56,10 @@ def start_release(
     if queue:
         jobs.enqueue(release)
     return release
+
+
+def usual_blocks(project: Project) -> list[Block]:
+    return list(project.blocks.filter(state=Block.State.CLOSED))
 
 
 def _refuse_empty(project: Project, options: ExportOptions) -> None:
@@ -66,6 +78,8 @@ def _refuse_empty(project: Project, options: ExportOptions) -> None:
 
 def build_release(attempt: jobs.Attempt[Release]) -> None:
     release = attempt.job
+    for block in release.project.blocks.filter(pk__in=release.blocks):
+        fill_now(block, attempt.progress)
     with TemporaryFile() as file:
         with one_moment(attempt.progress) as progress:
             summary = write_package(release, file, progress)

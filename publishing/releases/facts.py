@@ -1,5 +1,6 @@
 """The figures and the provenance that a release states. All come from the records, none from today's settings."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ from publishing.exports.measures import language_of_words
 from publishing.exports.options import NO_OPTIONS, Withheld, selected_pairs, selected_votes
 from publishing.exports.records import selected_merges
 from publishing.fitness.reports import current_fitness
+from publishing.releases.blocks import ReleasedBlock
 
 _QUANTIFIERS = [Answer.ALL, Answer.MOST, Answer.SOME, Answer.NONE]
 _ANSWERED = ~Q(yes=0, no=0, unsure=0)
@@ -41,8 +43,10 @@ class DesignUse(NamedTuple):
 class ReleaseFacts:
     """`norms` counts the rows that the release holds, and the rest the whole study. Read it inside `one_moment`."""
 
-    def __init__(self, project: Project, options: ExportOptions = NO_OPTIONS) -> None:
-        self.project, self.options = project, options
+    def __init__(
+        self, project: Project, options: ExportOptions = NO_OPTIONS, blocks: Sequence[ReleasedBlock] = ()
+    ) -> None:
+        self.project, self.options, self.blocks = project, options, blocks
         self.norms = ProjectCounts(project, selected_pairs(project, options))
         self.credits = source_credits(project, options)
         self.answer_credits = answer_credits(project)
@@ -126,6 +130,7 @@ class ReleaseFacts:
             rulings=Count("pk", filter=decided & Q(ruling__isnull=False)),
             unlikely=Count("pk", filter=decided & Q(reason=Reason.UNLIKELY)),
             rare=Count("pk", filter=decided & Q(reason=Reason.RARE)),
+            of_blocks=Count("pk", filter=decided & Q(reason=Reason.BLOCK)),
             write_ins=Count("pk", filter=decided & Q(reason=Reason.WRITE_IN)),
         )
         imported = Entry.objects.current(self.project).filter(FROM_A_FILE)

@@ -35,6 +35,7 @@ from publishing.fitness.plots import paper_figure
 from publishing.fitness.results import groups_to_print
 from publishing.models import Release
 from publishing.paper import FIGURE_FILE, joined
+from publishing.releases.blocks import ReleasedBlock, released_blocks
 from publishing.releases.facts import ReleaseFacts, describe_runs
 from publishing.releases.methods import write_methods
 
@@ -170,7 +171,9 @@ def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict
     """Write the zip, and return what the release's page shows. Call it inside `one_moment`."""
     project = Project.objects.get(pk=release.project_id)
     options = release_options(release)
+    blocks = released_blocks(project, release.blocks, options)
     parts = [part for part in _PARTS if part.belongs_in(project, options)]
+    parts += [part for block in blocks for part in _block_parts(block)]
     with _Archive(file) as archive:
         resources = []
         for done, part in enumerate(parts):
@@ -179,17 +182,38 @@ def write_package(release: Release, file: IO[bytes], progress: Progress) -> dict
             archive.add(f"{part.name}.csv", write_delimited(table))
             resources.append(_resource(part, table.columns, archive))
         progress("Describing the data", len(parts), len(parts) + 1)
-        facts = ReleaseFacts(project, options)
+        facts = ReleaseFacts(project, options, blocks)
         summary = _summary(facts)
         _add_documents(archive, release, facts, resources, summary)
         archive.add("SHA256SUMS", [f"{digest}  {name}\n".encode() for name, digest in archive.checksums.items()])
     return {**summary, "files": archive.namelist()}
 
 
+def _block_parts(block: ReleasedBlock) -> list[Part]:
+    of_block = f"the block “{block.name}”"
+    parts = [
+        Part(
+            block.stem,
+            f"The cells of {of_block}. Those that the model gave are predictions, and no norms.",
+            lambda *_: block.cell_table(),
+        ),
+        Part(
+            f"{block.stem}_cosines",
+            f"Every two words of {of_block}, with their cosine.",
+            lambda *_: block.cosine_table(),
+            ("concept", "other_concept"),
+        ),
+    ]
+    if block.audit:
+        parts.append(Part(f"{block.stem}_audit", f"The closing audit of {of_block}.", lambda *_: block.audit_table()))
+    return parts
+
+
 def _summary(facts: ReleaseFacts) -> dict[str, Any]:
     methods = write_methods(facts)
     notices = [f"This release leaves out {joined(facts.left_out)}."] if facts.left_out else []
     notices += filter(None, [answers.unread_notice(facts.project)])
+    notices += [notice for block in facts.blocks for notice in block.notices]
     paper = {"methods": methods.text, "blocks": list(map(asdict, methods.blocks)), "references": methods.references}
     return {**facts.summary(), **paper, "notices": notices}
 

@@ -1,7 +1,8 @@
 import zipfile
+from typing import cast
 
 from django import forms
-from django.http import FileResponse, Http404, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
@@ -19,7 +20,7 @@ from publishing.exports.options import SHAREABLE
 from publishing.exports.views import attachment
 from publishing.models import MAX_NAME_LENGTH, MAX_NOTES_LENGTH, Release, whole_releases
 from publishing.paper import FIGURE_FILE
-from publishing.releases.actions import start_release
+from publishing.releases.actions import start_release, usual_blocks
 from publishing.releases.differences import difference_table, overview
 from publishing.releases.package import release_stem
 
@@ -34,6 +35,19 @@ class ReleaseForm(forms.Form):
         help_text="They go into the release’s README.",
     )
     collected_only = OptionsForm.base_fields["collected_only"]
+    blocks = forms.MultipleChoiceField(
+        label="Blocks to hold",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Their filled cells go into files of their own. Close a block first, so that it has an accuracy.",
+    )
+
+    def __init__(self, project: Project, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial={"blocks": [block.name for block in usual_blocks(project)]})
+        choices = [(block.name, f"{block} ({block.get_state_display()})") for block in project.blocks.started()]
+        cast(forms.MultipleChoiceField, self.fields["blocks"]).choices = choices
+        if not choices:
+            del self.fields["blocks"]
 
 
 _FIGURES = {
@@ -50,13 +64,13 @@ _FIGURES = {
 
 @requires(Role.RESEARCHER)
 def releases(request: Request, project: Project) -> HttpResponse:
-    return _list(request, project, ReleaseForm())
+    return _list(request, project, ReleaseForm(project))
 
 
 @require_POST
 @requires(Role.RESEARCHER)
 def make_release(request: Request, project: Project) -> HttpResponse:
-    form = ReleaseForm(request.POST)
+    form = ReleaseForm(project, request.POST)
     if form.is_valid():
         try:
             return redirect(start_release(project=project, by=request.user, **form.cleaned_data))

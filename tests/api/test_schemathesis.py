@@ -21,6 +21,7 @@ from norms.jobs import perform_now
 from norms.models import Role
 from norms_site.models import PredictionRequest
 from publishing.models import Release
+from tests.blocks.asking import started
 from tests.cast import make_project
 from tests.listers import code_by_text, collect
 from tests.samples.published import publish
@@ -57,6 +58,7 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, proje
         """Once with a request that makes sense, and then with generated ones."""
         path = operation.path.partition("{slug}/")[2]
         real = {"slug": project.slug, "number": 1, "format": "long", "id": ids.get(path.partition("/{id}")[0])}
+        real["id"] = ids.get(path, real["id"])
         real = {parameter.name: real[parameter.name] for parameter in operation.path_parameters}
         body = {"body": bodies.get(path, {}), "media_type": operation.body[0].media_type} if operation.body else {}
         if (response := send(operation.Case(path_parameters=real, **body))).status_code >= 300:
@@ -114,6 +116,8 @@ def fill(api, project, cast):
         "verdicts": project.proposals.first().pk,
         "fitness/ratings": api.json("POST", "fitness/ratings", {"name": "Ours", "pairs": RATINGS}, 201)["id"],
         "releases": release["id"],
+        "blocks": started(project, ["pear", "canoe"], budget=9).pk,
+        "blocks/{id}/start": api.json("POST", "blocks", {"words": [{"word": "dog"}, {"word": "pear"}]}, 201)["id"],
     }
     bodies = {
         "": {"name": "Another"},
@@ -133,5 +137,7 @@ def fill(api, project, cast):
         "fitness/ratings": {"name": "Theirs", "pairs": RATINGS},
         "word-pairs": {"file": b"prime,target\ndog,cat\n"},
         "releases": {"name": "second"},
+        "blocks": {"words": [{"word": "mango"}]},
+        "blocks/{id}/questions": {"concept": "pear", "feature": "floats"},
     }
     return ids, bodies

@@ -13,6 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from annotation.blocks.actions import close_block
 from modelling.models.spaces import Encoding
 from norms.errors import UserError
 from norms.models import Project, Worker
@@ -22,6 +23,7 @@ from norms_site.backups.writing import MANIFEST
 from norms_site.commands.backups import backup
 from norms_site.commands.exporting import export
 from publishing.exports import FORMATS
+from tests.blocks.asking import started
 from tests.cast import make_project
 from tests.exports.exported import exported, imported, released, trained
 from tests.samples.published import coded, publish
@@ -75,6 +77,8 @@ def test_a_site_goes_to_sqlite_and_back_with_the_same_rows_files_and_exports(
     coded(studied, {"otter": [["swims", "my aunt has one"], ["swims"]]})
     publish(studied)
     trained(studied)
+    block = started(studied, ["dog", "wolf", "pear"])
+    close_block(block=block, by=None)
     released(studied, "1.0")
     Encoding.objects.create(space="s", text_sha256="0", vector=b"\0\xff")
     default_storage.save("spaces/own/vectors.npy", ContentFile(b"named by no file field"))

@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from annotation.coding.groups import word_groups
 from annotation.models import OfflineQuestion, Question, Vote
+from annotation.tasks.verifying.question_counts import judged_for_a_block
 from norms.jobs import job_models
 from norms.models import Entry
 from norms.sets.entries import derive_entries
@@ -267,10 +268,31 @@ def nobody_who_was_stopped_is_under_way(seen):
 def fitness_agrees(seen):
     new_words = {row["concept"] for row in seen.table("concepts") if row["added"] == "true"}
     thin = [row for row in seen.table("fitness") if (row["section"], row["measure"]) == ("thin words", "features")]
+    of_blocks = set(Entry.objects.filter(judged_for_a_block()).values_list("concept__label", "feature__label"))
     for row in thin:
         if row["concept"] in new_words:
-            listed, verified, _ = seen.of_concept(row["concept"])
+            listed, verified, _ = seen.counts(
+                lambda *pair, word=row["concept"]: pair[0] == word and pair not in of_blocks
+            )
             assert float(row["value"]) == (listed if row["subset"] == "newly listed" else verified)
+
+
+def blocks_agree(seen):
+    """People's cells are the norms' own, and the rest the model's. A fill that cannot be so is not given out."""
+    for block in seen.project.blocks.started():
+        assert set(block.questions.values_list("reason", "answers_needed")) <= {("block", block.answers_each)}
+        shown = seen.page("block", block.pk).context["progress"]
+        if not shown.completed:
+            assert not shown.cells or block.updates.filter(state="queued").exists()
+            continue
+        cells = by_pair(exported(seen.project, "completed", block=block.name))
+        by_people = {pair: kind_of(row) for pair, row in cells.items() if row["given_by"] == "person"}
+        assert by_people == {pair: kind for pair, kind in seen.kinds.items() if pair in cells}
+        assert all(0 < float(row["probability"]) < 1 for pair, row in cells.items() if pair not in by_people)
+        assert [shown.listed + shown.judged, shown.cells] == [len(by_people), len(cells)]
+        for cell in shown.closing_audit.sample.cells if shown.closing_audit else ():
+            assert not shown.completed.fill.learnt[cell.row, cell.column]
+            assert shown.completed.fill.verdict[cell.row, cell.column] == cell.verdict
 
 
 def nothing_is_left_of_the_erased(seen):
@@ -314,6 +336,7 @@ INVARIANTS = [
     entries_follow_from_the_sets,
     nobody_who_was_stopped_is_under_way,
     fitness_agrees,
+    blocks_agree,
     nothing_is_left_of_the_erased,
 ]
 

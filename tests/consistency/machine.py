@@ -9,9 +9,14 @@ from contextlib import suppress
 from itertools import combinations, cycle, permutations, product
 from uuid import uuid4
 
+import numpy as np
 from django.utils import timezone
 
 from annotation.audits import actions as audits
+from annotation.blocks import actions as blocks
+from annotation.blocks.defining import FeatureChoice
+from annotation.blocks.grid import Grid
+from annotation.blocks.updating import fill_now
 from annotation.coding import codebook, decisions, write_ins
 from annotation.coding.groups import word_groups
 from annotation.coding.samples.free_text import review_answers, unread_answers
@@ -388,6 +393,36 @@ class ProjectMachine:
     def draw_or_end_a_calibration_sample(self, seed):
         if not end_calibration(project=self.project, by=self.admin):
             draw_sample(project=self.project, size=1, listers=0, seed=seed, by=self.admin)
+
+    @action(words=list(combinations(WORDS, 3)), answers_each=[1, 3])
+    def start_a_block(self, words, answers_each):
+        block, _ = blocks.define_block(project=self.project, words=parse_words("\n".join(words)), by=self.admin)
+        features = FeatureChoice(from_all_words=True)
+        blocks.start_block(block=block, by=self.admin, features=features, budget=12, answers_each=answers_each)
+        fill_now(block)
+
+    @action(block=numbers, step=["update", "update", "pause", "close", "go on", "delete"])
+    def steer_a_block(self, block, step):
+        """The worker is left behind by every other action, as a slow one would be."""
+        block = pick(self.project.blocks.started(), block)
+        if step == "delete":
+            blocks.delete_block(block=block, by=self.admin)
+            return
+        if step == "go on":
+            blocks.go_on(block=block, by=self.admin, budget=block.budget + 6, target=None, stops_early=False)
+        elif step != "update":
+            {"pause": blocks.pause_block, "close": blocks.close_block}[step](block=block, by=self.admin)
+        fill_now(block)
+
+    @action(block=numbers, cell=numbers, take_back=booleans)
+    def ask_about_a_cell(self, block, cell, take_back):
+        block = pick(self.project.blocks.started(), block)
+        grid = Grid.of_block(block)
+        row, column = pick(np.argwhere(~grid.known & ~grid.unaskable), cell)
+        place = {"block": block, "concept_id": grid.concepts[row].pk, "feature_id": grid.features[column].pk}
+        blocks.ask_about_cell(by=self.admin, **place)
+        if take_back:
+            blocks.take_back_cell(by=self.admin, **place)
 
     def _shown(self, number):
         return pick([(person, screen) for person in self.lab.people for screen in person.screens], number)

@@ -36,6 +36,8 @@ TOUR = [
     ("import_suggestions", {"word": "tiger", "ask": True}),
     ("add_a_feature", {"word": 0, "feature": "has stripes"}),
     ("train", {"scope": "added"}),
+    ("start_a_block", {"words": ["wolf", "mango", "tiger"], "answers_each": 1}),
+    ("ask_about_a_cell", {"block": 0, "cell": 0, "take_back": False}),
     ("export_the_study", {"people": 1}),
     ("read_results", {"export": 0, "answer": 0, "person": 0}),
     ("free_an_export", {"export": 0}),
@@ -48,6 +50,8 @@ TOUR = [
     ("say_the_word_is_unknown", {"screen": 0, "unknown": True}),
     ("merge", {"duplicate": 3, "kept": 0}),
     ("withdraw_or_restore_word", {"word": 1}),
+    ("steer_a_block", {"block": 0, "step": "close"}),
+    ("answer", {"person": 3, "given": ["most", "none"], "screens": 3}),
     ("retire_or_bring_back", {"feature": 0}),
     ("cancel_training", {"after_training": True}),
     ("go_back", {"run": 2}),
@@ -71,6 +75,7 @@ TOUR = [
     ("release", {"options": {}}),
     ("exclude_or_restore_rater", {"person": 1}),
     ("erase_participant", {"person": 0}),
+    ("steer_a_block", {"block": 0, "step": "go on"}),
     ("open_a_link", {}),
 ]
 

@@ -14,6 +14,7 @@ from norms.formats.reading import parse_norms
 from norms.formats.writers import delimited
 from norms.models import Entry
 from publishing.exports import FORMATS, export_project
+from tests.blocks.asking import started
 from tests.cast import give_verdict, make_concept, make_project
 from tests.exports.exported import by_pair, exported, imported, rows_of, trained
 from workflows.merging import merge_features
@@ -155,6 +156,7 @@ def test_predictions_are_marked_hold_no_known_pair_and_cannot_be_imported(studie
 
 
 def test_the_sample_says_so_in_every_table_and_file_name(studied):
+    started(studied, ["dog", "wolf"])
     studied.is_demo = True
     for format in FORMATS.keys() - {"predictions", "vectors", "xlsx"}:
         assert "model-written" in export_project(studied, format).filename

@@ -8,6 +8,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotation.tasks.verifying.verdicts import rule_on
+from norms.errors import UserError
 from norms.jobs import perform_now
 from norms.projects.actions import create_project
 from publishing.exports import FORMATS
@@ -50,7 +51,11 @@ def test_an_empty_project_exports_headers_and_its_page_says_what_to_do(cast, cli
     empty = create_project(name="Empty", by=cast.admin)
     assert b"Collect lists" in client_of(cast.admin).get(reverse("export", args=[empty.slug])).content
     for format in FORMATS.keys() - {"xlsx", "predictions", "vectors"}:
-        assert len(exported(empty, format).splitlines()) == 1
+        if FORMATS[format].needs_block:
+            with pytest.raises(UserError, match="no block yet"):
+                exported(empty, format)
+        else:
+            assert len(exported(empty, format).splitlines()) == 1
 
 
 def test_another_projects_release_is_not_found(project, get):

@@ -10,11 +10,14 @@ from annotation.tasks.verifying.suggested.questions import add_feature
 from norms.jobs import perform_now
 from norms.models import Role
 from norms.people.members import invite
+from tests.blocks.asking import started
 from tests.cast import make_concept, make_user
 from tests.listers import ask, code_by_text, collect
 from tests.rating import rater_in, set_design, take_part
 from tests.samples.published import publish
 from tests.site.routes import routes
+
+BLOCK_ROUTES = " ".join(name for name, _ in routes() if "block" in name or name == "ask-about-cell")
 
 
 def add_work(project, batch, words):
@@ -46,6 +49,7 @@ def furnish(project):
     set_design(project, answers_needed=2, answers_at_most=2, check_every=0, practice="A dog … barks | yes")
     add_work(project, 0, ["wolf", "mango"])
     ask(project, ["wolf"], 3)
+    started(project, ["dog", "cat", "pear", "wolf"])
     make_export(study=project.studies.create(name="Pool", task="list"), words=1, people_each=1, by=None)
 
 
@@ -68,6 +72,7 @@ def addresses(project, ids_from=None):
         "take-back-import choose-set describe-file describe-source": source.sources.earliest("pk"),
         "decide-write-in": WriteIn.objects.filter(concept__project=source).earliest("pk"),
         "study set-study-state returned-submissions private-file delete-ids new-offline-export": study,
+        BLOCK_ROUTES: source.blocks.earliest("pk"),
         "change-member password-link": source.memberships.latest("pk"),
         "withdraw-invitation": source.invitations.earliest("pk"),
     }

@@ -29,6 +29,7 @@ RULES = {
         checks draw-checks quality rater exclude-rater disputes pair rule write-ins decide-write-in
         listers listing-word propose-coding coding-progress cancel-coding code-word decide-codes coding-options
         coded-features coded-feature second-coder code-blind sample coding-queue coded-answers audit judge-audit
+        block block-cost confirm-block-spellings block-update update-block block-map block-cells ask-about-cell
         duplicates settle-duplicates
         pictures cancel-picture-upload word-picture remove-picture save-phrases
         edit-feature retire-feature merge-feature undo-merge
@@ -41,7 +42,7 @@ RULES = {
     "researcher reads, admin changes": """
         publish-sample free-text variables
         people project-settings listing listing-design coding design studies model-settings
-        language strings string-file headings
+        language strings string-file headings blocks block-language-model
     """,
     "admin": """
         choose-source choose-set describe-file describe-source describe-suggester
@@ -51,6 +52,7 @@ RULES = {
         set-listers use-preset study set-study-state erase-rater
         study-budget returned-submissions private-file delete-ids
         offline-exports upload-results offline-export free-offline-export new-offline-export
+        change-block-words start-block go-on-with-block pause-block close-block delete-block stop-block-language-model
         more-lists more-questions draw-calibration end-calibration
     """,
 }

@@ -15,6 +15,7 @@ from annotation.rule import State
 from annotation.tasks.verifying import unseen
 from annotation.tasks.verifying.verdicts import locked
 from norms.formats.word_rows import PHRASE_COLUMN
+from tests.blocks.asking import started
 from tests.cast import make_project
 from tests.rating import propose, rater_in, set_design
 from tests.verifying.test_leasing import let_leases_run_out
@@ -39,19 +40,24 @@ class UnseenByOrm:
         *,
         concept: int | None = None,
         feature: int | None = None,
+        screen: int | None = None,
+        unplanned_only: bool = False,
         pictured_only: bool = False,
     ):
         theirs = Question.objects.filter(rater=rater)
         seen = theirs.filter(~Q(state=Question.State.LAPSED) | Q(assignment__in=have), proposal=OuterRef("pk"))
         unknown = rater.assignments.filter(word_unknown=True, concept__isnull=False).values("concept")
-        subject = {name: value for name, value in (("concept", concept), ("feature", feature)) if value}
+        subject = {
+            name: value for name, value in (("concept", concept), ("feature", feature), ("screen", screen)) if value
+        }
+        subject |= {"screen": None} if unplanned_only else {}
         proposals = Proposal.objects.filter(self.KINDS[kind], ~Exists(seen), project=rater.project_id, **subject)
         if pictured_only:
             proposals = proposals.filter(has_picture("concept"))
         self.proposals = proposals.exclude(concept__in=unknown).order_by("pk")
 
     def first(self, count: int):
-        return list(self.proposals.values_list("concept", "feature")[:count])
+        return list(self.proposals.values_list("concept", "feature", "screen", "screen__by_feature")[:count])
 
     def lock(self, count: int):
         columns = ("pk", "concept", "feature", "concept__word", "concept__sense", "feature__wording")
@@ -79,9 +85,11 @@ def raters(project):
 
 
 def test_unseen_proposals(raters):
+    planned = started(raters[0].project, ["mango", "pear", "ship"]).questions.earliest("pk")
     pair = Proposal.objects.get(concept__label="mango", rank=2)
     leases = [[], list(Assignment.objects.values_list("pk", flat=True))]
     subjects = [{}, {"concept": pair.concept_id}, {"feature": pair.feature_id}]
+    subjects += [{"screen": planned.screen_id}, {"unplanned_only": True}]
     sizes = set()
     for rater, have, kind, subject in product(raters, leases, [unseen.FREE, unseen.OPEN, unseen.CHECK], subjects):
         raw, plain = (finder(rater, have, kind, **subject) for finder in (unseen.Unseen, UnseenByOrm))

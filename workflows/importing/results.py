@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotation.languages.translation import in_language_of
 from annotation.models import Assessment, OfflineExport, OfflineResult, OfflineScreen, Participation, Proposal, Rater
-from annotation.offline.exporting import end_holds
+from annotation.offline.exporting import concepts_on, end_holds
 from annotation.offline.matching import Visit, Visits
 from annotation.rule import VERDICTS
 from annotation.studies.attention import store_reply
@@ -64,7 +64,7 @@ class _ExportResults:
     def store(self, visits: list[Visit]) -> Counter[str]:
         # Whatever stores someone's answers locks them first, and their words only afterwards.
         people = [(visit, admitted) for visit in visits if (admitted := self._admit(visit))]
-        concepts = {screen.concept_id for visit, _ in people for screen in self._screens(visit)}
+        concepts = concepts_on({screen for visit, _ in people for screen in self._screens(visit)})
         task = self.export.design.its_task
         task.lock(concepts)
         decided = Proposal.objects.filter(concept__in=concepts, state__in=VERDICTS).values_list("pk", flat=True)

@@ -8,8 +8,9 @@ from django.db.models.functions import Coalesce
 
 from annotation.coding.samples.frequencies import WordCount, count_words, published_codes
 from annotation.models import AnswerReview, Design, Proposal, Reason, SampleWord, Vote
+from annotation.rule import State
 from annotation.tasks.listing.words import lock_words
-from annotation.tasks.verifying.verdicts import drop_unseen, lock_all, locked, refresh_askable
+from annotation.tasks.verifying.verdicts import drop_unseen, lock_all, locked, refresh_askable, was_handed_out
 from norms import bulk
 from norms.measures.coverage import Coverage
 from norms.models import Concept, Entry, Feature, Observation, Origin, Project, SetConcept
@@ -97,14 +98,18 @@ def _ask_rare_pairs(project: Project, concepts: Collection[int], rare: dict[Pair
     """Send these pairs to verification. One that is already being asked stays as it is."""
     proposals = Proposal.objects.filter(concept__in=concepts)
     rows = locked(proposals).values_list("concept", "feature", "feature__merged_into", "pk", "reason")
-    asked, outdated = set(), []
+    asked, outdated, of_blocks = set(), [], []
     for concept, feature, merged_into, pk, reason in rows:
         asked.add((concept, feature))
         if reason == Reason.RARE and (concept, merged_into or feature) not in rare:
             outdated.append(pk)
+        elif reason == Reason.BLOCK and (concept, feature) in rare:
+            of_blocks.append(pk)
     voted = Exists(Vote.objects.filter(proposal=OuterRef("pk")))
     drop_unseen(Proposal.objects.filter(~voted, pk__in=outdated))
     shared = {"project": project, "reason": Reason.RARE, **Design.of(project).rule}
+    # A block's next round would drop those that nobody has seen.
+    proposals.filter(~was_handed_out(), pk__in=of_blocks, state=State.OPEN).update(screen=None, **shared)
     new = sorted(unsettled(concepts, rare) - asked, key=lambda pair: (pair[0], -rare[pair], pair[1]))
     Proposal.objects.bulk_create(Proposal(concept_id=concept, feature_id=feature, **shared) for concept, feature in new)
     refresh_askable(proposals.filter(reason=Reason.RARE))  # a word may have been withdrawn meanwhile

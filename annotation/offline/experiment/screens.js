@@ -269,11 +269,13 @@ function verifyingForm(screen, resolve, unknown, shuffled) {
     const replies = rows.map(({ number }) => ({ row: number, text: data.get(number), milliseconds: times[number] }));
     resolve({ replies, missing: data.get("missing") });
   };
-  const next = submit(TEXTS.next);
-  const writeIn = textField(TEXTS.missing, { name: "missing", maxlength: STUDY.writeInLength });
+  // A screen about one feature has no word of its own, to be unknown or to lack a feature.
+  const isOfWord = !screen.byFeature;
+  const next = submit(isOfWord ? TEXTS.next : TEXTS.continue);
+  const writeIn = isOfWord && textField(TEXTS.missing, { name: "missing", maxlength: STUDY.writeInLength });
   const keys = STUDY.answers.map((answer, index) => [element("kbd", {}, `${index + 1}`), ` ${answer.label} `]);
   const help = element("p", { class: "keys muted" }, `${TEXTS.keys} `, keys.flat());
-  const made = form(send, fields, writeIn, actions(next, button(TEXTS.unknown, unknown)), help);
+  const made = form(send, fields, writeIn, actions(next, isOfWord && button(TEXTS.unknown, unknown)), help);
   made.addEventListener("change", ({ target }) => target.type === "radio" && (times[target.name] ??= lap()));
   made.addEventListener("keydown", (event) => {
     const at = fields.findIndex((field) => field.contains(event.target));
@@ -307,7 +309,7 @@ async function wordScreen(main, screen, place, shuffled) {
     const makeForm = STUDY.answers.length ? verifyingForm : listingForm;
     show(
       main,
-      element("p", { class: "muted" }, fill(TEXTS.place, place)),
+      element("p", { class: "muted" }, fill(screen.byFeature ? TEXTS.pagePlace : TEXTS.place, place)),
       picture,
       screen.heading ? heading(screen.heading, STIMULUS) : heading(TEXTS.picture, { class: "unseen" }),
       screen.definition && element("p", { class: "muted", ...STIMULUS }, screen.definition),

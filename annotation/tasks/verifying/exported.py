@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.expressions import Combinable
@@ -30,6 +31,7 @@ from annotation.tasks.verifying.questions import MAX_QUESTIONS_A_WORD
 from annotation.tasks.verifying.screens import opinions
 from annotation.work.tasks import Replies, Submission, WaitingWord, exported_assignment
 from norms import bulk
+from norms.models import Concept
 
 _BATCH = 500
 
@@ -39,26 +41,41 @@ def showable(proposals: QuerySet[Proposal], design: Design) -> QuerySet[Proposal
     return own.filter(has_picture("concept")) if design.stimulus == Stimulus.PICTURE else own
 
 
+class _Waiting(NamedTuple):
+    proposal: int
+    concept: int
+    places: int = 0
+    feature: int | None = None
+    screen: int | None = None
+    by_feature: bool | None = None
+    reason: str = ""
+
+
 def free_words(design: Design) -> list[WaitingWord]:
     free = showable(Proposal.objects.filter(FREE), design).order_by("pk")
-    pairs = free.values_list("concept", "pk", F("wanted") - F("held"), "reason")
-    return _by_word(pair[:3] for pair in sorted(pairs, key=lambda pair: pair[3] != Reason.RARE))
+    columns = ("pk", "concept", F("wanted") - F("held"), "feature", "screen", "screen__by_feature", "reason")
+    pairs = sorted(map(_Waiting._make, free.values_list(*columns)), key=lambda pair: pair.reason != Reason.RARE)
+    if design.stimulus != Stimulus.WORD:  # an exported screen has room for one picture
+        pairs = [pair._replace(screen=None, by_feature=None) if pair.by_feature else pair for pair in pairs]
+    return _screens(pairs)
 
 
 def check_words(design: Design) -> list[WaitingWord]:
     """Return the approved check questions, which hold nothing."""
     approved = design.project.proposals.filter(state=State.CHECK, paused=False).order_by("pk")
     checks = showable(approved, design) if showable(approved, design).exists() else approved
-    pairs = checks.values_list("concept", "pk") if design.check_every else []
-    return _by_word((concept, pk, 0) for concept, pk in pairs)
+    pairs = checks.values_list("pk", "concept") if design.check_every else []
+    return _screens(_Waiting(*pair) for pair in pairs)
 
 
 def hold(export: OfflineExport, screens: Sequence[tuple[OfflineScreen, WaitingWord]]) -> None:
     design = export.design
-    features: dict[int, str] = {}
+    concepts = export.project.concepts.in_bulk({pk for _, word in screens for pk in word.concepts})
+    pairs: dict[int, tuple[Concept, str]] = {}
     notes: dict[int, str] = {}
     for batch in bulk.batches({pk for _, word in screens for pk in word.questions}, _BATCH):
-        features.update(Proposal.objects.filter(pk__in=batch).values_list("pk", "feature__wording"))
+        found = Proposal.objects.filter(pk__in=batch).values_list("pk", "concept", "feature__wording")
+        pairs |= {pk: (concepts[concept], feature) for pk, concept, feature in found}
         if design.show_scores:
             with in_language_of(design):
                 notes.update({pk: opinion["why"] for pk, opinion in opinions(batch).items()})
@@ -66,13 +83,16 @@ def hold(export: OfflineExport, screens: Sequence[tuple[OfflineScreen, WaitingWo
     for screen, word in screens:
         order = random.sample(list(word.questions), len(word.questions)) if design.shuffle else word.questions
         shown = wording.for_screen(design, bool(screen.picture_id))
+        row_text = wording.word_row_text if word.feature else wording.row_text
+        if word.feature:
+            notes |= {pk: design.its_task.definition(design, pairs[pk][0]) for pk in order}
         questions += [
             OfflineQuestion(
                 screen=screen,
                 row=row,
                 proposal_id=pk,
-                text=wording.row_text(shown, screen.concept, features[pk]),
-                wording=wording.statement(shown, screen.concept, features[pk]),
+                text=row_text(shown, *pairs[pk]),
+                wording=wording.statement(shown, *pairs[pk]),
                 note=notes.get(pk, ""),
                 held=min(word.questions[pk], export.people_each),
             )
@@ -102,6 +122,8 @@ def take_screens(export: OfflineExport, rater: Rater, screens: dict[OfflineScree
     taken: list[tuple[Assignment, Replies, dict[int, Question]]] = []
     for screen, given in screens.items():
         assignment, questions = exported_assignment(export, rater, screen), {}
+        if screen.feature_id:  # it offers nothing but its questions
+            given = Replies(given.rows)
         for asked in screen.questions.all():
             if asked.proposal_id not in had and (asked.row in given.rows or given.word_unknown):
                 had.add(asked.proposal_id)
@@ -129,9 +151,17 @@ def _change_holds(questions: QuerySet[OfflineQuestion], change: Combinable) -> N
     Proposal.objects.filter(pk__in=questions.values("proposal")).update(held=F("held") + Subquery(own))
 
 
-def _by_word(pairs: Iterable[tuple[int, int, int]]) -> list[WaitingWord]:
-    questions: dict[int, dict[int, int]] = defaultdict(dict)
-    for concept, pk, places in pairs:
-        if len(questions[concept]) < MAX_QUESTIONS_A_WORD:
-            questions[concept][pk] = places
-    return [WaitingWord(concept, max(own.values()), own) for concept, own in questions.items()]
+def _screens(pairs: Iterable[_Waiting]) -> list[WaitingWord]:
+    """Group the pairs as a block planned them, or else by word."""
+    groups: dict[tuple[str, int], list[_Waiting]] = defaultdict(list)
+    for pair in pairs:
+        groups[("screen", pair.screen) if pair.screen else ("word", pair.concept)].append(pair)
+    return [_screen(group[:MAX_QUESTIONS_A_WORD]) for group in groups.values()]
+
+
+def _screen(pairs: list[_Waiting]) -> WaitingWord:
+    first, places = pairs[0], {pair.proposal: pair.places for pair in pairs}
+    word = WaitingWord(first.concept, max(places.values()), places)
+    if first.by_feature:
+        return word._replace(feature=first.feature, other_concepts=[pair.concept for pair in pairs[1:]])
+    return word

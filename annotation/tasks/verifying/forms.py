@@ -69,7 +69,8 @@ class VerifyingDesignForm(DesignForm):
         }
         help_texts = {
             **DesignForm.Meta.help_texts,
-            "answers_needed": "From different people. A change holds for every pair that is still undecided.",
+            "answers_needed": "From different people. A change holds for every pair that is still undecided. "
+            "A block has a number of its own.",
             "unlikely_percent": "So that “yes” is not always right. It holds from the next round.",
             "check_every": "5 makes every fifth word a check; 0 turns checks off.",
             "retrain_after": "0 leaves retraining to you.",

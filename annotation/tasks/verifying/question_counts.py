@@ -20,6 +20,17 @@ def asked_pairs(project: Project) -> QuerySet[Proposal]:
     return project.proposals.exclude(reason=Reason.CHECK).exclude(_withdrawn(project)).exclude(_overridden(project))
 
 
+def pairs_to_rule_on(project: Project) -> QuerySet[Proposal]:
+    """Return the pairs that raters left undecided. A block's wait for nobody, since its model fills them."""
+    return project.proposals.filter(state=State.DISPUTED).exclude(reason=Reason.BLOCK)
+
+
+def judged_for_a_block() -> Q:
+    """Return a filter for the entries that are in the norms only because a block asked about them."""
+    same_pair = {"concept": OuterRef("concept"), "feature": OuterRef("judgement__feature")}
+    return Q(Exists(Proposal.objects.filter(reason=Reason.BLOCK, **same_pair)), norm_set=None)
+
+
 def overridden_verdicts(project: Project) -> QuerySet[Proposal]:
     """Verdicts on a duplicate feature, where the feature that it is merged with has one for the same concept."""
     return Proposal.objects.filter(_overridden(project)).exclude(_withdrawn(project))
@@ -30,6 +41,7 @@ class StateCounts:
     states: Counter[str] = field(default_factory=Counter)
     # Of the model's own likely proposals: write-ins and low-scoring pairs would distort the share.
     likely: Counter[str] = field(default_factory=Counter)
+    to_rule_on: int = 0  # as `pairs_to_rule_on`
 
     @property
     def decided(self) -> int:
@@ -54,6 +66,7 @@ class QuestionCounts:
             for counts in (self.overall, self._rounds[round_id]):
                 counts.states[state] += count
                 counts.likely[state] += count if reason in (Reason.LIKELY, Reason.NEW) else 0
+                counts.to_rule_on += count if state == State.DISPUTED and reason != Reason.BLOCK else 0
 
     def of_round(self, round_id: int) -> StateCounts:
         return self._rounds[round_id]

@@ -2,6 +2,8 @@
 
 import random
 from collections import Counter
+from functools import partial
+from typing import Any
 
 from django.db.models import F, QuerySet
 
@@ -26,20 +28,28 @@ def claim_questions(assignment: Assignment, design: Design, wish: Wish, taken: i
     # The second screen is a check, so that even a short study has one.
     is_check_due = design.check_every and (taken - 1) % design.check_every == 0 and not wish.by_feature
     pairs = _checks(rater, design, wish) if is_check_due else []
+    by_feature = False
     if not pairs:
-        concept, feature = random.choice(window)
-        if wish.by_feature:
-            pairs = unseen_by(rater, design, wish, unseen.FREE, feature=feature).lock(MAX_WORDS_A_FEATURE)
-        else:
-            of_word = unseen_by(rater, design, wish, unseen.FREE, concept=concept, feature=wish.feature)
-            pairs = of_word.lock(MAX_QUESTIONS_A_WORD)
+        pairs, by_feature = _screen_around(random.choice(window), rater, design, wish)
     if not pairs:
         raise LostRaceError
-    _ask(assignment, design, pairs, wish.by_feature)
+    _ask(assignment, design, pairs, by_feature)
     return True
 
 
-def unseen_by(rater: Rater, design: Design, wish: Wish, kind: str, **subject: int | None) -> unseen.Unseen:
+def _screen_around(place: unseen.Place, rater: Rater, design: Design, wish: Wish) -> tuple[list[unseen.Pair], bool]:
+    """Lock the free pairs that go with this one, and say whether they share its feature rather than its word."""
+    free = partial(unseen_by, rater, design, wish, unseen.FREE)
+    if wish.by_feature:
+        return free(feature=place.feature).lock(MAX_WORDS_A_FEATURE), True
+    if wish.feature:
+        return free(concept=place.concept, feature=wish.feature).lock(1), False
+    if place.screen:
+        return free(screen=place.screen).lock(MAX_QUESTIONS_A_WORD), bool(place.by_feature)
+    return free(concept=place.concept, unplanned_only=True).lock(MAX_QUESTIONS_A_WORD), False
+
+
+def unseen_by(rater: Rater, design: Design, wish: Wish, kind: str, **subject: Any) -> unseen.Unseen:
     return unseen.Unseen(rater, wish.have, kind, pictured_only=design.stimulus == Stimulus.PICTURE, **subject)
 
 
@@ -74,7 +84,7 @@ def free_questions(questions: QuerySet[Question], state: str) -> None:
         Proposal.objects.filter(pk__in=[pk for pk in holds if holds[pk] == count]).update(held=F("held") - count)
 
 
-def _next_pairs(rater: Rater, design: Design, wish: Wish, count: int) -> list[tuple[int, int]]:
+def _next_pairs(rater: Rater, design: Design, wish: Wish, count: int) -> list[unseen.Place]:
     """Pairs that a few people have listed go first, since they are likelier to be true than any that a model offers."""
     for kind in (unseen.FREE_RARE, unseen.FREE):
         if pairs := unseen_by(rater, design, wish, kind, feature=wish.feature).first(count):
@@ -89,7 +99,7 @@ def _checks(rater: Rater, design: Design, wish: Wish) -> list[unseen.Pair]:
         window = unseen.Unseen(rater, wish.have, unseen.CHECK).first(SHUFFLE_WINDOW)
     if not window:
         return []
-    concept, _ = random.choice(window)
+    concept = random.choice(window).concept
     return unseen.Unseen(rater, wish.have, unseen.CHECK, concept=concept).lock(MAX_QUESTIONS_A_WORD)
 
 

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Greatest
 
-from annotation.models import Design, Proposal, Rater, Recount
+from annotation.models import Design, Proposal, Rater, Reason, Recount
 from annotation.rule import VERDICTS, State, Tally, agreeing_for, decide, vote_statuses
 from annotation.tasks.verifying.statements import stored_votes
 from annotation.tasks.verifying.verdicts import BATCH, UNANSWERED, locked, recount
@@ -44,7 +44,8 @@ UNDECIDED = (State.OPEN, State.PAUSED, State.DISPUTED)
 
 
 def undecided(project: Project) -> QuerySet[Proposal]:
-    return project.proposals.filter(state__in=UNDECIDED)
+    """Return the undecided pairs that follow the design's rule. A block's keep the block's."""
+    return project.proposals.filter(state__in=UNDECIDED).exclude(reason=Reason.BLOCK)
 
 
 def apply_rule(project: Project) -> None:

@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.models import Reason, Vote
-from annotation.rule import State
 from annotation.tasks.verifying.forms import RulingForm
 from annotation.tasks.verifying.quality.summary import current_assessment
+from annotation.tasks.verifying.question_counts import pairs_to_rule_on
 from annotation.tasks.verifying.verdicts import rule_on
 from norms.access import Request, requires
 from norms.models import Project, Role
@@ -19,7 +19,7 @@ from norms.templatetags.plots import Line
 
 @requires(Role.RESEARCHER)
 def disputes(request: Request, project: Project) -> HttpResponse:
-    pairs = project.proposals.filter(state=State.DISPUTED).select_related("concept", "feature").order_by("pk")
+    pairs = pairs_to_rule_on(project).select_related("concept", "feature").order_by("pk")
     votes = Prefetch("votes", Vote.objects.counted().select_related("rater__user").order_by("pk"))
     return render(request, "verifying/disputes.html", {"page": page_of(request, pairs.prefetch_related(votes), 20)})
 

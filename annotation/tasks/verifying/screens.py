@@ -32,11 +32,12 @@ def screen_of(assignment: Assignment, design: Design) -> dict[str, Any]:
     if design.show_scores:
         opinion_of = opinions([question.proposal_id for question in questions])
         rows = [row | opinion_of[question.proposal_id] for row, question in zip(rows, questions, strict=True)]
+    definition = questions[0].definition if questions and has_definitions else ""
     return {
         "answers": _answers(design),
         "instructions": design.instructions,
         "by_feature": by_feature,
-        "definition": questions[0].definition if questions and has_definitions and not by_feature else "",
+        "definition": wording.feature_prompt(design) if by_feature else definition,
         "picture": questions[0].picture_id if questions and not by_feature else None,
         "whole_statements": not is_continued,
         "questions": rows,

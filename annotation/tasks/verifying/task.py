@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from math import ceil
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Greatest
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
@@ -20,6 +18,7 @@ from annotation.languages.translation import texts_version
 from annotation.models import (
     Assessment,
     Assignment,
+    Block,
     Design,
     OfflineExport,
     OfflineScreen,
@@ -34,6 +33,7 @@ from annotation.models import (
 from annotation.models.designs import PRESETS
 from annotation.rule import NO_ANSWERS, YES_ANSWERS, Answer, State, VoteStatus
 from annotation.tasks.verifying import checks, exported, questions, recounts, unseen, views, write_ins
+from annotation.tasks.verifying.demand import waiting_work
 from annotation.tasks.verifying.forms import AnswerForm
 from annotation.tasks.verifying.quality.raters import rater_rows
 from annotation.tasks.verifying.rounds.workload import pace_of
@@ -117,6 +117,8 @@ class Verifying(Task):
         return Concept.objects.filter(Exists(_open_pairs()), project=design.project_id, withdrawn=False)
 
     def has_work(self, design: Design, study: Study | None, rater: Rater | None, wish: Wish = ANY_WORK) -> bool:
+        if not wish.feature and Block.objects.filter(project=design.project_id).about_to_ask().exists():
+            return True  # so that no participant is sent home between two rounds
         if rater:
             return bool(questions.unseen_by(rater, design, wish, unseen.OPEN, feature=wish.feature).first(1))
         still_open = exported.showable(Proposal.objects.filter(state=State.OPEN), design)
@@ -126,15 +128,7 @@ class Verifying(Task):
         # A link that is still to be made is budgeted under the design that it will get.
         design, proposals = study.design, study.project.proposals
         changes = {} if study.pk else self.changes_for_link(design)
-        given = F("yes") + F("no") + F("unsure")
-        wanted = Greatest(changes["answers_needed"] - given, 1) if "answers_needed" in changes else F("wanted")
-        room = changes.get("answers_at_most", F("answers_at_most")) - given
-        words = proposals.filter(state=State.OPEN).values_list("concept")
-        figures = {"pairs": Count("pk"), "total": Sum(wanted), "fewest": Max(wanted), "most": Max(room)}
-        people, answers = [], 0
-        for _concept, pairs, total, fewest, most in words.annotate(**figures):
-            people += [(fewest, max(fewest, most))] * ceil(pairs / questions.MAX_QUESTIONS_A_WORD)
-            answers += total
+        people, answers = waiting_work(study.project, changes)
         pace = pace_of(study.project)
         has_checks = proposals.filter(state=State.CHECK).exists() or (not study.pk and _has_listed_concepts(design))
         check_every = changes.get("check_every", design.check_every) if has_checks else 0
@@ -155,9 +149,13 @@ class Verifying(Task):
         return Q(Exists(Question.objects.filter(assignment=OuterRef("pk"), state=Question.State.ANSWERED)))
 
     def suitable(self, rater: Rater, design: Design, wish: Wish) -> Q:
-        of_kind = (
-            Q(feature=wish.feature) if wish.feature and wish.by_feature else Q(feature__isnull=not wish.by_feature)
-        )
+        if wish.by_feature:
+            of_kind = Q(feature=wish.feature) if wish.feature else Q(feature__isnull=False)
+        elif rater.link:  # a participant gets a screen about one feature only where a block planned it
+            of_kind = Q()
+        else:
+            planned = rater.questions.filter(state=Question.State.HELD, proposal__screen__by_feature=True)
+            of_kind = Q(feature=None) | Q(pk__in=planned.values("assignment"))
         # A screen from an earlier design may have words with no picture.
         return of_kind & Q(design=design) if design.stimulus == Stimulus.PICTURE else of_kind
 

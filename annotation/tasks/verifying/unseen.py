@@ -31,6 +31,13 @@ _PHRASE = {
 }
 
 
+class Place(NamedTuple):
+    concept: int
+    feature: int
+    screen: int | None
+    by_feature: bool | None  # of that screen
+
+
 class Pair(NamedTuple):
     proposal: int
     concept: int
@@ -52,25 +59,31 @@ class Unseen:
         *,
         concept: int | None = None,
         feature: int | None = None,
+        screen: int | None = None,
+        unplanned_only: bool = False,
         pictured_only: bool = False,
     ) -> None:
         self.where = f"{kind} AND " + _UNSEEN.format(have=placeholders(have))
+        if unplanned_only:
+            self.where += " AND p.screen_id IS NULL"
         if pictured_only:
             self.where += f" AND {_PICTURED}"
         self.values = [rater.project_id, rater.pk, *have, rater.pk]
-        for column, value in (("concept_id", concept), ("feature_id", feature)):
+        for column, value in (("concept_id", concept), ("feature_id", feature), ("screen_id", screen)):
             if value:
                 self.where += f" AND p.{column} = %s"
                 self.values.append(value)
         self.table = "annotation_proposal p"
-        if connection.vendor == "sqlite" and not (concept or feature):
+        if connection.vendor == "sqlite" and not (concept or feature or screen):
             # Left to itself, it would read the whole table in the order of ids.
             self.table += f" INDEXED BY {_INDEXES.get(kind, 'proposals_by_state')}"
 
-    def first(self, count: int) -> list[tuple[int, int]]:
-        """The concept and feature of the next few."""
-        sql = f"SELECT p.concept_id, p.feature_id FROM {self.table} WHERE {self.where} ORDER BY p.id LIMIT %s"
-        return fetch(sql, *self.values, count)
+    def first(self, count: int) -> list[Place]:
+        """Say where the next few are."""
+        sql = f"""SELECT p.concept_id, p.feature_id, p.screen_id,
+                    (SELECT by_feature FROM annotation_plannedscreen WHERE id = p.screen_id)
+                  FROM {self.table} WHERE {self.where} ORDER BY p.id LIMIT %s"""
+        return [Place(*row) for row in fetch(sql, *self.values, count)]
 
     def lock(self, count: int) -> list[Pair]:
         """PostgreSQL tests a row again after waiting for its lock, so one that has just gone is left out."""

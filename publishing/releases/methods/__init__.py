@@ -6,7 +6,16 @@ from typing import NamedTuple
 from publishing.fitness.results import results
 from publishing.paper import Block, as_markdown, paragraph, section
 from publishing.releases.facts import ReleaseFacts
-from publishing.releases.methods import contents, listing, materials, presentation, raters, suggestions, verdicts
+from publishing.releases.methods import (
+    blocks,
+    contents,
+    listing,
+    materials,
+    presentation,
+    raters,
+    suggestions,
+    verdicts,
+)
 from publishing.releases.references import Bibliography
 
 # It yields one short paragraph's sentences, or none if it has nothing to say.
@@ -20,11 +29,13 @@ METHOD: dict[str, list[Paragraph]] = {
     "Coding": [listing.coding, listing.frequencies],
     "Candidate features": [materials.proposals, materials.questions, suggestions.sources, suggestions.uses],
     "Verification": [raters.procedure, verdicts.rules],
+    "Completing a matrix": [blocks.procedure, blocks.each_block],
     "Exclusions": [raters.exclusions, contents.dropped_words],
 }
 # The fitness report's sections follow these.
 RESULTS: dict[str, list[Paragraph]] = {
     "Verdicts": [verdicts.outcomes, suggestions.acceptance, verdicts.agreement],
+    "The completed matrix": [blocks.accuracy],
     "The norms": [contents.rows, contents.words_without_features, contents.left_out],
 }
 
@@ -39,9 +50,9 @@ class Methods(NamedTuple):
 
 
 def write_methods(facts: ReleaseFacts) -> Methods:
-    bibliography, blocks = Bibliography(), []
+    bibliography, pieces = Bibliography(), []
     for part, sections in {"Method": METHOD, "Results": RESULTS}.items():
-        blocks.append(Block("part", part))
+        pieces.append(Block("part", part))
         for heading, writers in sections.items():
-            blocks += section(heading, (block for write in writers for block in paragraph(write(facts, bibliography))))
-    return Methods([*blocks, *results(facts.fitness)], bibliography.entries)
+            pieces += section(heading, (block for write in writers for block in paragraph(write(facts, bibliography))))
+    return Methods([*pieces, *results(facts.fitness)], bibliography.entries)

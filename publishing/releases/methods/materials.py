@@ -16,7 +16,7 @@ from publishing.paper import joined, span
 from publishing.releases.facts import ReleaseFacts
 from publishing.releases.references import FEATURE2VEC, Bibliography, typed_reference, vector_references
 
-_MODELS = {
+MODEL_NAMES = {
     "feature2vec": "Feature2Vec",
     "ensemble": "an ensemble built on Feature2Vec",
     "frequency": "a baseline that offers the commonest features",
@@ -69,23 +69,23 @@ def proposals(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
 
 
 def _model(run: Run, bibliography: Bibliography) -> str:
-    model = _MODELS.get(run.model, run.model)
+    model = MODEL_NAMES.get(run.model, run.model)
     if run.model == "frequency":  # it reads no vectors
         return model
-    model += f", using {_vectors(run)}{bibliography.cite(*vector_references(run.space))}"
+    model += f", using {vectors_name(run.project_id, run.space)}{bibliography.cite(*vector_references(run.space))}"
     encoder = run.settings.get("text_encoder", DEFAULT_TEXT_ENCODER) if run.model == "ensemble" else ""
     if encoder:
         model += f" and the text encoder {public_name(encoder)}{bibliography.cite(*vector_references(encoder))}"
     return model
 
 
-def _vectors(run: Run) -> str:
-    if run.space == DEFAULT_SPACE:
+def vectors_name(project_id: int, space: str) -> str:
+    if space == DEFAULT_SPACE:
         return f"the GloVe word vectors of spaCy’s {DEFAULT_SPACE}"
-    own = ProjectSpace.objects.filter(project=run.project_id, name=run.space).first()
+    own = ProjectSpace.objects.filter(project=project_id, name=space).first()
     if own and own.kind in (ProjectSpace.Kind.FILE, ProjectSpace.Kind.CORPUS):
         return f"our own word vectors, “{own.title}”"
-    return f"the word vectors {public_name(run.space)}"
+    return f"the word vectors {public_name(space)}"
 
 
 def questions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:

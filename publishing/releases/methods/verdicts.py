@@ -39,6 +39,8 @@ def _outcome(outcomes: dict[str, int]) -> Iterator[str]:
         kinds.append(f"{counted(outcomes['write_ins'], 'pair')} that raters wrote in")
     if outcomes["rare"]:
         kinds.append(f"{counted(outcomes['rare'], 'pair')} that too few people had listed")
+    if outcomes["of_blocks"]:
+        kinds.append(f"{counted(outcomes['of_blocks'], 'pair')} that served to complete a matrix")
     if outcomes["listed_here"]:
         kinds.append(f"{counted(outcomes['listed_here'], 'pair')} that the listing task gave too, counted as listed")
     if outcomes["in_sources"]:

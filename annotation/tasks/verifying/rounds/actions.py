@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from annotation.models import Design, Proposal, Round, RoundBatch
+from annotation.models import Design, Proposal, Reason, Round, RoundBatch
 from annotation.rule import VERDICTS, State
 from annotation.tasks.verifying.rounds.goals import features_lacking
 from annotation.tasks.verifying.rounds.storing import discard_batches
@@ -173,6 +173,7 @@ def retrain_when_due() -> None:
         last_run = design.project.runs.first()
         if last_run and not last_run.is_active:
             verdicts = design.project.proposals.filter(state__in=VERDICTS, decided_at__gt=last_run.created_at)
+            verdicts = verdicts.exclude(reason=Reason.BLOCK)  # they come by the thousand, and need no training
             if verdicts[: design.retrain_after].count() == design.retrain_after:
                 start_round(project=design.project, by=None)
 
@@ -194,7 +195,7 @@ def stop_going_on(*, project: Project, by: User | None) -> None:
 
 def _continue(round: Round) -> None:
     project = round.project
-    asked = project.proposals.filter(concept__in=round.concepts())
+    asked = project.proposals.filter(concept__in=round.concepts()).exclude(reason=Reason.BLOCK)
     # Only a new verdict can change what the model would choose, and with nothing open none will come.
     has_news = asked.filter(state__in=VERDICTS, decided_at__gt=round.created_at).exists()
     if not has_news and asked.filter(state=State.OPEN).exists():

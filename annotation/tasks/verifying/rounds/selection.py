@@ -137,4 +137,4 @@ class QuestionSelector:
             if (row := self.norms.row_of.get(concept)) is not None:
                 self.asked[row].add(feature if state == State.PAUSED else merged_into or feature)
                 waiting = self.sent_straight if reason == Reason.SUGGESTED else self.still_open
-                waiting[row] += state == State.OPEN
+                waiting[row] += state == State.OPEN and reason != Reason.BLOCK

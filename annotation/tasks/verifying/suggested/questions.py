@@ -145,7 +145,7 @@ def _ask(source: SuggestionSource, features: SuggestedFeatures, named: list[tupl
     }
     adopted = _replaceable(Proposal.objects.filter(pk__in=[taken[pair] for pair in wanted if pair in taken]))
     unranked: dict[str, object] = {"round": None, "rank": None, "score": None, "confidence": None, "because": []}
-    Proposal.objects.filter(pk__in=adopted).update(**own, **unranked, abandoned=False, state=State.OPEN)
+    Proposal.objects.filter(pk__in=adopted).update(**own, **unranked, screen=None, abandoned=False, state=State.OPEN)
     recount_ids(adopted)
     new = [pair for pair in wanted if pair not in taken]
     bulk.insert_like(Proposal(project=project, **own), ("concept_id", "feature_id"), new)
@@ -155,5 +155,7 @@ def _ask(source: SuggestionSource, features: SuggestedFeatures, named: list[tupl
 def _replaceable(proposals: QuerySet[Proposal]) -> list[int]:
     """Return a round's questions that the next round would replace, or that sleep since their run was abandoned."""
     unseen = ~was_handed_out()
-    undecided = proposals.filter(reason__in=RANKED_REASONS, state__in=[State.OPEN, State.PAUSED], rulings=None)
+    undecided = proposals.filter(
+        reason__in=[*RANKED_REASONS, Reason.BLOCK], state__in=[State.OPEN, State.PAUSED], rulings=None
+    )
     return list((undecided.filter(unseen) | undecided.filter(abandoned=True)).values_list("pk", flat=True))

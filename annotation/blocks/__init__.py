@@ -1,0 +1,1 @@
+"""Blocks on the site. Their questions are verifying's, and their model is `modelling.completion`."""
