@@ -1,4 +1,4 @@
-"""A block through the site's own tables: `python -m benchmarks.blocks.on_the_site [--rater N | --large] [--trained]`."""
+"""A block through the site's own tables: `python -m benchmarks.blocks.on_the_site --help`."""
 
 import click
 

@@ -2,6 +2,7 @@
 
 import resource
 import time
+from dataclasses import asdict
 
 import numpy as np
 from django.db import transaction
@@ -39,11 +40,11 @@ def project_with(name: str, words_and_features: completion.Block, listed: np.nda
     project = create_project(name=name, by=None)
     norm_set = NormSet.objects.create(project=project, name="listed.csv", sha256="0" * 64)
     concepts = Concept.objects.bulk_create(
-        Concept(project=project, key=label_key(one.label), added=not row.any(), **vars(one))
+        Concept(project=project, key=label_key(one.label), added=not row.any(), **asdict(one))
         for one, row in zip(words_and_features.concepts, listed, strict=True)
     )
     features = Feature.objects.bulk_create(
-        Feature(project=project, key=label_key(one.label), **vars(one)) for one in words_and_features.features
+        Feature(project=project, key=label_key(one.label), **asdict(one)) for one in words_and_features.features
     )
     pairs = ({"concept": concepts[row], "feature": features[column]} for row, column in np.argwhere(listed))
     observe([Observation(origin=Origin.LISTED, **pair) for pair in pairs], norm_set)
