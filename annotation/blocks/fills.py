@@ -17,7 +17,7 @@ from django.utils import timezone
 from annotation.blocks.grid import Grid, positions
 from annotation.models import Block, BlockFill
 from modelling.completion import Completion, clustered_order
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.models.jobs import ACTIVE_STATES
 
 #: Probabilities are kept to four decimals.
@@ -177,7 +177,7 @@ class Standing(NamedTuple):
 
 
 def standing_of(block: Block) -> Standing:
-    with one_moment():
+    with snapshot_read():
         grid, stored = Grid.of_block(block), BlockFill.objects.filter(block=block).first()
     if stored and (fill := Fill.unpack(stored.arrays)).stands_for(grid):
         return Standing(grid, CompletedBlock(block, grid, fill, Method(**stored.method), stored.made_at))

@@ -18,7 +18,7 @@ from modelling.models import LanguageModel, Reply
 from modelling.suggestions.prompts import word_in_a_prompt
 from norms.jobs import Attempt
 from norms.matrix import ConceptInfo
-from norms.models import Concept, Entry, Feature, FeatureOrigin, Origin
+from norms.models import Concept, Entry, Feature, FeatureOrigin
 
 FEATURES_A_PROMPT = 20
 TOKENS_A_JUDGEMENT = 8
@@ -99,7 +99,7 @@ class CellJudgements(Batch[Item]):
         A wording that may be one participant's alone is not sent, since it could not be erased with their data.
         """
         by_people = Q(feature__origin__in=[FeatureOrigin.LISTED_HERE, FeatureOrigin.WRITTEN_IN])
-        is_listed = Exists(Entry.objects.filter(feature=OuterRef("feature"), origin=Origin.LISTED))
+        is_listed = Exists(Entry.objects.filter(feature=OuterRef("feature"), frequency__gte=2))
         groups = defaultdict(list)
         for one in self.block.features.filter(~by_people | is_listed).select_related("feature").order_by("position"):
             groups[one.position // FEATURES_A_PROMPT].append(one.feature)

@@ -25,7 +25,7 @@ from annotation.rule import VERDICTS
 from modelling.completion import Completion
 from modelling.models import Setup
 from norms import bulk, jobs
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.history import record
 from norms.jobs import Attempt
 from norms.models import JobState
@@ -90,7 +90,7 @@ def fill_now(block: Block, progress: Progress = silent) -> None:
 def perform_update(attempt: Attempt[BlockUpdate]) -> None:
     attempt.progress("Reading the answers", 0, 0)
     _prepare(attempt.job.block)
-    with one_moment():
+    with snapshot_read():
         block = Block.objects.select_related("project", "run").get(pk=attempt.job.block_id)
         grid, closing = Grid.of_block(block).with_own_answers(block), block.closing_round
         if closing:

@@ -181,7 +181,7 @@ class BlockFill(models.Model):
 class BlockUpdate(Job):
     """Fills a block afresh, and asks its next round if that is due."""
 
-    performer = "annotation.blocks.updating.perform_update"
+    job_handler = "annotation.blocks.updating.perform_update"
 
     block = models.ForeignKey(Block, models.CASCADE, related_name="updates")
 
@@ -197,7 +197,7 @@ class BlockUpdate(Job):
 class BlockJudging(Job):
     """Asks the site's language model about a block's cells."""
 
-    performer = "annotation.blocks.judging.perform_judging"
+    job_handler = "annotation.blocks.judging.perform_judging"
 
     block = models.ForeignKey(Block, models.CASCADE, related_name="judgings")
 

@@ -10,7 +10,7 @@ from ninja.errors import ValidationError
 
 from annotation.blocks.updating import look_at
 from norms.access import Request
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats import WordList
 from norms.formats.word_pairs import parse_word_pairs
@@ -113,7 +113,7 @@ class PairOptions(Schema):
     raw: bool = False
 
 
-class Preview(Schema):
+class ExportPreview(Schema):
     columns: list[str]
     rows: list[list[Any]] = Field(description="The first few.")
     notes: list[str] = Field(description="Why the file is empty, which words it leaves out, and whose terms apply.")
@@ -160,7 +160,7 @@ def download_export(
     return attachment(export_project(researched(request, slug), format, _options(request, options)))
 
 
-@router.get("/exports/{format}/preview", response=Preview, tags=["Exports"])
+@router.get("/exports/{format}/preview", response=ExportPreview, tags=["Exports"])
 def preview_file(
     request: Request,
     slug: Path[str],
@@ -207,7 +207,7 @@ def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
     options = ExportOptions(**body.model_dump() | lists)
     if block := block_of(project, "rdm", options):
         look_at(block)
-    with one_moment():
+    with snapshot_read():
         rdm = rdm_of(project, options)
     ceiling = rdm.noise_ceiling()
     return {

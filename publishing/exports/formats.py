@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from annotation.blocks.actions import get_block
 from annotation.blocks.updating import look_at
 from annotation.models import Block
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.formats.writers.delimited import write_delimited
 from norms.formats.writers.table import Table
@@ -321,7 +321,7 @@ def preview_export(project: Project, format: str, options: ExportOptions = NO_OP
     """Return a file's first rows, and what to know about it: why it is empty, or which words it leaves out."""
     chosen, options = _checked(project, format, options)
     notes, table = [DEMO_WARNING] if project.is_demo else [], None
-    with one_moment():
+    with snapshot_read():
         if chosen.table and not chosen.needs_worker:
             columns, rows = chosen.table(project, options)
             table = Table(columns, list(islice(rows, PREVIEW_ROWS)))
@@ -348,7 +348,7 @@ def _why_empty(project: Project, format: Format, options: ExportOptions) -> str:
 
 def _as_text(format: Format, project: Project, options: ExportOptions) -> Iterator[bytes]:
     assert format.table, "a format has a table or a writer"
-    with one_moment():
+    with snapshot_read():
         table = marked(format.table(project, options), project)
         yield from write_delimited(table, separator="," if format.extension == "csv" else "\t", raw=options.raw)
 
@@ -366,7 +366,7 @@ def _checked(project: Project, format: str, options: ExportOptions) -> tuple[For
     if block := block_of(project, format, options):
         blocks.require_fill(look_at(block), block)
     if chosen.check:
-        with one_moment():
+        with snapshot_read():
             chosen.check(project, options)
     return chosen, _for_whole_set(project, options) if options.set else options
 

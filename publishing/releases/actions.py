@@ -9,7 +9,7 @@ from annotation.blocks.actions import get_block
 from annotation.blocks.updating import fill_now
 from annotation.models import Block
 from norms import jobs
-from norms.consistency import one_moment
+from norms.consistency import snapshot_read
 from norms.errors import UserError
 from norms.history import record
 from norms.models import Entry, Project
@@ -81,7 +81,7 @@ def build_release(attempt: jobs.Attempt[Release]) -> None:
     for block in release.project.blocks.filter(pk__in=release.blocks):
         fill_now(block, attempt.progress)
     with TemporaryFile() as file:
-        with one_moment(attempt.progress) as progress:
+        with snapshot_read(attempt.progress) as progress:
             summary = write_package(release, file, progress)
         size = file.tell()
         file.seek(0)

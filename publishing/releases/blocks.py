@@ -31,7 +31,7 @@ _AUDIT_COLUMNS = [
 
 
 class ReleasedBlock:
-    """Read it inside `one_moment`."""
+    """Read it inside `snapshot_read`."""
 
     def __init__(self, block: Block, number: int, options: ExportOptions) -> None:
         self.name, self.stem = block.name, f"block{number}"
