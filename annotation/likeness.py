@@ -29,6 +29,6 @@ def likeness(concepts: Sequence[Concept], others: Sequence[Concept]) -> np.ndarr
     space, infos = web_space(Setup.of(concepts[0].project).space), [each.info for each in (*concepts, *others)]
     if space is not None and space.can_embed(infos):
         vectors, found = space.embed(infos)
-        vectors = unit(vectors * found[:, None])
+        vectors = unit(np.where(found[:, None], vectors, 0))
         scores += vectors[: len(concepts)] @ vectors[len(concepts) :].T
     return scores

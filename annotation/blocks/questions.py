@@ -18,7 +18,7 @@ from norms import bulk
 from norms.models import Concept, Feature
 
 SCREENS_A_BATCH = 100
-DROPPED_A_BATCH = 5000
+DROPPED_A_BATCH = 2500
 
 Pair = tuple[int, int]  # the ids of a concept and a feature
 
@@ -40,7 +40,11 @@ class Plan(NamedTuple):
 
 
 def unseen_questions(block: Block) -> QuerySet[Proposal]:
-    return block.questions.filter(~was_handed_out(), state__in=[State.OPEN, State.PAUSED], rulings=None)
+    return _unseen(block.questions)
+
+
+def _unseen(questions: QuerySet[Proposal]) -> QuerySet[Proposal]:
+    return questions.filter(~was_handed_out(), state__in=[State.OPEN, State.PAUSED], rulings=None)
 
 
 def questions_spent(block: Block) -> int:
@@ -52,17 +56,17 @@ def drop_unseen_questions(block: Block, *, keep: int = 0) -> None:
     """Delete the questions that nobody has been handed, but for the first few, and the rounds that had no others."""
     ids = list(unseen_questions(block).order_by("pk").values_list("pk", flat=True)[keep:])
     for batch in bulk.batches(reversed(ids), DROPPED_A_BATCH):
-        _drop(block, batch)
+        _drop(batch)
         bulk.let_others_write()
     without_screens = block.rounds.filter(screens=None, is_closing=False)
     Audit.objects.filter(block_round__in=without_screens).delete()
 
 
 @transaction.atomic
-def _drop(block: Block, ids: list[int]) -> None:
+def _drop(ids: list[int]) -> None:
     # Locked first and judged after, so that a question handed out meanwhile is not deleted.
-    lock_all(Proposal.objects.filter(pk__in=ids))
-    screen_of = dict(unseen_questions(block).filter(pk__in=ids).values_list("pk", "screen"))
+    lock_all(questions := Proposal.objects.filter(pk__in=ids))
+    screen_of = {pk: screen for pk, screen in _unseen(questions).values_list("pk", "screen") if screen}
     # If such a cell were asked about later, for being in doubt, its answer would bias the audit.
     AuditedCell.objects.filter(proposal__in=screen_of).delete()
     bulk.delete_rows(Proposal, list(screen_of))

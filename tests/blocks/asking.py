@@ -1,6 +1,6 @@
 """Blocks over the small norms, and simulated raters who answer them. The truth is model-written."""
 
-from django.db.models import Max
+from django.contrib.auth.models import User
 
 from annotation.blocks.actions import define_block, start_block
 from annotation.blocks.fills import standing_of
@@ -54,8 +54,8 @@ def work():
         perform_now(update)
 
 
-def simulated(project, name="simulated"):
-    return project.raters.create(user=make_user(f"{name}-{project.raters.aggregate(last=Max('pk'))['last']}"))
+def simulated(project):
+    return project.raters.create(user=make_user(f"simulated-rater-{User.objects.count()}"))
 
 
 def answer(rater, screens=1, judge=truthfully):

@@ -58,6 +58,12 @@ def test_freeing_gives_back_every_word_of_a_feature_s_screen(block):
     assert not Proposal.objects.exclude(held=0).exists()
 
 
+def test_a_word_without_a_vector_is_asked_about_and_exported(project):
+    block = started(project, ["dog", "cat", "qzxwv"], budget=6)
+    export = exported(project.studies.create(name="Pool", words_each=1), people_each=1)
+    assert block.questions.filter(concept__label="qzxwv", offline_questions__screen__export=export).exists()
+
+
 def test_with_pictures_every_exported_screen_is_of_one_word(block):
     change_design(project=block.project, by=None, stimulus="both")
     export = exported(block.project.studies.create(name="Pool"), people_each=1)

@@ -37,7 +37,7 @@ def test_from_a_word_list_through_simulated_raters_to_the_export(page, site, liv
     page.set_viewport_size(DESK)
     page.goto(site + live_project.get_absolute_url())
     page.get_by_role("navigation", name="Project").get_by_role("link", name="Blocks").click()
-    page.get_by_label("Words").fill("\n".join(WORDS).replace("mango", "mangoo"))
+    page.get_by_role("textbox", name="Words").fill("\n".join(WORDS).replace("mango", "mangoo"))
     page.get_by_role("button", name="See what it will cost").click()
     assert_accessible(page)
     page.get_by_role("button", name="Change to “mango”").click()
