@@ -19,6 +19,7 @@ COLLECT = MenuGroup(
         "listing": "Listing",
         "coding": "Coding",
         "rounds": "Proposals",
+        "blocks": "Blocks",
         "verify": "Verifying",
     },
 )

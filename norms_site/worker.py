@@ -17,6 +17,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.db import connection
 from django.utils import timezone
 
+from annotation.blocks.updating import continue_blocks
 from annotation.coding.proposing import code_when_due
 from annotation.tasks.verifying.rounds.actions import continue_rounds, resume_rounds, retrain_when_due
 from annotation.words.planned import start_planned_rounds
@@ -89,6 +90,7 @@ def maintenance(celery: Child) -> Iterator[None]:
         retrain_when_due,
         continue_rounds,
         start_planned_rounds,
+        continue_blocks,
         code_when_due,
     )
     threading.Thread(target=repeat, args=(BEAT_SECONDS, *chores), daemon=True).start()

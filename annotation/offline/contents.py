@@ -67,6 +67,7 @@ def study_contents(export: OfflineExport, picture_folder: str) -> dict[str, Any]
 def _screen(screen: OfflineScreen, picture_folder: str) -> dict[str, Any]:
     return {
         "number": screen.number,
+        "byFeature": screen.feature_id is not None,
         "heading": screen.heading,
         "definition": screen.definition,
         "picture": picture_folder + picture_name(screen.picture_id) if screen.picture_id else "",
@@ -130,7 +131,7 @@ def interface_texts(study: Study, design: Design) -> dict[str, str]:
         "youWrote": _("For %(word)s, you wrote:"),
         "othersWrite": _("Someone else might write:"),
         "oneALine": _("Write one feature on each line. Enter takes you to the next."),
-        **{name: shared[name] for name in ("line", "fewestPhrases", "starters", "tooFew", "bareWords")},
+        **{name: shared[name] for name in ("line", "pagePlace", "fewestPhrases", "starters", "tooFew", "bareWords")},
         "leaveWord": _("Leave this word, and drop what you have written for it?"),
         "missing": _("Is a feature missing?"),
         "keys": _("Keys:"),

@@ -12,6 +12,7 @@ from ninja.security import HttpBearer
 
 from norms.errors import UserError
 from norms_site.api import (
+    blocks,
     exports,
     fitness,
     imports,
@@ -73,6 +74,7 @@ for part in (
     suggestions,
     runs,
     verdicts,
+    blocks,
     fitness,
     exports,
 ):

@@ -43,12 +43,12 @@ _COLUMNS = [
     Column("shown_as", "string", "The heading that the person saw. Empty for an imported list."),
     PICTURE,
     PICTURE_SHA256,
+    Column("proposed_by", "string", "The machine that proposed the code: built-in, or a language model by its name."),
     Column("list_milliseconds", "integer", "The time spent on the whole list. Empty where it was not timed."),
     Column("untyped_answers", "integer", "How many of the list’s answers came from elsewhere. Empty if not counted."),
     Column("tab_leaves", "integer", "How often the person left the tab during the list. Empty if not counted."),
     Column("flags", "string", f"The list’s flags, of: {', '.join(flag.label for flag in FLAGS.values())}."),
     Column("left_out", "string", "Why a researcher left this one list out. Empty if nobody did."),
-    Column("proposed_by", "string", "The machine that proposed the code: built-in, or a language model by its name."),
 ]
 _ANSWER_FIELDS = [
     *("pk", "position", "text", "milliseconds", "pasted", "review__state"),

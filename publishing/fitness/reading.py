@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 from annotation.coding.samples.frequencies import published_codes
 from annotation.coding.samples.rules import findings_of
 from annotation.models import Sample, SampleWord
+from annotation.tasks.verifying.question_counts import judged_for_a_block
 from modelling.estimation.classifier import classify
 from norms.measures.fitness.estimation import Estimation
 from norms.measures.fitness.inputs import CodedLists, Group, GroupedNorms, Recollection, Word
@@ -27,10 +28,11 @@ _PRIME = 1_000_003
 
 
 def calculate(project: Project, progress: Progress = silent) -> Fitness:
+    """Leave out what blocks asked: they choose the doubtful cells of some words, old and new alike."""
     progress("Reading the norms", 0, 0)
     words, waiting = _words(project)
     listers = STANDARD_LISTERS if Listers(project).sizes_differ else reference_listers(project)
-    norms = GroupedNorms(words, true_pairs(project), listers)
+    norms = GroupedNorms(words, true_pairs(project, without=judged_for_a_block()), listers)
     progress("Training a classifier to tell new words from old", 0, 0)
     return assess(
         norms,
@@ -74,7 +76,8 @@ def _rows(rows: QuerySet, *fields: str) -> list[tuple]:
 
 def _words(project: Project) -> tuple[list[Word], int]:
     """Return the words, and the number of new ones that nobody has listed or judged anything for."""
-    judged = set(Entry.objects.filter(concept__project=project).values_list("concept", flat=True).distinct())
+    entries = Entry.objects.filter(~judged_for_a_block(), concept__project=project)
+    judged = set(entries.values_list("concept", flat=True).distinct())
     rows = sorted(project.concepts.active().values_list("key", "pk", "label", "added"))
     listed_here = set(project.concepts.listed_here().values_list("pk", flat=True))
     words = [
