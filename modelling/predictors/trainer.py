@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from modelling.predictors.sampling import Batch, Sampler
 from modelling.predictors.settings import ModelSettings
+from modelling.spaces.devices import can_use
 from norms.errors import UserError
 from norms.matrix import NormMatrix
 from norms.progress import Progress
@@ -67,7 +68,6 @@ def initial_table(features: int, dimensions: int, random: np.random.Generator) -
 
 
 def open_device(name: str) -> torch.device:
-    try:
-        return torch.zeros(1, device=name).cpu().to(name).device
-    except (RuntimeError, AssertionError, ImportError):
-        raise UserError(f"torch cannot use the device “{name}” on this machine: set the device to “cpu”.") from None
+    if not can_use(name):
+        raise UserError(f"torch cannot use the device “{name}” on this machine: set the device to “cpu”.")
+    return torch.device(name)

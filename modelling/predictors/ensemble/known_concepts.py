@@ -124,4 +124,6 @@ def choose_text_share(examples: Examples) -> float:
 
 
 def standardised(table: np.ndarray) -> np.ndarray:
-    return (table - table.mean(axis=1, keepdims=True)) / (table.std(axis=1, keepdims=True) + 1e-6)
+    centred = table - table.mean(axis=1, keepdims=True)
+    centred /= np.sqrt(np.vecdot(centred, centred) / table.shape[1])[:, None] + 1e-6
+    return centred

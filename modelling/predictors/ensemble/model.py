@@ -5,7 +5,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from modelling.predictors.arrays import row_blocks, row_counts, unit
+from modelling.predictors.arrays import row_counts, unit
 from modelling.predictors.base import Predictor, Weights
 from modelling.predictors.categories import find_categories
 from modelling.predictors.confidence import Calibration, expected_precision
@@ -27,6 +27,8 @@ MOST_CONCEPTS = 5000
 CONCEPTS_TO_CHOOSE_SHARE = 1000
 #: With fewer listed concepts than this, those that have only verdicts must serve as whole examples too.
 FEWEST_LISTED = 10
+#: Each signal is a table of words x features. With few words, it is still in the processor's cache when it is read.
+WORDS_AT_ONCE = 100
 #: The most training steps of the rankers for words without and with answers. More steps help in a new domain.
 FRESH_STEPS, ANSWERED_STEPS = 900, 300
 
@@ -69,6 +71,7 @@ class Ensemble(Predictor):
             "feature_vectors": feature_vectors,
             "twins": near_duplicates,
             "encoder_revision": np.array(encoder.revision if encoder else ""),
+            "eight_bit_encoder": np.array(bool(encoder and encoder.eight_bit)),
             "labels": np.array([concept.label for concept in norms.concepts]),
             "listed": examples.listed,
             "categories": np.array(examples.categories),
@@ -100,8 +103,8 @@ class Ensemble(Predictor):
             some = {name: view[rows] for name, view in views.items()}
             return self._chances([concepts[row] for row in rows], some, answers)
 
-        for block in row_blocks(len(scores), max(self._known_concepts.size, 20 * int(self.weights["candidates"]))):
-            rows = np.arange(len(scores))[block]
+        for start in range(0, len(scores), WORDS_AT_ONCE):
+            rows = np.arange(len(scores))[start : start + WORDS_AT_ONCE]
             scores[rows] = chances(rows, None)
             if len(rows := rows[has_answers[rows]]):
                 # Answers speak of the other features. A known pair keeps the score that it has without them.
@@ -123,10 +126,11 @@ class Ensemble(Predictor):
 
     @property
     def _encoder(self) -> texts.TextEncoder | None:
-        """For scoring. A model that was trained on a graphics card may be opened on a machine that has none."""
-        device = "cpu" if self.settings.device == "cpu" else None
-        name = self.settings.text_encoder
-        return texts.TextEncoder(name, self.encoder_revision, device) if name else None
+        """Return the encoder as the model was trained with it. An older model file has it in full precision."""
+        if not (name := self.settings.text_encoder):
+            return None
+        eight_bit = bool(self.weights.get("eight_bit_encoder", False))
+        return texts.TextEncoder(name, self.encoder_revision, self.settings.device, eight_bit)
 
     @property
     def _examples(self) -> Examples:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from modelling.predictors.base import Weights
 from modelling.predictors.confidence import Calibration
@@ -63,7 +63,9 @@ def _unseen_outputs(ranker: Weights, pairs: TrainingSet) -> np.ndarray:
 
 
 def _scaled(ranker: Weights, signals: np.ndarray) -> np.ndarray:
-    return np.clip((signals - ranker["means"]) / ranker["spreads"], -8, 8)
+    scaled = signals - ranker["means"]
+    scaled /= ranker["spreads"]
+    return scaled.clip(-8, 8, out=scaled)
 
 
 def _member_output(ranker: Weights, member: int, inputs: np.ndarray) -> np.ndarray:
@@ -83,21 +85,41 @@ def _train_members(inputs: np.ndarray, true: np.ndarray, left_out_by: np.ndarray
         "direct": np.zeros((MEMBERS, width, 1)),
         "bias": np.full((MEMBERS, 1, 1), logit((true.sum() + 1) / (len(true) + 2))),
     }
-    net = {name: torch.tensor(values, dtype=torch.float32, requires_grad=True) for name, values in start.items()}
+    net = {name: values.astype(np.float32) for name, values in start.items()}
+    tensors = {name: torch.from_numpy(values) for name, values in net.items()}  # they share their memory
     decay = min(DECAY * np.sqrt(3000 / (true.sum() + 1)), 5.0)
-    groups = [{"params": [net[name] for name in net if name != "bias"]}, {"params": [net["bias"]], "weight_decay": 0}]
+    decaying = [tensors[name] for name in net if name != "bias"]
+    groups = [{"params": decaying}, {"params": [tensors["bias"]], "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, LEARNING_RATE, weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.0, steps)
     own = [np.flatnonzero(left_out_by != member) for member in range(MEMBERS)]
     own = [rows if len(rows) else np.arange(len(true)) for rows in own]
     targets = true.astype(np.float32)
     for _ in range(steps):
-        chosen = np.stack([random.choice(rows, BATCH_SIZE) for rows in own])
-        batch = torch.from_numpy(inputs[chosen])
-        hidden = torch.relu(batch @ net["hidden"] + net["hidden_bias"])
-        outputs = (hidden @ net["output"] + batch @ net["direct"] + net["bias"])[..., 0]
-        optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(outputs, torch.from_numpy(targets[chosen])).backward()
+        chosen = np.stack([rows.take(random.integers(len(rows), size=BATCH_SIZE)) for rows in own])
+        for name, gradient in gradients(net, inputs.take(chosen, axis=0), targets.take(chosen)).items():
+            tensors[name].grad = torch.from_numpy(gradient)
         optimiser.step()
         schedule.step()
-    return {name: values.detach().numpy() for name, values in net.items()}
+    return net
+
+
+def gradients(net: Weights, inputs: np.ndarray, targets: np.ndarray) -> Weights:
+    """Return the gradient of the mean cross-entropy, for inputs of members x pairs x signals.
+
+    On nets this small, autograd spends most of its time on other things than arithmetic.
+    """
+    hidden = inputs @ net["hidden"]
+    hidden += net["hidden_bias"]
+    active = (hidden > 0).astype(np.float32)
+    hidden *= active
+    outputs = hidden @ net["output"] + inputs @ net["direct"] + net["bias"]
+    errors = (expit(outputs) - targets[..., None]) / np.float32(targets.size)
+    output_weights = net["output"].mT
+    return {
+        "hidden": inputs.mT @ (active * errors) * output_weights,
+        "hidden_bias": errors.mT @ active * output_weights,
+        "output": hidden.mT @ errors,
+        "direct": inputs.mT @ errors,
+        "bias": errors.sum(axis=1, keepdims=True),
+    }

@@ -103,5 +103,13 @@ class Signals:
 
 def gather(tables: Iterator[np.ndarray], candidates: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The candidates' cells of tables that each hold a value a pair, a feature or a word."""
-    rows = np.arange(len(candidates))[:, None]
-    return np.dstack([np.broadcast_to(table, shape)[rows, candidates].astype(np.float32) for table in tables])
+    cells = np.arange(len(candidates))[:, None] * shape[1] + candidates
+
+    def cells_of(table: np.ndarray) -> np.ndarray:
+        if table.shape != shape:
+            return table.take(candidates) if table.ndim == 1 else np.broadcast_to(table, candidates.shape)
+        # A product with a sparse matrix comes column by column, and `take` would first copy it into rows.
+        return table.T.take(transposed_cells) if table.flags.f_contiguous else table.take(cells)
+
+    transposed_cells = candidates * shape[0] + np.arange(len(candidates))[:, None]
+    return np.moveaxis(np.array([cells_of(table) for table in tables], dtype=np.float32), 0, -1)

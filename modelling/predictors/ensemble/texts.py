@@ -11,7 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from modelling.predictors.arrays import row_blocks, top_columns, unit
+from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
 from modelling.spaces import Space
+from modelling.spaces.devices import has_eight_bit_kernels
 from modelling.spaces.encoder import encode_texts, encoder_revision
 from norms.errors import UserError
 from norms.labels import named_sense
@@ -37,16 +39,22 @@ class TextEncoder:
     #: "" for the revision that `encoder_revision` gives.
     revision: str = ""
     device: str | None = None
+    eight_bit: bool = False
 
     def __call__(self, texts: Sequence[str], progress: Progress = silent) -> np.ndarray:
         """A unit vector for each text."""
         with _advising():
-            return unit(encode_texts(self.name, texts, progress, revision=self.revision, device=self.device))
+            vectors = encode_texts(
+                self.name, texts, progress, revision=self.revision, device=self.device, eight_bit=self.eight_bit
+            )
+        return unit(vectors)
 
 
 def open_encoder(name: str, device: str, progress: Progress) -> TextEncoder:
+    """Return the encoder to train with. Only the default one is known to propose as well in 8 bits."""
+    eight_bit = name == DEFAULT_TEXT_ENCODER and has_eight_bit_kernels(device)
     with _advising():
-        return TextEncoder(name, encoder_revision(name, progress), device)
+        return TextEncoder(name, encoder_revision(name, progress), device, eight_bit)
 
 
 @contextmanager
@@ -126,17 +134,25 @@ class Wordings:
 
     def extremes_by_wording(self, by_word: np.ndarray) -> list[np.ndarray]:
         """From a table with a column for each of `words`: the highest and lowest of each wording's content words."""
-        columns, starts = self._content_words
-        gathered = np.column_stack([by_word, np.zeros(len(by_word), by_word.dtype)])[:, columns]
-        return [extreme.reduceat(gathered, starts, axis=1) for extreme in (np.maximum, np.minimum)]
+        by_row = np.vstack([by_word.T, np.zeros(len(by_word), by_word.dtype)])
+        highest = by_row[self._content_words[0][1]]
+        lowest = highest.copy()
+        for features, words in self._content_words[1:]:
+            highest[features] = np.maximum(highest[features], by_row[words])
+            lowest[features] = np.minimum(lowest[features], by_row[words])
+        return [highest.T, lowest.T]
 
     @cached_property
-    def _content_words(self) -> tuple[np.ndarray, np.ndarray]:
-        """Their columns, wording after wording, and where each wording's begin. One that has none has -1."""
+    def _content_words(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each n, the features that have an n-th content word, and its column. One with none has a first of -1."""
         uses = self.words.sum(axis=0)
         own = np.split(self.words.indices, self.words.indptr[1:-1])
         content = [[column for column in columns if uses[column] < FUNCTION_WORD] or [-1] for columns in own]
-        return np.concatenate(content), np.cumsum([0, *map(len, content[:-1])])
+        by_place = []
+        for place in range(max(map(len, content))):
+            features = [feature for feature, words in enumerate(content) if len(words) > place]
+            by_place.append((np.array(features), np.array([content[feature][place] for feature in features])))
+        return by_place
 
     @cached_property
     def openings(self) -> sparse.csr_array:

@@ -1,11 +1,13 @@
 """What suggestions say of the features that a model has: log-odds to add to its own, source by source."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
 from modelling.predictors.suggestions.phrases import PhraseReader, WordPhrases
 
@@ -50,55 +52,73 @@ DEFINITION_KEY = ""
 SourceSignals = dict[str, np.ndarray]
 
 
-class SourceWeights(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class SourceWeights:
     weights: np.ndarray
     #: Features x (hits, false alarms, misses, correct rejections), summed over known concepts and weighted by support.
     outcomes: np.ndarray
 
+    @cached_property
+    def record(self) -> np.ndarray:
+        return _record(self.outcomes)
+
 
 def list_signals(word: WordPhrases, reader: PhraseReader) -> SourceSignals:
-    with_none = np.column_stack([word.to_features, np.full(len(word.phrases), NO_FEATURE_COSINE, dtype=np.float32)])
-    shared_out = np.maximum(softmax(SHARPNESS * with_none, axis=1)[:, :-1], word.same_stems)
-    shared_out[shared_out < SMALLEST_SHARE] = 0
-    stem_counts = np.maximum(reader.stem_counts, 1)
+    # The softmax's terms, over that of "no feature".
+    odds = np.exp(SHARPNESS * (word.to_features - NO_FEATURE_COSINE))
+    shared_out = np.maximum(odds / (1 + odds.sum(axis=1, keepdims=True)), word.same_stems)
+    shared_out *= shared_out >= SMALLEST_SHARE
     signals = {}
     for source, places in word.places.items():
         has = (places > 0).T
-
-        def best_by_list(table: np.ndarray, has: np.ndarray = has) -> np.ndarray:
-            return np.stack([table[rows].max(axis=0) for rows in has])
-
-        cosines = best_by_list(word.to_features)
-        stems_used = (reader.feature_stems @ (word.stems.T @ has.T.astype(np.float32) > 0)).T
+        cosines = _best_by_list(word.to_features, has)
+        stems_used = (reader.feature_stems @ _best_by_list(word.stems, has).T).T
         earliness = has / np.maximum(places.T, 1).astype(np.float32)
-        signals[source] = np.column_stack(
-            [
-                np.sqrt(best_by_list(shared_out).mean(axis=0)),
-                np.mean(np.square(np.maximum(cosines - CLOSE_FROM, 0) / (1 - CLOSE_FROM)), axis=0),
-                best_by_list(word.same_stems).mean(axis=0),
-                np.sqrt((stems_used >= stem_counts).mean(axis=0)),
-                np.sqrt(np.minimum(earliness.mean(axis=0) @ shared_out, 1)),
-                cosines.mean(axis=0),
-                cosines.max(axis=0),
-            ]
-        ).astype(np.float32)
+        by_signal = [
+            np.sqrt(_mean_of_lists(_best_by_list(shared_out, has))),
+            _mean_of_lists(np.square(np.maximum(cosines - CLOSE_FROM, 0) / (1 - CLOSE_FROM))),
+            _mean_of_lists(_best_by_list(word.same_stems, has)),
+            np.sqrt(_mean_of_lists(stems_used >= reader.stem_counts)),
+            np.sqrt(np.minimum(_mean_of_lists(earliness) @ shared_out, 1)),
+            _mean_of_lists(cosines),
+            cosines.max(axis=0),
+        ]
+        signals[source] = _as_columns(by_signal)
     return signals
+
+
+def _best_by_list(table: np.ndarray, has: np.ndarray) -> np.ndarray:
+    """Turn a row for each phrase into a row for each list, which holds the highest of that list's phrases."""
+    return np.array([table[rows].max(axis=0) for rows in has])
+
+
+def _mean_of_lists(table: np.ndarray) -> np.ndarray:
+    """Return the mean row. Most words have one list, their definition's, and `mean` is slow to find that out."""
+    return table[0].astype(np.float32) if len(table) == 1 else table.mean(axis=0, dtype=np.float32)
+
+
+def _as_columns(columns: Sequence[np.ndarray]) -> np.ndarray:
+    """Join columns as `column_stack` does, but keep each in one piece of memory, which is several times as quick."""
+    return np.array(columns, dtype=np.float32).T
 
 
 def definition_signals(stems: np.ndarray, reader: PhraseReader) -> np.ndarray:
     """Whether the definition has all of a feature's content words, and if not, how much of them by rarity."""
-    rarity = reader.stem_rarity
-    shares = reader.feature_stems @ (stems * rarity) / np.maximum(reader.feature_stems @ rarity, 1e-6)
+    shares = reader.feature_stems @ (stems * reader.stem_rarity) / reader.wording_rarity
     whole = shares > 0.999
-    return np.column_stack([whole, np.where(whole, 0, shares**2)]).astype(np.float32)
+    return _as_columns([whole, np.where(whole, 0, shares**2)])
 
 
-def adjusted(log_odds: np.ndarray, signals: SourceSignals, learnt: Mapping[str, SourceWeights]) -> np.ndarray:
+def adjusted(log_odds: np.ndarray, signals: SourceSignals, weights: Mapping[str, SourceWeights]) -> np.ndarray:
     result = log_odds.copy()
     for source, own in signals.items():
-        weights, outcomes = learnt.get(source) or (_prior(source), np.zeros((len(own), 4)))
-        result += _inputs(own, log_odds, outcomes) @ weights
+        result += _inputs(own, log_odds, weights[source].record) @ weights[source].weights
     return result
+
+
+def prior_weights(source: str, feature_count: int) -> SourceWeights:
+    """Return the weights of a source that no known concept has been seen with."""
+    return SourceWeights(_prior(source), np.zeros((feature_count, 4), dtype=np.float32))
 
 
 class _KnownWord(NamedTuple):
@@ -145,7 +165,7 @@ class WeightFitter:
             return np.zeros((len(word.columns), len(_prior(source))), dtype=np.float32)
         signals = word.signals[source]
         of_other_words = np.maximum(self._outcomes[source][word.columns] - _outcomes(signals, word.true), 0)
-        return _inputs(signals, word.log_odds, of_other_words)
+        return _inputs(signals, word.log_odds, _record(of_other_words))
 
 
 def _outcomes(signals: np.ndarray, true: np.ndarray) -> np.ndarray:
@@ -153,18 +173,30 @@ def _outcomes(signals: np.ndarray, true: np.ndarray) -> np.ndarray:
     return np.column_stack([support * true, support * ~true, (1 - support) * true, (1 - support) * ~true])
 
 
-def _inputs(signals: np.ndarray, log_odds: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """Add the source's record on each feature: it may say "is an animal" far more often than people do."""
-    support, (hits, false_alarms, misses, _) = signals[:, 0], outcomes.T
+def _record(outcomes: np.ndarray) -> np.ndarray:
+    """Return a source's precision, miss rate and usual support for each feature.
+
+    It may say "is an animal" far more often than people do.
+    """
+    hits, false_alarms, misses, _ = outcomes.T
+    precision = np.log((hits + 0.5) / (false_alarms + 1.5))
+    miss_rate = np.log((misses + 0.5) / (hits + misses + 1))
+    usual_support = np.sqrt((hits + false_alarms) / (outcomes.sum(axis=1) + 1))
+    return np.array([precision, miss_rate, usual_support])
+
+
+def _inputs(signals: np.ndarray, log_odds: np.ndarray, record: np.ndarray) -> np.ndarray:
+    """Add the signals of `DERIVED_PRIOR` to a source's own."""
+    support, (precision, miss_rate, usual_support) = signals[:, 0], record
     derived = [
-        support * np.log((hits + 0.5) / (false_alarms + 1.5)),
-        (1 - support) * np.log((misses + 0.5) / (hits + misses + 1)),
-        support * np.sqrt((hits + false_alarms) / (outcomes.sum(axis=1) + 1)),
+        support * precision,
+        (1 - support) * miss_rate,
+        support * usual_support,
         np.ones_like(support),
         support * (np.minimum(log_odds, 0) - TYPICAL_LOG_ODDS),
         np.maximum(log_odds, HOPELESS_LOG_ODDS) - TYPICAL_LOG_ODDS,
     ]
-    return np.column_stack([signals, *derived]).astype(np.float32)
+    return _as_columns([*signals.T, *derived])
 
 
 def _prior(source: str) -> np.ndarray:

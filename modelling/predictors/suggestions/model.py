@@ -1,7 +1,7 @@
 """The layer over a model that learns what each source of suggestions is worth, and applies it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from modelling.coder import FeatureStyle, detect_language, get_language
+from modelling.coder.text import Phrase
 from modelling.predictors.arrays import columns_in, row_counts
 from modelling.predictors.suggestions import evidence, new_features
 from modelling.predictors.suggestions.definitions import definition_phrases
@@ -106,18 +107,27 @@ class SuggestionModel:
 
     def suggested(
         self, concepts: Sequence[ConceptInfo], suggestions: Suggestions, scores: np.ndarray | None
-    ) -> Iterator[Suggested]:
-        """Yield what the sources add to each word.
+    ) -> list[Suggested]:
+        """Return what the sources add to each word.
 
         A word's row of `scores` is changed on the way, as by `adjust`, so that its phrases are read only once.
         """
+        sources, found = [], []
         for row, (concept, word) in enumerate(zip(concepts, self._read(concepts, suggestions), strict=True)):
             signals = self._signals(concept, None if scores is None else word)
             if scores is not None:
                 self._adjust(scores[row], signals)
-            yield Suggested(self._sources(word, signals), self._new_features(word) if word else ())
+            sources.append(self._sources(word, signals))
+            found.append(self._new_phrases(word) if word else [])
+        named = self._features_named({phrase.text for own in found for phrase, _, _ in own})
+        return [
+            Suggested(own_sources, [NewFeature(named[phrase.text], chance, offered) for phrase, chance, offered in own])
+            for own_sources, own in zip(sources, found, strict=True)
+        ]
 
     def _adjust(self, chances: np.ndarray, signals: evidence.SourceSignals) -> None:
+        for source in signals.keys() - self._source_weights.keys():
+            self._source_weights[source] = evidence.prior_weights(source, len(self.features))
         if signals:
             chances[:] = expit(evidence.adjusted(_log_odds(chances), signals, self._source_weights))
 
@@ -139,12 +149,16 @@ class SuggestionModel:
                 sources[label] = tuple(dict.fromkeys([*sources.get(label, ()), DEFINITION]))
         return sources
 
-    def _new_features(self, word: WordPhrases) -> list[NewFeature]:
+    def _new_phrases(self, word: WordPhrases) -> list[tuple[Phrase, float, tuple[str, ...]]]:
         sources = [str(source) for source in self.weights.get("new_sources", ())]
         weights = self.weights.get("new", new_features.prior_weights(sources))
         candidates = new_features.find_candidates(word, np.ones(len(self.features), dtype=bool))
-        found = new_features.best_first(word, candidates, weights, sources, self._phrase_counts)
-        return [NewFeature(self._style.feature(phrase.text), chance, offered) for phrase, chance, offered in found]
+        return new_features.best_first(word, candidates, weights, sources, self._phrase_counts)
+
+    def _features_named(self, texts: Collection[str]) -> dict[str, FeatureInfo]:
+        """Return the feature that each phrase names. Finding types is far quicker for many at once."""
+        features = self._style.typed([self._style.untyped(text) for text in texts]) if texts else []
+        return dict(zip(texts, features, strict=True))
 
     @cached_property
     def _phrase_counts(self) -> dict[int, int]:

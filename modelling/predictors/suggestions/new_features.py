@@ -52,9 +52,9 @@ def stems_key(phrase: Phrase) -> int:
 
 def find_candidates(word: WordPhrases, existing: np.ndarray) -> Candidates:
     """Group a word's unmatched phrases. `existing` masks the features that count as known."""
-    has = np.hstack(list(word.places.values())) > 0
+    has = word.all_places > 0
     lists = has.sum(axis=1)
-    matched = {word.phrases[row].stems for row in np.flatnonzero(word.matches[:, existing].any(axis=1))}
+    matched = {word.phrases[row].stems for row in np.flatnonzero((word.matches & existing).any(axis=1))}
     by_stems = defaultdict(list)
     for row in np.argsort(-lists, kind="stable").tolist():
         if word.phrases[row].stems not in matched:
@@ -68,7 +68,7 @@ def find_candidates(word: WordPhrases, existing: np.ndarray) -> Candidates:
 
     counts = (members @ has > 0).sum(axis=1)
     closeness = np.maximum(word.to_phrases[first] - CLOSE_FROM, 0) / (1 - CLOSE_FROM)
-    earliness = has / np.maximum(np.hstack(list(word.places.values())), 1)
+    earliness = has / np.maximum(word.all_places, 1)
     signals = np.column_stack(
         [
             np.ones(len(groups)),
@@ -77,7 +77,7 @@ def find_candidates(word: WordPhrases, existing: np.ndarray) -> Candidates:
             np.mean([closeness[:, rows].max(axis=1) for rows in has.T], axis=0),
             np.minimum(members @ earliness, 1).sum(axis=1) / counts,
             np.log([max(len(phrase.stems), 1) for phrase in phrases]),
-            word.to_features[first][:, existing].max(axis=1, initial=0),
+            (word.to_features[first] * existing).max(axis=1, initial=0),
             [phrase.relation == "has" for phrase in phrases],
             [phrase.relation == "use" for phrase in phrases],
         ]
@@ -120,7 +120,7 @@ def best_first(
         return []
     chances = expit(_inputs(candidates, sources, word_counts) @ weights)
     first = [rows[0] for rows in candidates.rows]
-    has = np.hstack(list(word.places.values())) > 0
+    has = word.all_places > 0
     incidence = np.array([has[rows].any(axis=0) for rows in candidates.rows], dtype=np.float32)
     found = []
     for cluster in clusters_at(merge_order(word.to_phrases[np.ix_(first, first)], incidence), len(first), CUT):

@@ -40,7 +40,7 @@ class WordPhrases:
     #: Phrases x features: whether they have the same content stems.
     same_stems: np.ndarray
     #: Phrases x stems, as `PhraseReader.feature_stems` has them.
-    stems: sparse.csr_array
+    stems: np.ndarray
     #: Phrases x features and phrases x phrases. Without an encoder, 1 for the same stems and else 0.
     to_features: np.ndarray
     to_phrases: np.ndarray
@@ -49,6 +49,11 @@ class WordPhrases:
     def matches(self) -> np.ndarray:
         """Return a table of phrases x features: whether the phrase says what the feature says."""
         return self.same_stems | (self.to_features >= SAME)
+
+    @cached_property
+    def all_places(self) -> np.ndarray:
+        """Return `places` with the lists of all sources side by side."""
+        return np.hstack(list(self.places.values()))
 
     def sources_of(self, rows: np.ndarray | Sequence[int]) -> tuple[str, ...]:
         return tuple(source for source, places in self.places.items() if places[rows].any())
@@ -73,8 +78,9 @@ class PhraseReader:
         self._stem_columns = {stem: column for column, stem in enumerate(stems)}
         #: Features x stems.
         self.feature_stems = self._incidence([wording.stems for wording in self.wordings])
-        self.stem_counts = self.feature_stems.sum(axis=1)
+        self.stem_counts = np.maximum(self.feature_stems.sum(axis=1), 1)
         self.stem_rarity = np.log1p(len(features) / self.feature_stems.sum(axis=0))
+        self.wording_rarity = np.maximum(self.feature_stems @ self.stem_rarity, 1e-6)
         if encoded is not None:
             self._centre = encoded.mean(axis=0)
             self._wording_vectors = unit(encoded - self._centre)
@@ -111,8 +117,11 @@ class PhraseReader:
             for number, one in enumerate(own):
                 places[source][[row_of[phrase] for phrase in one], number] = np.arange(1, len(one) + 1)
         same_stems = np.zeros((len(phrases), len(self.wordings)), dtype=bool)
+        stems = np.zeros((len(phrases), len(self._stem_columns)), dtype=np.float32)
         for row, phrase in enumerate(phrases):
-            same_stems[row, self._columns_with.get(phrase.stems, [])] = True
+            same_stems[row].put(self._columns_with.get(phrase.stems, []), True)
+            if not phrase.negated:
+                stems[row].put(self._columns_of(phrase.stems), 1)
         if cosines is None:
             to_features = same_stems.astype(np.float32)
             _, keys = np.unique([" ".join(sorted(phrase.stems)) for phrase in phrases], return_inverse=True)
@@ -120,7 +129,6 @@ class PhraseReader:
         else:
             to_features = self._without_conflicts(cosines.to_features, phrases, self.wordings)
             to_phrases = self._without_conflicts(cosines.to_phrases, phrases, phrases)
-        stems = self._incidence([frozenset() if phrase.negated else phrase.stems for phrase in phrases])
         return WordPhrases(phrases, places, same_stems, stems, to_features, to_phrases)
 
     def definition_stems(self, concept: ConceptInfo) -> np.ndarray:
@@ -153,7 +161,8 @@ class PhraseReader:
 
     def _without_conflicts(self, cosines: np.ndarray, rows: Sequence[Phrase], columns: Sequence[Phrase]) -> np.ndarray:
         """Set the cosines of opposites and negations to 0. An encoder finds "is large" much like "is small"."""
-        for row, column in np.argwhere(cosines >= SIMILAR).tolist():
+        for cell in np.flatnonzero(cosines >= SIMILAR).tolist():
+            row, column = divmod(cell, len(columns))
             if _conflict(rows[row], columns[column], self.language):
                 cosines[row, column] = 0
         return cosines
