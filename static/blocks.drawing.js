@@ -6,7 +6,13 @@ const ZOOM_STEP = 2;
 // The colours follow the legend's, and so the page's, in light and dark.
 function colourOf(id) {
   const { backgroundColor, color } = getComputedStyle(document.getElementById(id));
-  return { ground: backgroundColor.match(/[\d.]+/g).slice(0, 3).map(Number), ink: color };
+  return {
+    ground: backgroundColor
+      .match(/[\d.]+/g)
+      .slice(0, 3)
+      .map(Number),
+    ink: color,
+  };
 }
 
 export class MapView {
@@ -185,7 +191,13 @@ export class MapView {
     ground(0, 0, left, this.height);
     context.textAlign = "right";
     for (const row of left ? rows : [])
-      write(this.data.words[row][1], left - 10, row === this.selected?.row, left - 6, y + (row + 0.5) * this.cellHeight);
+      write(
+        this.data.words[row][1],
+        left - 10,
+        row === this.selected?.row,
+        left - 6,
+        y + (row + 0.5) * this.cellHeight,
+      );
     ground(0, 0, this.width, top);
     context.save();
     context.rotate(-Math.PI / 2);

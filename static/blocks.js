@@ -53,7 +53,11 @@ async function askOrTakeBack() {
   const { words, features, codes } = view.data;
   const [code, key] = [view.codeAt(cell), `${cell.row} ${cell.column}`];
   const takeBack = code === codes.PICKED;
-  const body = new URLSearchParams({ concept: words[cell.row][0], feature: features[cell.column][0], take_back: takeBack });
+  const body = new URLSearchParams({
+    concept: words[cell.row][0],
+    feature: features[cell.column][0],
+    take_back: takeBack,
+  });
   const headers = { "X-CSRFToken": element("cell").csrfmiddlewaretoken.value };
   isSending = true;
   try {
@@ -87,8 +91,10 @@ function onKey(event) {
   const { row, column } = view.selected ?? view.cellAt(view.left, view.top);
   const far = event.shiftKey ? JUMP : 1;
   const page = Math.floor((view.height - view.top) / view.cellHeight);
-  const [down, across] = STEPS[event.key]?.map((step) => (view.selected ? far * step : 0)) ??
-    { PageUp: [-page, 0], PageDown: [page, 0], Home: [0, -Infinity], End: [0, Infinity] }[event.key] ?? [];
+  const [down, across] =
+    STEPS[event.key]?.map((step) => (view.selected ? far * step : 0)) ??
+    { PageUp: [-page, 0], PageDown: [page, 0], Home: [0, -Infinity], End: [0, Infinity] }[event.key] ??
+    [];
   const within = (place, count) => Math.max(0, Math.min(place, count - 1));
   if (down !== undefined) {
     const cell = { row: within(row + down, view.rows), column: within(column + across, view.columns) };

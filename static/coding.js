@@ -69,7 +69,11 @@ function placeInQueue() {
 }
 
 const getJson = (address) => fetch(address, { headers: { Accept: "application/json" } }).then((reply) => reply.json());
-const redraw = () => getJson(`.?${new URLSearchParams(placeInQueue())}`).then((reply) => reply.html && draw(reply), () => null);
+const redraw = () =>
+  getJson(`.?${new URLSearchParams(placeInQueue())}`).then(
+    (reply) => reply.html && draw(reply),
+    () => null,
+  );
 
 function takeTypedAhead() {
   const typed = typedAhead ?? "";
@@ -113,7 +117,15 @@ async function codeAs(action, title, { splitting = false } = {}) {
   const alternatives = all("data", own).map(optionOf);
   const text = texts[0].dataset.text;
   const [word, ahead] = [element("word").value, takeTypedAhead()];
-  const chosen = await chooseFeature({ title, word, text, offered: splitting ? text : "", ahead, alternatives, others });
+  const chosen = await chooseFeature({
+    title,
+    word,
+    text,
+    offered: splitting ? text : "",
+    ahead,
+    alternatives,
+    others,
+  });
   if (chosen) await decide(action, [...fieldsOf(texts), chosen]);
   else moveTo(cursor);
 }

@@ -100,7 +100,8 @@ export class TypingWatch {
 }
 
 // In these scripts, a whole phrase may have no space in it.
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
+const UNSPACED =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}]/u;
 
 // Returns the name of the reminder that a list needs, if any. Someone who dictates may put it all on one line.
 export function reminderFor(texts, fewestPhrases) {

@@ -133,7 +133,11 @@ export class TaskPage {
     // A screen whose answers are still in the outbox looks unfinished to the site, and must not come back.
     const shown = [this.screen, ...this.#ahead].map((screen) => screen?.assignment);
     const have = [...new Set([...shown, ...this.outbox.assignments])].filter(Boolean).map((id) => ["have", id]);
-    const { status, screen, taken_back: takenBack = [] } = await this.#post("next/", [...have, ...new URLSearchParams(location.search)]);
+    const {
+      status,
+      screen,
+      taken_back: takenBack = [],
+    } = await this.#post("next/", [...have, ...new URLSearchParams(location.search)]);
     if (screen) {
       this.#latestDesign = screen.design;
       const fetchedAt = Date.now();

@@ -118,7 +118,11 @@ const phraseRule = () => (STUDY.fewestPhrases ? fill(TEXTS.fewestPhrases, { numb
 function instructions() {
   const example = ({ word, features }) =>
     element("div", { class: "card" }, element("p", {}, fill(TEXTS.example, { word })), bullets(features));
-  return [prose(STUDY.instructions), prose(phraseRule()), element("div", { class: "columns" }, STUDY.examples.map(example))];
+  return [
+    prose(STUDY.instructions),
+    prose(phraseRule()),
+    element("div", { class: "columns" }, STUDY.examples.map(example)),
+  ];
 }
 
 function goOn(main, title, ...parts) {
