@@ -56,7 +56,7 @@ class Fitter:
         try:
             predictor = predictor_of(run)
             vectors, found = worker_space(run.space, progress).embed(matrix.concepts)
-            scored = predictor.score([matrix.concepts[row] for row in np.flatnonzero(found)], vectors[found])
+            scored = predictor.score([matrix.concepts[row] for row in np.flatnonzero(found).tolist()], vectors[found])
         except UserError:  # its file or its vector space is gone, and the block does nearly as well without
             return None
         own_column = {feature.label: column for column, feature in enumerate(predictor.features)}

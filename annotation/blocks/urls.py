@@ -20,5 +20,7 @@ of_one = [
     path("language-model/", judging_views.language_model, name="block-language-model"),
     path("language-model/stop/", judging_views.stop_language_model, name="stop-block-language-model"),
 ]
-routes = [path("", views.blocks, name="blocks"), path("<int:pk>/", include(of_one))]
-urlpatterns = [path("p/<slug:slug>/blocks/", include(routes))]
+urlpatterns = [
+    path("p/<slug:slug>/blocks/", views.blocks, name="blocks"),
+    path("p/<slug:slug>/blocks/<int:pk>/", include(of_one)),
+]

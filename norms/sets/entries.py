@@ -151,7 +151,7 @@ def _entry_rows(standing: dict[tuple[Pair, str], Observed]) -> set[_EntryRow]:
         if row is (listing or judgement):
             ids = listing.id if listing else None, judgement.id if judgement else None
             copied = row.origin, row.is_true, row.frequency, row.estimate, row.type, row.norm_set_id
-            rows.add(_EntryRow(*pair, *ids, *copied))
+            rows.add(_EntryRow._make((*pair, *ids, *copied)))
     return rows
 
 

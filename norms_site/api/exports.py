@@ -205,7 +205,8 @@ def get_rdm(request: Request, slug: Path[str], body: NewRdm) -> dict[str, Any]:
     """1 − the cosine between these words, in their order, with the noise ceiling. Nothing is stored."""
     project = researched(request, slug)
     lists = {"words": _word_list(body.words), "feature_type": tuple(body.feature_type)}
-    options = ExportOptions(**body.model_dump() | lists)
+    given: dict[str, Any] = body.model_dump() | lists
+    options = ExportOptions(**given)
     if block := block_of(project, "rdm", options):
         look_at(block)
     with snapshot_read():

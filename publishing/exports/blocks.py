@@ -88,7 +88,7 @@ def cosine_table(project: Project, options: ExportOptions) -> Table:
 
 def cosine_rows(completed: CompletedBlock) -> Iterator[list[float | None]]:
     """Yield each word's cosines. They are of the verdicts, which agree better with people than the probabilities'."""
-    vectors, has_any = unit(completed.verdict.astype(float)), completed.verdict.any(axis=1)
+    vectors, has_any = unit(completed.verdict.astype(float)), completed.verdict.sum(axis=1) > 0
     for vector, has_own in zip(vectors, has_any, strict=True):
         yield np.where(has_any & has_own, (vectors @ vector).round(6), np.array(None)).tolist()
 

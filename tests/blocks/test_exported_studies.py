@@ -9,6 +9,7 @@ from annotation.blocks.questions import unseen_questions
 from annotation.models import Assignment, Proposal, Vote
 from annotation.offline.contents import study_contents
 from annotation.offline.exporting import free_export
+from annotation.offline.qualtrics import survey_files
 from annotation.work.designs import change_design
 from tests.blocks.asking import started, work
 from tests.offline.exported import as_csv, exported, read, trials
@@ -32,7 +33,7 @@ def test_an_export_has_both_kinds_of_screen_and_its_results_bring_a_better_round
     assert by_feature[0]["heading"].startswith("… ") and all(
         re.fullmatch("An? .* …", text) and note == "A thing." for text, note in rows
     )
-    assert survey_text(contents).count("unknown]]") == len(screens) - len(by_feature) > 0
+    assert survey_files(contents)["survey.txt"].count("unknown]]") == len(screens) - len(by_feature) > 0
 
     work()  # all is held, so another round is there for people on the site, or for another export
     uninformed = block.rounds.last()

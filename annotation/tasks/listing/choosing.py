@@ -119,7 +119,7 @@ class WordQueue:
     def _needs_more_than(self, lists: Any) -> Q:
         if not self._director:
             return self._lacks_first_lists(lists)
-        is_short = LessThan(_precision(self._director, lists), self._director.target)
+        is_short: LessThan = LessThan(_precision(self._director, lists), self._director.target)
         return self._lacks_first_lists(lists) | Q(LessThan(lists, self._director.reference), is_short)
 
 
