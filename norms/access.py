@@ -65,3 +65,8 @@ def requires(needed: Role, to_change: Role | None = None) -> Callable[[View], Vi
         return checked
 
     return decorate
+
+
+def check_may_create(request: Request) -> None:
+    if not may_create_projects(request.user):
+        raise PermissionDenied("Only researchers and admins can start a project.")

@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from modelling.project_spaces.vector_download import progress_notice
 from norms_site.outages import health
-from norms_site.overview.views import overview
+from norms_site.overview.views import choose_goal, overview
 
 # Routes are tried in order, and nearly all of a crowd's requests are answers.
 JOBS = [
@@ -41,6 +41,7 @@ JOBS = [
 urlpatterns = [
     *(path("", include(f"{job}.urls")) for job in JOBS),
     path("p/<slug:slug>/", overview, name="project"),
+    path("p/<slug:slug>/goal/", choose_goal, name="choose-goal"),
     path("vectors/", progress_notice, name="vector-download"),
     path("healthz", health, name="health"),
 ]

@@ -18,8 +18,10 @@ routes = [
     path("raters/<int:pk>/erase/", views.erase_rater, name="erase-rater"),
     path("study/links/<int:pk>/returned/", views.returned_submissions, name="returned-submissions"),
     path("withdraw/", views.withdraw, name="withdraw"),
+    path("demo/", views.fill_demo, name="fill-demo"),
 ]
 urlpatterns = [
+    path("new/demo/", views.start_demo, name="start-demo"),
     path("p/<slug:slug>/", include(routes)),
     path("s/<slug:token>/withdraw/", views.withdraw, name="study-withdraw"),
 ]

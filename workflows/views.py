@@ -6,13 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
 
-from annotation.models import FeatureList, Participation, Rater
+from annotation.models import DemoFilling, FeatureList, Participation, Rater
 from annotation.studies import payment
 from annotation.studies.participant_views import design_in_use, erased_page
 from annotation.studies.records import participant_records
 from annotation.work.access import for_rater, rater_url
-from norms.access import Request, requires
+from norms.access import Request, check_may_create, requires
 from norms.errors import UserError
 from norms.features import check_mergeable, find_feature
 from norms.formats.report import counted
@@ -20,6 +21,7 @@ from norms.models import NormSet, Project, Role, Source
 from norms.pages import previous_page
 from norms.sets.summary import blended_concepts
 from workflows import merging, participants, sets, suggestions
+from workflows.demo import actions as demo
 from workflows.forms import (
     DuplicatesForm,
     ExclusionForm,
@@ -209,3 +211,20 @@ def settle_duplicates(request: Request, project: Project) -> HttpResponse:
     for note in notes:
         messages.warning(request, note)
     return redirect(previous_page(request) or reverse("duplicates", args=[project.slug]))
+
+
+@require_POST
+def start_demo(request: Request) -> HttpResponse:
+    check_may_create(request)
+    return redirect(demo.start_demo(by=request.user).project)
+
+
+@requires(Role.RESEARCHER)
+def fill_demo(request: Request, project: Project) -> HttpResponse:
+    """Show how far the filling is, or try it again."""
+    job = get_object_or_404(DemoFilling, project=project)
+    if request.method == "POST":
+        demo.fill_demo(project=project, by=request.user)
+    elif request.htmx:
+        return render(request, "overview/demo_job.html", {"job": job}) if job.is_active else HttpResponseClientRefresh()
+    return redirect(project)

@@ -31,7 +31,7 @@ from annotation.models.listing import FeatureList, ListingWord, RawAnswer, Repea
 from annotation.models.offline import OfflineExport, OfflineQuestion, OfflineResult, OfflineScreen
 from annotation.models.participations import AttentionCheck, Participation
 from annotation.models.pictures import Picture, PictureUpload
-from annotation.models.plans import ChosenRoute
+from annotation.models.plans import ChosenRoute, DemoFilling
 from annotation.models.proposals import QUALITY_REASONS, RANKED_REASONS, Proposal, Reason, Ruling
 from annotation.models.raters import Rater, Recruiter, Study
 from annotation.models.rounds import Round, RoundBatch
@@ -68,6 +68,7 @@ __all__ = [
     "CodingSettings",
     "CodingStep",
     "CodingWord",
+    "DemoFilling",
     "Design",
     "DuplicatePair",
     "DuplicateSearch",

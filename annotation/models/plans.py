@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from annotation.models.raters import Study
-from norms.models import Project
+from norms.models import Job, Project
 
 
 class ChosenRoute(models.Model):
@@ -23,3 +23,12 @@ class ChosenRoute(models.Model):
 
     def __str__(self) -> str:
         return f"the plan of {self.project}"
+
+
+class DemoFilling(Job):
+    """Takes the demo project through listing, coding, publishing and a block, with simulated people."""
+
+    job_handler = "workflows.demo.actions.perform_filling"
+
+    def __str__(self) -> str:
+        return f"the filling of {self.project}"

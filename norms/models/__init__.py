@@ -1,7 +1,7 @@
 from norms.models.entries import Concept, Entry, Feature, FeatureOrigin, Origin
 from norms.models.imports import Upload, VariableRow, WordMatch
 from norms.models.jobs import Job, JobState, Worker
-from norms.models.projects import ApiToken, Event, Invitation, Membership, Project, Role
+from norms.models.projects import ApiToken, Event, Goal, Invitation, Membership, Project, Role
 from norms.models.sets import NormSet, Observation, SetConcept
 from norms.models.sources import Source
 
@@ -12,6 +12,7 @@ __all__ = [
     "Event",
     "Feature",
     "FeatureOrigin",
+    "Goal",
     "Invitation",
     "Job",
     "JobState",

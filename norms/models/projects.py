@@ -19,6 +19,15 @@ class Role(models.IntegerChoices):
     ADMIN = 3
 
 
+class Goal(models.TextChoices):
+    """What a lab wants of a project. Overview shows the path to it."""
+
+    EXTEND = "extend", "More words like your norms"
+    FROM_NOTHING = "from nothing", "Norms from nothing"
+    MATRIX = "matrix", "A complete matrix for a stimulus set"
+    PREDICTIONS = "predictions", "Predictions only"
+
+
 class Project(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=110, unique=True)
@@ -26,6 +35,7 @@ class Project(models.Model):
     citation = models.TextField(blank=True, max_length=5000, help_text="How others should cite these norms.")
     terms = models.TextField(blank=True, max_length=5000, help_text="What others may do with them.")
     is_demo = models.BooleanField(default=False)
+    goal = models.CharField(max_length=20, choices=Goal, blank=True, default="", db_default="")
     # Whose word frequencies the concepts get. Empty for the language of the study's design.
     frequency_language = models.CharField(max_length=10, blank=True, default="", db_default="")
     created_at = models.DateTimeField(default=timezone.now)

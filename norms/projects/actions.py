@@ -35,6 +35,12 @@ def get_project(name: str) -> Project:
     raise UserError(f"There is no project called “{name}”: {way_out}.")
 
 
+def free_name(wanted: str) -> str:
+    stem = " ".join(wanted.split())[: MAX_NAME_LENGTH - 5] or "Norms"
+    names = (stem if number == 1 else f"{stem} {number}" for number in range(1, 10_000))
+    return next(name for name in names if not find_project(name))
+
+
 @transaction.atomic
 def create_project(*, name: str, by: User | None, **details: Any) -> Project:
     name = " ".join(name.split())

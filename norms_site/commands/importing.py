@@ -17,12 +17,15 @@ from norms.formats.files import read_bytes
 from norms.formats.judgements import parse_feature_map, parse_judgements
 from norms.formats.reading import parse_norms
 from norms.formats.report import counted
+from norms.jobs import perform_now
 from norms.models import Project
 from norms.projects.actions import create_project, find_project
 from norms.sources import Provenance
 from norms_site.commands.home import project_option, uses_home
 from norms_site.commands.read_options import read_options
 from norms_site.console import json_option, print_json, progress_bar, warn
+from workflows.demo import contents as demo_contents
+from workflows.demo.actions import start_demo
 from workflows.importing import starting
 from workflows.importing.answers import import_answers
 from workflows.importing.norm_sets import OLDER_STANDS, Overlap, import_to_named_project, vote_rule
@@ -146,22 +149,38 @@ def import_raw_answers(
 
 
 @click.command()
-@click.argument("norms", type=click.Choice(["mcrae", "sample"], case_sensitive=False))
+@click.argument("norms", type=click.Choice(["mcrae", "demo", "sample"], case_sensitive=False))
 @click.option("--project", "project_name", metavar="NAME", help="By default, the norms' own name.")
 @json_option
 @uses_home
 def fetch(norms: str, project_name: str | None, as_json: bool) -> None:
-    """Start a project from McRae's norms, which are downloaded, or from a small model-written demo."""
+    """Start a project from McRae's norms, which are downloaded, or a model-written one to try things on.
+
+    `demo` has lists, codes, estimates and a block from simulated people. `sample` has the demo's features alone.
+    """
     if norms == "mcrae":
         click.echo(f"{mcrae.CITATION}\n\nTerms of use: {mcrae.TERMS}\n", err=True)
         _store(project_name or mcrae.PROJECT_NAME, *starting.mcrae_norms(), as_json=as_json)
         return
-    click.echo(starting.DEMO_TERMS, err=True)
-    name = project_name or starting.DEMO_NAME
+    click.echo(demo_contents.TERMS, err=True)
+    if norms == "demo":
+        _fill_demo(project_name or "", as_json=as_json)
+        return
+    name = project_name or "Model-written sample"
     with transaction.atomic():
         if not (find_project(name) or create_project(name=name, by=None, is_demo=True)).is_demo:
             raise UserError(f"The demo is never mixed with real norms: name another project than “{name}”.")
-        _store(name, *starting.demo_norms(), as_json=as_json)
+        _store(name, *demo_contents.true_features(), as_json=as_json)
+
+
+def _fill_demo(name: str, *, as_json: bool) -> None:
+    job = start_demo(by=None, name=name, queue=False)
+    with progress_bar() as progress:
+        perform_now(job, progress)
+    if as_json:
+        print_json({"project": job.project.name})
+    else:
+        click.echo(f"“{job.project}” is ready: open it on the site.")
 
 
 def _store(

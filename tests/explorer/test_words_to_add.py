@@ -9,7 +9,7 @@ from modelling.spaces import open_space
 from norms.formats import read_norms
 from norms.matrix import ConceptInfo
 from tests.reference import MCRAE
-from workflows.importing.starting import demo_norms
+from workflows.demo.contents import true_features
 
 NOT_CONCEPT_NOUNS = """
     she he how then it up out who could must nobody john paul david peter jack canada usa french
@@ -29,7 +29,7 @@ def near(lexicon, examples):
 
 @pytest.mark.parametrize("source", ["sample", pytest.param("mcrae", marks=pytest.mark.reference)])
 def test_the_gaps_and_the_pages_own_example_give_concept_nouns(glove, source):
-    table = demo_norms()[0] if source == "sample" else read_norms(MCRAE)
+    table = true_features()[0] if source == "sample" else read_norms(MCRAE)
     lexicon = lexicon_of(table.to_matrix().concepts)
     gaps = {word for gap in find_gaps(lexicon, 12, 7) for word in gap.words}
     jobs = near(lexicon, "doctor teacher pilot")
@@ -43,7 +43,7 @@ def test_the_gaps_and_the_pages_own_example_give_concept_nouns(glove, source):
     [("a_bird", {"crow", "sparrow", "hawk", "swan"}), ("a_musical_instrument", {"clarinet", "violin", "flute"})],
 )
 def test_a_category_of_the_demo_is_offered_its_own_kind(glove, feature, wanted):
-    norms = demo_norms()[0].to_matrix()
+    norms = true_features()[0].to_matrix()
     lexicon = lexicon_of(norms.concepts)
     members = lexicon.vectors[norms.true[:, [norms.column_of[feature]]].nonzero()[0]]
     vector = Composer(members, lexicon.typical).among(members)

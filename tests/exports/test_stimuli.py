@@ -14,13 +14,12 @@ import normsmith
 from norms.errors import UserError
 from norms.formats import parse_words
 from norms.formats.word_pairs import parse_word_pairs
-from norms.models import SetConcept
+from norms.models import Project, SetConcept
 from norms.stimuli.concept_pairs import CosineRange
 from publishing.exports import ExportOptions
 from publishing.exports.stimuli import concept_pairs
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.exports.exported import exported, rows_of
-from workflows.importing.starting import start_from_demo
 
 PRIMES = b"prime,target,cosine\nCat,dog,a\nbat,canoe,b\ndog,apple,c\nwolf,yeti,d\nCat,dog,e\n"
 
@@ -172,7 +171,8 @@ def test_a_researcher_downloads_a_matrix_matched_sets_an_rdm_and_pairs_in_a_brow
 
 
 def test_norms_without_frequencies_give_binary_values_and_say_so(cast, cli, client_of):
-    demo = start_from_demo(by=cast.admin)
+    cli("fetch", "sample")
+    demo = Project.objects.get(is_demo=True)
     assert exported(demo, "pairs") == exported(demo, "pairs", values="binary")
     assert not frame(demo, "pairs").empty
     assert exported(demo, "cosines") == exported(demo, "binary-cosines")

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from norms import mcrae
 from norms.models import Entry, Project
+from tests.conftest import cli
 from tests.formats.saved import CLEAN
 from tests.reference import MCRAE_ZIP
 from tests.servers import home_environment, normsmith
@@ -24,12 +25,9 @@ def mirror(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_the_sample_says_what_it_is_and_has_no_frequencies(cast, client_of):
-    client = client_of(cast.researcher)
-    client.post(reverse("start-from-sample"))
-    client.post(reverse("start-from-sample"))
+def test_the_sample_says_what_it_is_and_has_no_frequencies(db):
+    assert "model-written" in cli("fetch", "sample").stderr
     sample = Project.objects.get(is_demo=True)
-    assert "model-written demo" in client.get(reverse("import", args=[sample.slug])).text
     sizes = sample.concepts.annotate(size=Count("entries")).values_list("size", flat=True)
     assert 55 <= len(sizes) <= 65 and min(sizes) >= 3
     assert not Entry.objects.filter(concept__project=sample, frequency__isnull=False).exists()
@@ -56,7 +54,7 @@ def test_a_failed_fetch_makes_no_project_and_says_where_the_file_is(mirror, cast
 
 
 def test_a_participant_cannot_start_a_project(cast, client_of):
-    assert client_of(cast.participant).post(reverse("start-from-sample")).status_code == 403
+    assert client_of(cast.participant).post(reverse("start-demo")).status_code == 403
 
 
 def test_the_commands_work_on_a_home_that_was_never_served(tmp_path, glove):

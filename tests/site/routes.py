@@ -12,12 +12,12 @@ RULES = {
         study-list study-list-next study-list-answer study-list-unknown study-list-practice
     """,
     "signed-in": "home landing sign-out account api-tokens withdraw-api-token api-reference api-document",
-    "creator": "start-from-file start-from-words start-from-mcrae start-from-sample vector-download",
+    "creator": "start-from-file start-from-words start-from-mcrae start-demo vector-download",
     "site admin": "language-model",
     "participant": "project consent verify-practice withdraw verify verify-next verify-answer "
     "verify-unknown verify-write-in verify-features list list-next list-answer list-unknown list-practice picture",
     "researcher": """
-        concepts concept concept-measures features feature feature-measures history norm-sets
+        concepts concept concept-measures features feature feature-measures history norm-sets fill-demo
         import upload-judgements upload confirm-upload discard-upload
         words add-words word-matches word withdraw-word restore-word word-spelling take-back-match
         rounds round-progress round-workload propose-again ask-feature run plan simulate simulation cancel-simulation
@@ -46,7 +46,7 @@ RULES = {
         language strings string-file headings blocks block-language-model
     """,
     "admin": """
-        choose-source choose-set describe-file describe-source describe-suggester
+        choose-goal choose-source choose-set describe-file describe-source describe-suggester
         change-member password-link withdraw-invitation delete-project take-back-import
         ask-language-model stop-language-model new-feature-share remove-suggestion-source list-poorly-served
         start-round cancel-round use-run add-space build-space choose-space retry-space remove-space

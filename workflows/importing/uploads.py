@@ -20,10 +20,9 @@ from norms.formats.report import without_flags
 from norms.models import JobState, Project
 from norms.models.imports import Upload
 from norms.models.jobs import ACTIVE_STATES
-from norms.projects.actions import create_project, delete_project, find_project
+from norms.projects.actions import create_project, delete_project, find_project, free_name
 from norms.sources import Provenance, for_pages
 from workflows.importing.kinds import KINDS
-from workflows.importing.starting import free_name
 
 # Plain text up to this size reads in a moment, so it need not wait for a worker that may be training.
 _QUICK_BYTES = 2 * 2**20

@@ -14,7 +14,6 @@ urlpatterns = [
     path("new/file/", views.start_from_file, name="start-from-file"),
     path("new/words/", views.start_from_words, name="start-from-words"),
     path("new/mcrae/", views.start_from_mcrae, name="start-from-mcrae"),
-    path("new/sample/", views.start_from_demo, name="start-from-sample"),
     path("p/<slug:slug>/study/offline/results/", views.upload_results, name="upload-results"),
     path("p/<slug:slug>/import/", include(routes)),
 ]

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.http import HttpResponse
@@ -9,12 +8,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotation.offline.result_files import zipped
 from norms import mcrae
-from norms.access import Request, check_role, may_create_projects, requires
+from norms.access import Request, check_may_create, check_role, requires
 from norms.errors import UserError
 from norms.formats import limits
 from norms.formats.judgements import parse_feature_map
 from norms.forms import valid
-from norms.models import Project, Role, Source
+from norms.models import Goal, Project, Role, Source
 from norms.models.imports import Upload
 from norms.projects.actions import create_project
 from workflows import taking_back
@@ -40,14 +39,9 @@ _LAYOUTS = {
 }
 
 
-def _check_may_create(request: Request) -> None:
-    if not may_create_projects(request.user):
-        raise PermissionDenied("Only researchers and admins can start a project.")
-
-
 @require_POST
 def start_from_file(request: Request) -> HttpResponse:
-    _check_may_create(request)
+    check_may_create(request)
     return redirect(
         uploads.start_project_from_upload(by=request.user, **valid(NewProjectForm(request.POST, request.FILES)))
     )
@@ -55,13 +49,13 @@ def start_from_file(request: Request) -> HttpResponse:
 
 @require_POST
 def start_from_words(request: Request) -> HttpResponse:
-    _check_may_create(request)
-    project = create_project(by=request.user, **valid(ProjectNameForm(request.POST)))
+    check_may_create(request)
+    project = create_project(by=request.user, goal=Goal.FROM_NOTHING, **valid(ProjectNameForm(request.POST)))
     return redirect("words", project.slug)
 
 
 def start_from_mcrae(request: Request) -> HttpResponse:
-    _check_may_create(request)
+    check_may_create(request)
     context = {"citation": mcrae.CITATION, "terms": mcrae.TERMS, "url": mcrae.URL}
     if request.method == "POST":
         try:
@@ -69,12 +63,6 @@ def start_from_mcrae(request: Request) -> HttpResponse:
         except UserError as error:
             context["error"] = str(error)
     return render(request, "importing/mcrae.html", context)
-
-
-@require_POST
-def start_from_demo(request: Request) -> HttpResponse:
-    _check_may_create(request)
-    return redirect(starting.start_from_demo(by=request.user))
 
 
 @requires(Role.RESEARCHER)

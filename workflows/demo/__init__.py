@@ -1,0 +1,1 @@
+"""The demo project: model-written norms and simulated people, taken through the product’s own steps."""
