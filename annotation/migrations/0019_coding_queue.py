@@ -38,7 +38,7 @@ def carry_over(apps, schema_editor):
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("annotation", "0018_people_standing"),
+        ("annotation", "0018_participant_standing"),
         ("norms", "0010_norm_sets"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]

@@ -19,7 +19,7 @@ def sum_up_answers(apps, schema_editor):
 class Migration(migrations.Migration):
 
     dependencies = [
-        ('annotation', '0021_plan_chosen_route'),
+        ('annotation', '0021_chosen_route'),
     ]
 
     operations = [
