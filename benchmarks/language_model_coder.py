@@ -19,7 +19,7 @@ from benchmarks.scratch import scratch_site
 from modelling.coder import AnswerList, Coding, get_language
 from modelling.coder.coding import code_answers
 from modelling.coder.prompts import REPLY_TOKENS, read_choices
-from modelling.coder.revision import BANDS, CodedWord, Inventory, Reading, Revision, Work
+from modelling.coder.revision import BANDS, CodedWord, CodingWork, Inventory, Reading, Revision
 from modelling.coder.tables import examples_from
 from modelling.coder.trial import (
     Comparison,
@@ -134,18 +134,18 @@ def english(model: Model, count: int) -> None:
     coding = code_answers(lists, features, word_features=word_features, expectations=expectations)
     words = coded_words(lists, coding, features)
     readings = {
-        cue: {text: model.read(word, text) for text in word.open_texts if word.band(text) == Work.DOUBTFUL}
+        cue: {text: model.read(word, text) for text in word.open_texts if word.band(text) == CodingWork.DOUBTFUL}
         for cue, word in words.items()
     }
     asked = [reading for own in readings.values() for reading in own.values()]
     print(f"{', '.join(cues)}: {len(asked)} requests, {sum(not each.choices for each in asked)} replies dropped")
-    for title, works in (("built-in", []), ("with the model", [Work.DOUBTFUL])):
+    for title, works in (("built-in", []), ("with the model", [CodingWork.DOUBTFUL])):
         revisions = {cue: Revision(word, readings[cue], works) for cue, word in words.items()}
         changed = sum(len(revision.changed) for revision in revisions.values())
         agreement = english_lists.agreement(task, frequencies(lists, coding, revisions), cues)
         print(f"  {title}: {changed} texts changed; {agreement}")
     if cases := typing_cases(asked, words[cues[0]].inventory, task.inventory.features):
-        show([comparison(Work.TYPING, cases)])
+        show([comparison(CodingWork.TYPING, cases)])
 
 
 def frequencies(

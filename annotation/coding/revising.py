@@ -6,7 +6,7 @@ from annotation.coding.storing import Line, WordProposal
 from annotation.models import Coder, CoderTrial, CodingPrompt
 from modelling.coder import Part
 from modelling.coder.prompts import Choice, TextPrompt, read_choices
-from modelling.coder.revision import CodedWord, Inventory, Reading, Revision, Work, readings_of_quotes
+from modelling.coder.revision import CodedWord, CodingWork, Inventory, Reading, Revision, readings_of_quotes
 from modelling.coder.trial import Comparison
 from modelling.language_model.batches import answer_of
 from modelling.models import Reply
@@ -14,10 +14,10 @@ from norms.models import Concept
 
 
 def comparisons(trial: CoderTrial) -> list[Comparison]:
-    return [Comparison(**result | {"work": Work(result["work"])}) for result in trial.results]
+    return [Comparison(**result | {"work": CodingWork(result["work"])}) for result in trial.results]
 
 
-def better_at(trial: CoderTrial) -> dict[Work, float]:
+def better_at(trial: CoderTrial) -> dict[CodingWork, float]:
     """Return the work that the model does better, each with the chance that one of its changes is right."""
     return {each.work: each.chance_of_a_right_change for each in comparisons(trial) if each.is_better}
 
@@ -38,7 +38,7 @@ def kept_readings(coder: Coder, concept: Concept, *, is_blind: bool) -> dict[str
     readings = {}
     for row in (row for row in stored if row.subject in reply_to):
         prompt = TextPrompt.from_json(row.fields)
-        readings[prompt.text] = Reading(prompt, Work(row.band), choices_in(prompt, reply_to[row.subject]))
+        readings[prompt.text] = Reading(prompt, CodingWork(row.band), choices_in(prompt, reply_to[row.subject]))
     return readings
 
 

@@ -7,18 +7,18 @@ from annotation.language_model import actions
 from annotation.language_model.standing import active_job, standing_of
 from annotation.language_model.trial import FEWEST_TEXTS
 from modelling.coder.prompts import INSTRUCTIONS
-from modelling.coder.revision import Work
+from modelling.coder.revision import CodingWork
 from modelling.language_model.site_settings import REASONING_TOKENS
 from norms.access import Request, requires
 from norms.forms import ActionForm
 from norms.models import Project, Role
 
 WORK_NAMES = {
-    Work.DOUBTFUL: "Doubtful codes",
-    Work.LIKELY: "Likely codes",
-    Work.SURE: "Sure codes",
-    Work.WORDING: "Wording new features",
-    Work.TYPING: "Typing new features",
+    CodingWork.DOUBTFUL: "Doubtful codes",
+    CodingWork.LIKELY: "Likely codes",
+    CodingWork.SURE: "Sure codes",
+    CodingWork.WORDING: "Wording new features",
+    CodingWork.TYPING: "Typing new features",
 }
 
 
@@ -39,7 +39,9 @@ def coder(request: Request, project: Project) -> HttpResponse:
     context = {
         **standing._asdict(),
         "rows": [(WORK_NAMES[comparison.work], comparison) for comparison in standing.comparisons],
-        "has_confirmed": any(each.blind < each.cases for each in standing.comparisons if each.work != Work.TYPING),
+        "has_confirmed": any(
+            each.blind < each.cases for each in standing.comparisons if each.work != CodingWork.TYPING
+        ),
         "fewest_texts": FEWEST_TEXTS,
         "instructions": INSTRUCTIONS,
         "reasoning_tokens": REASONING_TOKENS,

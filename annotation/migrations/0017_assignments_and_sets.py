@@ -8,6 +8,8 @@ from django.db.models.functions import Coalesce
 
 import annotation.task_table
 
+from norms.migrations._operations import ChangeModels
+
 CASCADE, RESTRICT = django.db.models.deletion.CASCADE, django.db.models.deletion.RESTRICT
 
 
@@ -158,53 +160,59 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RenameModel("Lease", "Assignment"),
         migrations.RenameField("question", "lease", "assignment"),
-        migrations.AlterField(
-            "assignment", "rater", models.ForeignKey("annotation.rater", CASCADE, related_name="assignments")
-        ),
-        migrations.AddField("assignment", "task", models.CharField(default="verify", max_length=10)),
-        migrations.AddField("assignment", "answered_at", models.DateTimeField(null=True)),
-        migrations.AddField(
-            "assignment",
-            "picture",
-            models.ForeignKey("annotation.picture", RESTRICT, null=True, related_name="+", db_index=False),
-        ),
-        migrations.AddIndex(
-            "assignment",
-            models.Index(fields=["picture"], condition=models.Q(picture__isnull=False), name="assignments_by_picture"),
-        ),
-        migrations.AddField(
-            "featurelist",
-            "assignment",
-            models.OneToOneField("annotation.assignment", CASCADE, null=True, related_name="feature_list"),
-        ),
+        ChangeModels([
+            migrations.AlterField(
+                "assignment", "rater", models.ForeignKey("annotation.rater", CASCADE, related_name="assignments")
+            ),
+            migrations.AddField("assignment", "task", models.CharField(default="verify", max_length=10)),
+            migrations.AddField("assignment", "answered_at", models.DateTimeField(null=True)),
+            migrations.AddField(
+                "assignment",
+                "picture",
+                models.ForeignKey("annotation.picture", RESTRICT, null=True, related_name="+", db_index=False),
+            ),
+            migrations.AddIndex(
+                "assignment",
+                models.Index(fields=["picture"], condition=models.Q(picture__isnull=False), name="assignments_by_picture"),
+            ),
+            migrations.AddField(
+                "featurelist",
+                "assignment",
+                models.OneToOneField("annotation.assignment", CASCADE, null=True, related_name="feature_list"),
+            ),
+        ]),
         migrations.RenameField("rater", "practised", "practised_verifying"),
         migrations.AddField("rater", "practised", models.JSONField(default=list)),
         migrations.RenameField("sample", "source", "norm_set"),
-        migrations.AlterField("sample", "norm_set", models.OneToOneField("norms.normset", CASCADE, related_name="sample")),
-        migrations.AddField(
-            "sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, null=True, related_name="+")
-        ),
+        ChangeModels([
+            migrations.AlterField("sample", "norm_set", models.OneToOneField("norms.normset", CASCADE, related_name="sample")),
+            migrations.AddField(
+                "sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, null=True, related_name="+")
+            ),
+        ]),
         migrations.RunPython(move_rows),
-        migrations.AlterField("sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, related_name="+")),
-        *(migrations.RemoveField("sampleword", name) for name in ("listers", "stands")),
-        *(migrations.RemoveField("rater", name) for name in ("practised_verifying", "practised_listing", "duplicates")),
-        migrations.RemoveConstraint("featurelist", "only_held_lists_expire"),
-        migrations.RemoveIndex("featurelist", "lists_by_picture"),
-        *(migrations.RemoveField("featurelist", name) for name in ("study", "expires_at", "design", "heading", "picture")),
-        migrations.AlterField(
-            "featurelist",
-            "state",
-            models.CharField(choices=[("listed", "Listed"), ("empty", "Empty")], default="listed", max_length=15),
-        ),
-        migrations.AlterField("design", "task", task_field()),
-        migrations.AlterField("study", "task", task_field()),
-        migrations.CreateModel(
-            "RepeatedList",
-            [
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("feature_list", models.ForeignKey("annotation.featurelist", CASCADE, related_name="repeats")),
-                ("source", models.ForeignKey("norms.source", CASCADE, related_name="repeated_lists")),
-                ("line", models.PositiveIntegerField()),
-            ],
-        ),
+        ChangeModels([
+            migrations.AlterField("sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, related_name="+")),
+            *(migrations.RemoveField("sampleword", name) for name in ("listers", "stands")),
+            *(migrations.RemoveField("rater", name) for name in ("practised_verifying", "practised_listing", "duplicates")),
+            migrations.RemoveConstraint("featurelist", "only_held_lists_expire"),
+            migrations.RemoveIndex("featurelist", "lists_by_picture"),
+            *(migrations.RemoveField("featurelist", name) for name in ("study", "expires_at", "design", "heading", "picture")),
+            migrations.AlterField(
+                "featurelist",
+                "state",
+                models.CharField(choices=[("listed", "Listed"), ("empty", "Empty")], default="listed", max_length=15),
+            ),
+            migrations.AlterField("design", "task", task_field()),
+            migrations.AlterField("study", "task", task_field()),
+            migrations.CreateModel(
+                "RepeatedList",
+                [
+                    ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                    ("feature_list", models.ForeignKey("annotation.featurelist", CASCADE, related_name="repeats")),
+                    ("source", models.ForeignKey("norms.source", CASCADE, related_name="repeated_lists")),
+                    ("line", models.PositiveIntegerField()),
+                ],
+            ),
+        ]),
     ]

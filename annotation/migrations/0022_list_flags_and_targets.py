@@ -2,6 +2,8 @@ import django.core.validators
 from django.db import migrations, models
 from django.db.models.functions import Coalesce, Least, Length, Trim
 
+from norms.migrations._operations import ChangeModels
+
 
 def sum_up_answers(apps, schema_editor):
     """Give each stored list its length, and the time of its lines. Stored designs keep every new option off."""
@@ -23,85 +25,87 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
-            model_name='design',
-            name='counts_typing',
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name='design',
-            name='fewest_phrases',
-            field=models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(20)]),
-        ),
-        migrations.AddField(
-            model_name='design',
-            name='instructs_by_kind',
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name='design',
-            name='offers_starters',
-            field=models.BooleanField(default=False),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='better_word',
-            field=models.TextField(blank=True),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='characters',
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='fits_word',
-            field=models.BooleanField(default=True),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='left_out',
-            field=models.CharField(blank=True, choices=[('too fast', 'too fast'), ('not typed', 'not typed'), ('looked up', 'looked up'), ('another word', 'about another word or sense'), ('nonsense', 'nonsense'), ('repeated', 'repeated'), ('other', 'another reason')], max_length=15),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='milliseconds',
-            field=models.PositiveIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='tab_leaves',
-            field=models.PositiveSmallIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name='featurelist',
-            name='untyped_answers',
-            field=models.PositiveSmallIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name='listingword',
-            name='coded_lists',
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='listingword',
-            name='listings',
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='listingword',
-            name='repeats',
-            field=models.PositiveIntegerField(default=0),
-        ),
-        migrations.AddField(
-            model_name='offlinescreen',
-            name='kind',
-            field=models.CharField(blank=True, max_length=15),
-        ),
-        migrations.AddField(
-            model_name='study',
-            name='target_precision',
-            field=models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(1)]),
-        ),
+        ChangeModels([
+            migrations.AddField(
+                model_name='design',
+                name='counts_typing',
+                field=models.BooleanField(default=False),
+            ),
+            migrations.AddField(
+                model_name='design',
+                name='fewest_phrases',
+                field=models.PositiveSmallIntegerField(default=0, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(20)]),
+            ),
+            migrations.AddField(
+                model_name='design',
+                name='instructs_by_kind',
+                field=models.BooleanField(default=False),
+            ),
+            migrations.AddField(
+                model_name='design',
+                name='offers_starters',
+                field=models.BooleanField(default=False),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='better_word',
+                field=models.TextField(blank=True),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='characters',
+                field=models.PositiveIntegerField(default=0),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='fits_word',
+                field=models.BooleanField(default=True),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='left_out',
+                field=models.CharField(blank=True, choices=[('too fast', 'too fast'), ('not typed', 'not typed'), ('looked up', 'looked up'), ('another word', 'about another word or sense'), ('nonsense', 'nonsense'), ('repeated', 'repeated'), ('other', 'another reason')], max_length=15),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='milliseconds',
+                field=models.PositiveIntegerField(null=True),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='tab_leaves',
+                field=models.PositiveSmallIntegerField(null=True),
+            ),
+            migrations.AddField(
+                model_name='featurelist',
+                name='untyped_answers',
+                field=models.PositiveSmallIntegerField(null=True),
+            ),
+            migrations.AddField(
+                model_name='listingword',
+                name='coded_lists',
+                field=models.PositiveIntegerField(default=0),
+            ),
+            migrations.AddField(
+                model_name='listingword',
+                name='listings',
+                field=models.PositiveIntegerField(default=0),
+            ),
+            migrations.AddField(
+                model_name='listingword',
+                name='repeats',
+                field=models.PositiveIntegerField(default=0),
+            ),
+            migrations.AddField(
+                model_name='offlinescreen',
+                name='kind',
+                field=models.CharField(blank=True, max_length=15),
+            ),
+            migrations.AddField(
+                model_name='study',
+                name='target_precision',
+                field=models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(1)]),
+            ),
+        ]),
         migrations.RunPython(sum_up_answers, migrations.RunPython.noop),
     ]

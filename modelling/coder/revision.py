@@ -22,7 +22,7 @@ MOST_TYPES = 20
 LONGEST_TEXT = 300
 
 
-class Work(StrEnum):
+class CodingWork(StrEnum):
     """What a language model may take over: the texts of one band of the built-in coder's confidence, or one step."""
 
     DOUBTFUL = "doubtful"
@@ -32,14 +32,14 @@ class Work(StrEnum):
     TYPING = "typing"
 
 
-BANDS = (Work.DOUBTFUL, Work.LIKELY, Work.SURE)
+BANDS = (CodingWork.DOUBTFUL, CodingWork.LIKELY, CodingWork.SURE)
 
 
 class Reading(NamedTuple):
     """What a language model made of one text."""
 
     prompt: TextPrompt
-    band: Work  # as it was when the model was asked, so that later lists take no text away from it
+    band: CodingWork  # as it was when the model was asked, so that later lists take no text away from it
     choices: Sequence[Choice]
 
     @property
@@ -88,17 +88,23 @@ class CodedWord:
         """The texts that a language model may be asked about."""
         return [text for text in self.groups_of if text not in self.confirmed and len(text) <= LONGEST_TEXT]
 
-    def band(self, text: str) -> Work:
+    def band(self, text: str) -> CodingWork:
         probability = self.probability[text]
-        return Work.SURE if probability >= SURE else Work.LIKELY if probability >= LIKELY else Work.DOUBTFUL
+        return (
+            CodingWork.SURE
+            if probability >= SURE
+            else CodingWork.LIKELY
+            if probability >= LIKELY
+            else CodingWork.DOUBTFUL
+        )
 
     def names_its_feature(self, text: str) -> bool:
         main = self.groups_of[text][0]
         return main.is_new and main.texts[0] == text
 
-    def is_for(self, text: str, works: Container[Work]) -> bool:
+    def is_for(self, text: str, works: Container[CodingWork]) -> bool:
         """Say whether a reply about the text could change anything, if the model does this work."""
-        return self.band(text) in works or (Work.WORDING in works and self.names_its_feature(text))
+        return self.band(text) in works or (CodingWork.WORDING in works and self.names_its_feature(text))
 
     def prompt(self, text: str, public: Container[str], shareable: Container[str]) -> TextPrompt:
         """Return a prompt that holds only `shareable` texts, and the wordings of `public` labels."""
@@ -155,15 +161,15 @@ def readings_of_quotes(word: CodedWord, readings: Mapping[str, Reading]) -> dict
 class Revision:
     """A word's codes once a language model has done some kinds of work."""
 
-    def __init__(self, word: CodedWord, readings: Mapping[str, Reading], works: Collection[Work]) -> None:
+    def __init__(self, word: CodedWord, readings: Mapping[str, Reading], works: Collection[CodingWork]) -> None:
         self._word, self._works = word, works
         usable = {text: readings[text] for text in word.open_texts if text in readings and readings[text].choices}
         self._readings = {text: each for text, each in usable.items() if each.band in works and not each.rewords}
         self._reworded: dict[Group, FeatureInfo] = {}
         #: By text, the band whose accuracy holds for what the model changed.
-        self.changed: dict[str, Work] = {}
+        self.changed: dict[str, CodingWork] = {}
         for text, reading in usable.items():
-            if Work.WORDING in works and reading.rewords:
+            if CodingWork.WORDING in works and reading.rewords:
                 self._reword(text, reading)
         #: By each text that the model coded otherwise, the quotes with their features.
         self._codes = {text: codes for text in self._readings if (codes := self._chosen(text, ()))}
@@ -175,7 +181,7 @@ class Revision:
             return [feature for _, feature in self._codes[text] if feature]
         return [self._feature_of(group) for group in self._word.groups_of.get(text, [])]
 
-    def groups(self, chances: Mapping[Work, float]) -> dict[str, Group]:
+    def groups(self, chances: Mapping[CodingWork, float]) -> dict[str, Group]:
         """Return the groups by label. `chances` says how often the model's changes are right."""
         groups: dict[str, Group] = {}
         for group in self._word.groups:
@@ -217,7 +223,7 @@ class Revision:
         feature = self._worded(str(choice.feature), choice.type)
         if is_as_asked and feature.label != group.feature.label and self._word.confirmed.isdisjoint(group.texts):
             self._reworded[group] = feature
-            self.changed[text] = Work.WORDING
+            self.changed[text] = CodingWork.WORDING
 
     def _chosen(self, text: str, followed: tuple[str, ...]) -> list[tuple[str, FeatureInfo | None]]:
         """Return the model's codes for a text, or none where the built-in coder's stand."""
@@ -254,4 +260,4 @@ class Revision:
         same = (group.feature for group in self._word.groups if label_key(group.feature.label) == label_key(new.label))
         if known := next(same, None) or inventory.find(new.label) or inventory.find(wording):
             return known
-        return replace(new, type=type) if type and Work.TYPING in self._works else inventory.style.typed([new])[0]
+        return replace(new, type=type) if type and CodingWork.TYPING in self._works else inventory.style.typed([new])[0]

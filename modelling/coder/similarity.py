@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from rapidfuzz.distance import Prefix
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from modelling.coder.english_grammar import relation_of, verb_with_object
 from modelling.coder.languages import Language
@@ -49,14 +48,15 @@ _DIFFER = np.array(
         for one in _RELATIONS
     ]
 )
-_NGRAMS = HashingVectorizer(
-    analyzer="char_wb",
-    ngram_range=(3, 4),
-    alternate_sign=False,
-    n_features=2**18,
-    dtype=np.float32,
-    strip_accents="unicode",
-)
+
+
+def _ngrams(texts: Sequence[str]) -> sparse.csr_matrix:
+    from sklearn.feature_extraction.text import HashingVectorizer  # a second that the web process need not spend
+
+    hashing = {"alternate_sign": False, "n_features": 2**18, "dtype": np.float32}
+    return HashingVectorizer(analyzer="char_wb", ngram_range=(3, 4), strip_accents="unicode", **hashing).transform(
+        texts
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,7 @@ class PhraseEncoder:
             phrases=phrases,
             sentences=vectors[: len(phrases)],
             contents=vectors[len(phrases) :],
-            ngrams=_NGRAMS.transform([phrase.content for phrase in phrases]),
+            ngrams=_ngrams([phrase.content for phrase in phrases]),
             stem_keys=np.array([hash(phrase.stems) for phrase in phrases]),
             relations=np.array([_RELATIONS.index(self._relation(phrase)) for phrase in phrases]),
         )
@@ -230,7 +230,7 @@ def _word_likeness(words: Sequence[str], others: Sequence[str], encoder: PhraseE
     likeness = encoder.vectors(words) @ encoder.vectors(others).T
     if encoder.model != ENGLISH_ENCODER:
         # To the multilingual encoder, all words that it does not know are alike.
-        spelling = (_NGRAMS.transform(words) @ _NGRAMS.transform(others).T).toarray()
+        spelling = (_ngrams(words) @ _ngrams(others).T).toarray()
         likeness = np.maximum(0.7 * likeness + 0.3 * spelling, spelling)
     else:
         for row, column in np.argwhere((likeness >= 0.6) & (likeness < DERIVED)).tolist():

@@ -11,7 +11,7 @@ from scipy.special import bdtrc
 
 from modelling.coder.feature_types import FeatureTypes
 from modelling.coder.prompts import Candidate
-from modelling.coder.revision import BANDS, CodedWord, Inventory, Reading, Revision, Work
+from modelling.coder.revision import BANDS, CodedWord, CodingWork, Inventory, Reading, Revision
 from modelling.coder.text import read_phrase
 from norms.matrix import FeatureInfo
 from norms.measures.fitness.estimates import Estimate, share_of
@@ -44,7 +44,7 @@ class Case(NamedTuple):
 class Comparison(NamedTuple):
     """The result for one kind of work. Where a reply was of no use, the model has the built-in coder's code."""
 
-    work: Work
+    work: CodingWork
     cases: int
     blind: int
     unusable: int
@@ -77,7 +77,7 @@ class TrialWord:
         self.word, self.decisions = word, decisions
         self._coded = {**coded, **{text: decision.features for text, decision in decisions.items()}}
 
-    def cases(self, text: str, reading: Reading) -> Iterator[tuple[Work, Case]]:
+    def cases(self, text: str, reading: Reading) -> Iterator[tuple[CodingWork, Case]]:
         word, decision, band = self.word, self.decisions[text], self.word.band(text)
         readings = {text: reading._replace(band=band)}
         before, after = (Revision(word, readings, works).features(text) for works in ([], [band]))
@@ -85,9 +85,9 @@ class TrialWord:
         probability = None if decision.is_blind else word.probability[text]
         yield band, Case(*rights, before != after, bool(reading.choices), decision.is_blind, probability)
         if rights[0] and word.names_its_feature(text):
-            reworded = Revision(word, readings, [Work.WORDING]).features(text)
+            reworded = Revision(word, readings, [CodingWork.WORDING]).features(text)
             rights = self._is_worded_so(before[0], decision), self._is_worded_so(reworded[0], decision)
-            yield Work.WORDING, Case(*rights, before != reworded, bool(reading.choices), decision.is_blind)
+            yield CodingWork.WORDING, Case(*rights, before != reworded, bool(reading.choices), decision.is_blind)
 
     def _is_right(self, features: Sequence[FeatureInfo], decision: Decision) -> bool:
         right = {feature.label for feature in decision.features}
@@ -156,11 +156,11 @@ def compare_coders(read: Sequence[tuple[TrialWord, str, Reading]], typed_by_peop
         for work, case in word.cases(text, reading):
             cases[work].append(case)
     if read:
-        cases[Work.TYPING] = typing_cases([each for *_, each in read], read[0][0].word.inventory, typed_by_people)
-    return [comparison(work, cases[work]) for work in Work if cases[work]]
+        cases[CodingWork.TYPING] = typing_cases([each for *_, each in read], read[0][0].word.inventory, typed_by_people)
+    return [comparison(work, cases[work]) for work in CodingWork if cases[work]]
 
 
-def comparison(work: Work, cases: Collection[Case]) -> Comparison:
+def comparison(work: CodingWork, cases: Collection[Case]) -> Comparison:
     """Count the cases, and test by the exact sign test (McNemar's) whether the model mends more than it spoils."""
     mended = sum(case.model and not case.built_in for case in cases)
     spoiled = sum(case.built_in and not case.model for case in cases)

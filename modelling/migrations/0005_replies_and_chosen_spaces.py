@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models import OuterRef, Subquery
 
+from norms.migrations._operations import ChangeModels
+
 
 def copy_from_sources(apps, schema_editor):
     source = apps.get_model("modelling", "SuggestionSource").objects.filter(pk=OuterRef("source"))
@@ -35,32 +37,36 @@ class Migration(migrations.Migration):
     operations = [
         migrations.RemoveIndex("reply", "replies_by_subject"),
         migrations.RenameField("reply", "word", "title"),
-        migrations.AddField("reply", "project", project_field(null=True)),
-        migrations.AddField(
-            "reply", "purpose", models.CharField(default="suggestions", max_length=30), preserve_default=False
-        ),
-        migrations.AddField(
-            "reply", "asked_model", models.CharField(default="", max_length=255), preserve_default=False
-        ),
-        migrations.RunPython(copy_from_sources),
-        migrations.AlterField("reply", "project", project_field()),
-        migrations.RemoveField("reply", "source"),
-        migrations.AlterField(
-            "reply",
-            "outcome",
-            models.CharField(
-                choices=[
-                    ("complete", "Complete"),
-                    ("cut off", "Cut Off"),
-                    ("empty", "Empty"),
-                    ("refused", "Refused"),
-                    ("unusable", "Unusable"),
-                ],
-                max_length=10,
+        ChangeModels([
+            migrations.AddField("reply", "project", project_field(null=True)),
+            migrations.AddField(
+                "reply", "purpose", models.CharField(default="suggestions", max_length=30), preserve_default=False
             ),
-        ),
-        migrations.AddIndex("reply", models.Index(fields=["project", "purpose", "subject"], name="replies_by_purpose")),
-        migrations.AddField("suggestionsource", "deleted_phrases", models.JSONField(default=dict)),
-        migrations.AddField("setup", "space_is_chosen", models.BooleanField(default=False)),
+            migrations.AddField(
+                "reply", "asked_model", models.CharField(default="", max_length=255), preserve_default=False
+            ),
+        ]),
+        migrations.RunPython(copy_from_sources),
+        ChangeModels([
+            migrations.AlterField("reply", "project", project_field()),
+            migrations.RemoveField("reply", "source"),
+            migrations.AlterField(
+                "reply",
+                "outcome",
+                models.CharField(
+                    choices=[
+                        ("complete", "Complete"),
+                        ("cut off", "Cut Off"),
+                        ("empty", "Empty"),
+                        ("refused", "Refused"),
+                        ("unusable", "Unusable"),
+                    ],
+                    max_length=10,
+                ),
+            ),
+            migrations.AddIndex("reply", models.Index(fields=["project", "purpose", "subject"], name="replies_by_purpose")),
+            migrations.AddField("suggestionsource", "deleted_phrases", models.JSONField(default=dict)),
+            migrations.AddField("setup", "space_is_chosen", models.BooleanField(default=False)),
+        ]),
         migrations.RunPython(mark_chosen_spaces),
     ]

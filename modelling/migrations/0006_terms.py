@@ -2,6 +2,8 @@ from typing import Any
 
 from django.db import migrations, models
 
+from norms.migrations._operations import ChangeModels
+
 
 def mark_sources(apps: Any, schema_editor: Any) -> None:
     """A source with terms of use stays out of releases until an admin says otherwise."""
@@ -14,7 +16,9 @@ class Migration(migrations.Migration):
     dependencies = [("modelling", "0005_replies_and_chosen_spaces")]
 
     operations = [
-        migrations.AddField("suggestionsource", "model_written", models.BooleanField(db_default=False, default=False)),
-        migrations.AddField("suggestionsource", "shareable", models.BooleanField(db_default=True, default=True)),
+        ChangeModels([
+            migrations.AddField("suggestionsource", "model_written", models.BooleanField(db_default=False, default=False)),
+            migrations.AddField("suggestionsource", "shareable", models.BooleanField(db_default=True, default=True)),
+        ]),
         migrations.RunPython(mark_sources, migrations.RunPython.noop),
     ]

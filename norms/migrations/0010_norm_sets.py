@@ -10,6 +10,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from norms.migrations._operations import ChangeModels
+
 CASCADE = django.db.models.deletion.CASCADE
 ORIGINS = [("listed", "Listed"), ("verified", "Verified")]
 MCRAE = (
@@ -122,104 +124,108 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RenameField("project", "is_sample", "is_demo"),
-        migrations.AddField("upload", "overlap", models.JSONField(default=dict)),
-        migrations.AlterField(
-            "source",
-            "kind",
-            models.CharField(
-                choices=[("file", "File"), ("sample", "Sample"), ("calibration", "Calibration")],
-                db_default="file",
-                default="file",
-                max_length=12,
+        ChangeModels([
+            migrations.AddField("upload", "overlap", models.JSONField(default=dict)),
+            migrations.AlterField(
+                "source",
+                "kind",
+                models.CharField(
+                    choices=[("file", "File"), ("sample", "Sample"), ("calibration", "Calibration")],
+                    db_default="file",
+                    default="file",
+                    max_length=12,
+                ),
             ),
-        ),
-        migrations.RemoveConstraint("entry", "listed_is_true_and_verified_has_no_frequency"),
-        migrations.CreateModel(
-            "NormSet",
-            [
-                (
-                    "source_ptr",
-                    models.OneToOneField(
-                        "norms.source", CASCADE, auto_created=True, parent_link=True, primary_key=True, serialize=False
+            migrations.RemoveConstraint("entry", "listed_is_true_and_verified_has_no_frequency"),
+            migrations.CreateModel(
+                "NormSet",
+                [
+                    (
+                        "source_ptr",
+                        models.OneToOneField(
+                            "norms.source", CASCADE, auto_created=True, parent_link=True, primary_key=True, serialize=False
+                        ),
                     ),
-                ),
-                ("is_partial", models.BooleanField(default=False)),
-                (
-                    "continues",
-                    models.ForeignKey(
-                        "norms.normset", django.db.models.deletion.SET_NULL, null=True, related_name="continuations"
+                    ("is_partial", models.BooleanField(default=False)),
+                    (
+                        "continues",
+                        models.ForeignKey(
+                            "norms.normset", django.db.models.deletion.SET_NULL, null=True, related_name="continuations"
+                        ),
                     ),
-                ),
-            ],
-            bases=("norms.source",),
-        ),
-        migrations.CreateModel(
-            "SetConcept",
-            [
-                key(),
-                ("norm_set", models.ForeignKey("norms.normset", CASCADE, related_name="listed_concepts", db_index=False)),
-                ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="in_sets")),
-                ("listers", models.PositiveIntegerField(null=True)),
-                ("chosen", models.BooleanField(default=False)),
-                ("superseded", models.BooleanField(default=False)),
-                ("stands", models.BooleanField(default=False)),
-            ],
-            options={"constraints": [models.UniqueConstraint(fields=("norm_set", "concept"), name="set_concept_once")]},
-        ),
-        migrations.CreateModel(
-            "Observation",
-            [
-                key(),
-                ("norm_set", models.ForeignKey("norms.normset", CASCADE, null=True, related_name="observations")),
-                ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="observations", db_index=False)),
-                ("feature", models.ForeignKey("norms.feature", CASCADE, related_name="observations")),
-                ("origin", models.CharField(choices=ORIGINS, max_length=8)),
-                ("is_true", models.BooleanField(default=True)),
-                ("frequency", models.FloatField(null=True)),
-                ("line", models.PositiveIntegerField(null=True)),
-                ("type", models.CharField(blank=True, default="", max_length=300)),
-                ("extra", models.JSONField(null=True)),
-                *((name, models.PositiveIntegerField(null=True)) for name in ("yes", "no", "unsure", "round")),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("concept", "feature", "origin", "norm_set"), name="observation_once"),
-                    models.UniqueConstraint(
-                        fields=("concept", "feature"), condition=models.Q(norm_set=None), name="verdict_once"
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(origin="listed", is_true=True, norm_set__isnull=False)
-                        | models.Q(origin="verified", frequency=None),
-                        name="listed_is_true_and_verified_has_no_frequency",
-                    ),
-                ]
-            },
-        ),
+                ],
+                bases=("norms.source",),
+            ),
+            migrations.CreateModel(
+                "SetConcept",
+                [
+                    key(),
+                    ("norm_set", models.ForeignKey("norms.normset", CASCADE, related_name="listed_concepts", db_index=False)),
+                    ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="in_sets")),
+                    ("listers", models.PositiveIntegerField(null=True)),
+                    ("chosen", models.BooleanField(default=False)),
+                    ("superseded", models.BooleanField(default=False)),
+                    ("stands", models.BooleanField(default=False)),
+                ],
+                options={"constraints": [models.UniqueConstraint(fields=("norm_set", "concept"), name="set_concept_once")]},
+            ),
+            migrations.CreateModel(
+                "Observation",
+                [
+                    key(),
+                    ("norm_set", models.ForeignKey("norms.normset", CASCADE, null=True, related_name="observations")),
+                    ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="observations", db_index=False)),
+                    ("feature", models.ForeignKey("norms.feature", CASCADE, related_name="observations")),
+                    ("origin", models.CharField(choices=ORIGINS, max_length=8)),
+                    ("is_true", models.BooleanField(default=True)),
+                    ("frequency", models.FloatField(null=True)),
+                    ("line", models.PositiveIntegerField(null=True)),
+                    ("type", models.CharField(blank=True, default="", max_length=300)),
+                    ("extra", models.JSONField(null=True)),
+                    *((name, models.PositiveIntegerField(null=True)) for name in ("yes", "no", "unsure", "round")),
+                ],
+                options={
+                    "constraints": [
+                        models.UniqueConstraint(fields=("concept", "feature", "origin", "norm_set"), name="observation_once"),
+                        models.UniqueConstraint(
+                            fields=("concept", "feature"), condition=models.Q(norm_set=None), name="verdict_once"
+                        ),
+                        models.CheckConstraint(
+                            condition=models.Q(origin="listed", is_true=True, norm_set__isnull=False)
+                            | models.Q(origin="verified", frequency=None),
+                            name="listed_is_true_and_verified_has_no_frequency",
+                        ),
+                    ]
+                },
+            ),
+        ]),
         migrations.RunPython(make_sets),
-        migrations.DeleteModel("SetAsideEntry"),
-        migrations.DeleteModel("CalibrationEntry"),
-        migrations.DeleteModel("Entry"),
-        migrations.RemoveField("concept", "listers"),
-        migrations.RemoveField("source", "listers"),
-        migrations.CreateModel(
-            "Entry",
-            [
-                key(),
-                ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="entries", db_index=False)),
-                ("feature", models.ForeignKey("norms.feature", CASCADE, related_name="entries")),
-                ("listing", observation_link()),
-                ("judgement", observation_link()),
-                ("origin", models.CharField(choices=ORIGINS, max_length=8)),
-                ("is_true", models.BooleanField(default=True)),
-                ("frequency", models.FloatField(null=True)),
-                ("type", models.CharField(blank=True, default="", max_length=300)),
-                ("norm_set", models.ForeignKey("norms.normset", CASCADE, null=True, related_name="entries", db_index=False)),
-            ],
-            options={
-                "verbose_name_plural": "entries",
-                "constraints": [models.UniqueConstraint(fields=("concept", "feature"), name="entry_once")],
-            },
-        ),
+        ChangeModels([
+            migrations.DeleteModel("SetAsideEntry"),
+            migrations.DeleteModel("CalibrationEntry"),
+            migrations.DeleteModel("Entry"),
+            migrations.RemoveField("concept", "listers"),
+            migrations.RemoveField("source", "listers"),
+            migrations.CreateModel(
+                "Entry",
+                [
+                    key(),
+                    ("concept", models.ForeignKey("norms.concept", CASCADE, related_name="entries", db_index=False)),
+                    ("feature", models.ForeignKey("norms.feature", CASCADE, related_name="entries")),
+                    ("listing", observation_link()),
+                    ("judgement", observation_link()),
+                    ("origin", models.CharField(choices=ORIGINS, max_length=8)),
+                    ("is_true", models.BooleanField(default=True)),
+                    ("frequency", models.FloatField(null=True)),
+                    ("type", models.CharField(blank=True, default="", max_length=300)),
+                    ("norm_set", models.ForeignKey("norms.normset", CASCADE, null=True, related_name="entries", db_index=False)),
+                ],
+                options={
+                    "verbose_name_plural": "entries",
+                    "constraints": [models.UniqueConstraint(fields=("concept", "feature"), name="entry_once")],
+                },
+            ),
+        ]),
         migrations.RunPython(derive_entries),
         # Its table is the one that `norms_site` makes.
         migrations.SeparateDatabaseAndState(

@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models import Q
 
+from norms.migrations._operations import ChangeModels
+
 
 def mark_sources(apps: Any, schema_editor: Any) -> None:
     """A file with terms of use, or a copy of McRae's or CSLB's norms, stays out of releases until an admin says."""
@@ -19,16 +21,18 @@ class Migration(migrations.Migration):
     dependencies = [("norms", "0010_norm_sets")]
 
     operations = [
-        migrations.AddField("source", "model_written", models.BooleanField(db_default=False, default=False)),
-        migrations.AddField("source", "shareable", models.BooleanField(db_default=True, default=True)),
-        migrations.AddField("upload", "model_written", models.BooleanField(db_default=False, default=False)),
-        migrations.AddField("upload", "shareable", models.BooleanField(null=True)),
-        migrations.AddField(
-            "wordmatch",
-            "provisional",
-            models.ForeignKey(
-                "norms.concept", django.db.models.deletion.CASCADE, null=True, related_name="own_matches"
+        ChangeModels([
+            migrations.AddField("source", "model_written", models.BooleanField(db_default=False, default=False)),
+            migrations.AddField("source", "shareable", models.BooleanField(db_default=True, default=True)),
+            migrations.AddField("upload", "model_written", models.BooleanField(db_default=False, default=False)),
+            migrations.AddField("upload", "shareable", models.BooleanField(null=True)),
+            migrations.AddField(
+                "wordmatch",
+                "provisional",
+                models.ForeignKey(
+                    "norms.concept", django.db.models.deletion.CASCADE, null=True, related_name="own_matches"
+                ),
             ),
-        ),
+        ]),
         migrations.RunPython(mark_sources, migrations.RunPython.noop),
     ]

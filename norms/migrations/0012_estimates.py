@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+from norms.migrations._operations import ChangeModels
+
 
 class Migration(migrations.Migration):
 
@@ -8,29 +10,31 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(
-            model_name='entry',
-            name='estimate',
-            field=models.FloatField(null=True),
-        ),
-        migrations.AddField(
-            model_name='observation',
-            name='estimate',
-            field=models.FloatField(null=True),
-        ),
-        migrations.AddField(
-            model_name='observation',
-            name='estimate_high',
-            field=models.PositiveIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name='observation',
-            name='estimate_low',
-            field=models.PositiveIntegerField(null=True),
-        ),
-        migrations.AddField(
-            model_name='setconcept',
-            name='reference_listers',
-            field=models.PositiveIntegerField(null=True),
-        ),
+        ChangeModels([
+            migrations.AddField(
+                model_name='entry',
+                name='estimate',
+                field=models.FloatField(null=True),
+            ),
+            migrations.AddField(
+                model_name='observation',
+                name='estimate',
+                field=models.FloatField(null=True),
+            ),
+            migrations.AddField(
+                model_name='observation',
+                name='estimate_high',
+                field=models.PositiveIntegerField(null=True),
+            ),
+            migrations.AddField(
+                model_name='observation',
+                name='estimate_low',
+                field=models.PositiveIntegerField(null=True),
+            ),
+            migrations.AddField(
+                model_name='setconcept',
+                name='reference_listers',
+                field=models.PositiveIntegerField(null=True),
+            ),
+        ]),
     ]

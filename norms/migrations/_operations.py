@@ -1,11 +1,14 @@
-"""Operations that the squashed migrations share. Django's loader passes over a name with an underscore."""
+"""Operations that make migrating quicker. Django's loader passes over a name with an underscore.
+
+After each of its own operations, Django renders again every model that is related to the changed one, which is all.
+"""
 
 from django.db.migrations.operations.base import Operation
+from django.db.migrations.state import ProjectState
+from django.db.migrations.utils import resolve_relation
 
 
-class CreateModels(Operation):
-    """Runs several `CreateModel`s, rendering the models once. One by one, each renders all those before it again."""
-
+class _Batch(Operation):
     reversible = False
 
     def __init__(self, operations):
@@ -16,9 +19,35 @@ class CreateModels(Operation):
         for operation in self.operations:
             operation.state_forwards(app_label, state)
 
+    def describe(self):
+        return "; ".join(operation.describe() for operation in self.operations)
+
+
+class CreateModels(_Batch):
+    """Runs several `CreateModel`s, and renders the models once."""
+
     def database_forwards(self, app_label, schema_editor, from_state, to_state):
         for operation in self.operations:
             operation.database_forwards(app_label, schema_editor, from_state, to_state)
 
-    def describe(self):
-        return f"Create {len(self.operations)} models"
+
+class ChangeModels(_Batch):
+    """Runs operations that each touch one table, and renders only that model and those that it refers to."""
+
+    def database_forwards(self, app_label, schema_editor, from_state, to_state):
+        state = ProjectState({key: model.clone() for key, model in from_state.models.items()})
+        for operation in self.operations:
+            key = app_label, getattr(operation, "model_name", getattr(operation, "name", "")).lower()
+            before = _needed_by(key, state)
+            operation.state_forwards(app_label, state)
+            operation.database_forwards(app_label, schema_editor, before, _needed_by(key, state))
+
+
+def _needed_by(first, state):
+    needed, waiting = {}, [first]
+    while waiting:
+        if (key := waiting.pop()) in state.models and key not in needed:
+            needed[key] = model = state.models[key].clone()
+            targets = [field.remote_field.model for field in model.fields.values() if field.remote_field]
+            waiting += [resolve_relation(name, *key) for name in (*targets, *model.bases) if isinstance(name, str)]
+    return ProjectState(needed)

@@ -26,7 +26,7 @@ class Accuracy(Schema):
 
 
 class Comparison(Schema):
-    work: revision.Work = Field(description="A band of the built-in coder’s confidence, or a kind of work.")
+    work: revision.CodingWork = Field(description="A band of the built-in coder’s confidence, or a kind of work.")
     cases: int
     blind: int = Field(description="Of the cases, those that were judged blind in an audit.")
     unusable: int = Field(description="Replies that were dropped. The built-in coder’s code stood for these.")

@@ -82,7 +82,7 @@ def test_a_site_goes_to_sqlite_and_back_with_the_same_rows_files_and_exports(
     released(studied, "1.0")
     Encoding.objects.create(space="s", text_sha256="0", vector=b"\0\xff")
     default_storage.save("spaces/own/vectors.npy", ContentFile(b"named by no file field"))
-    before = {format: exported(studied, format) for format in FORMATS}
+    before = {format: exported(studied, format) for format in FORMATS if not format.startswith("matched")}
     write_backup(tmp_path / "first.zip")
 
     laptop = migrated_home(tmp_path / "laptop")

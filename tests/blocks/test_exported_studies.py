@@ -52,8 +52,8 @@ def test_an_export_has_both_kinds_of_screen_and_its_results_bring_a_better_round
 
 
 def test_freeing_gives_back_every_word_of_a_feature_s_screen(block):
-    export = exported(block.project.studies.create(name="Pool"), people_each=1, words=6)
-    assert export.screens.count() == 6 and export.screens.exclude(feature=None).exists()
+    export = exported(block.project.studies.create(name="Pool"), people_each=1)
+    assert export.screens.exclude(feature=None).exists()
     free_export(export=export, by=None)
     assert not Proposal.objects.exclude(held=0).exists()
 

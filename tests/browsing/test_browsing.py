@@ -84,3 +84,26 @@ def test_a_listed_word_with_no_feature_is_not_said_to_be_unlisted(get, project):
     assert "2 lists are not in the norms yet" in get("concept", gnu.pk).text
     publish(project)
     assert "2 people listed this word, but no feature" in get("concept", gnu.pk).text
+
+
+@pytest.mark.parametrize(
+    ("goal", "steps", "last_stage"),
+    [
+        ("extend", ["import", "add-words", "plan"], "Publish"),
+        ("from nothing", ["add-words", "add-words", "plan"], "Publish"),
+        ("matrix", ["import", "define-block", "define-block"], "Publish"),
+        ("predictions", ["import", "add-words", "train"], "Predict"),
+    ],
+)
+def test_the_overview_asks_for_the_goal_and_then_shows_its_path_alone(
+    project, cast, client_of, goal, steps, last_stage
+):
+    admin, empty = client_of(cast.admin), make_project("Empty", {})
+    assert "What do you want to make?" in admin.get(project.get_absolute_url()).text
+    page = admin.post(reverse("choose-goal", args=[project.slug]), {"goal": goal}, follow=True)
+    assert "What do you want to make?" not in page.text and page.text.count('aria-current="step"') == 1
+    assert page.context["stages"][-1][0].heading == last_stage
+    project.goal = empty.goal = goal
+    found = [ProjectStatus(empty).next_step, ProjectStatus(project).next_step]
+    make_concept(project, "wolf", added=True)
+    assert [*found, ProjectStatus(project).next_step] == steps

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from modelling.coder import Group, Part, get_language
 from modelling.coder.prompts import INSTRUCTIONS, Candidate, Choice, TextPrompt, read_choices
-from modelling.coder.revision import BANDS, CodedWord, Inventory, Reading, Revision, Work
+from modelling.coder.revision import BANDS, CodedWord, CodingWork, Inventory, Reading, Revision
 from modelling.coder.trial import Case, Decision, TrialWord, compare_coders, comparison, draw_texts
 from norms.matrix import ConceptInfo, FeatureInfo
 
@@ -117,16 +117,18 @@ def test_a_merge_takes_those_who_chose_the_group_along_and_outlasts_a_change_of_
     assert "wails" not in [each.wording for each in read(word, "howls", "howls").prompt.candidates]
     readings = {"wails": read(word, "wails", "howls"), "cries": read(word, "cries", "wails")}
     assert wordings(Revision(word, readings, BANDS), "wails", "cries") == ["howls", "howls"]
-    assert Revision(word, readings, [Work.SURE]).changed == {}
+    assert Revision(word, readings, [CodingWork.SURE]).changed == {}
     later = coded({"can howl": ["can howl", "howls"], "wails": ["wails", "cries"]}, probability=0.95)
-    assert wordings(Revision(later, readings, [Work.DOUBTFUL]), "wails", "cries") == ["can howl", "can howl"]
+    assert wordings(Revision(later, readings, [CodingWork.DOUBTFUL]), "wails", "cries") == ["can howl", "can howl"]
 
 
 def test_it_rewords_and_types_a_new_feature_only_where_it_does_that_work():
     word = coded({"pack": ["pack", "packs"]})
     readings = {"pack": read(word, "pack", "has a pack", "habit")}
     assert wordings(Revision(word, readings, BANDS), "pack") == ["pack"]
-    reworded, typed = (Revision(word, readings, works) for works in ([Work.WORDING], [Work.WORDING, Work.TYPING]))
+    reworded, typed = (
+        Revision(word, readings, works) for works in ([CodingWork.WORDING], [CodingWork.WORDING, CodingWork.TYPING])
+    )
     assert wordings(reworded, "pack", "packs") == ["has a pack", "has a pack"]
     assert reworded.features("pack")[0].type != typed.features("pack")[0].type == "habit"
 
@@ -141,7 +143,7 @@ def test_a_new_feature_is_judged_by_its_texts_and_its_wording_by_itself():
     trial = TrialWord(word, decisions, {})
     readings = [(trial, text, read(word, text, feature)) for text, feature in chosen.items()]
     results = {each.work: each for each in compare_coders(readings, ())}
-    doubtful, wording = results[Work.DOUBTFUL], results[Work.WORDING]
+    doubtful, wording = results[CodingWork.DOUBTFUL], results[CodingWork.WORDING]
     assert (doubtful.built_in_right, doubtful.mended, doubtful.spoiled, doubtful.changed) == (3, 2, 1, 4)
     assert (wording.cases, wording.built_in_right, wording.mended) == (2, 0, 1)
 
@@ -150,7 +152,7 @@ def test_types_are_compared_on_features_that_the_built_in_coder_has_not_learnt()
     word = coded({"has fur": ["fur"]})
     trial = TrialWord(word, {"fur": Decision(KNOWN[:1], True)}, {})
     *_, typing = compare_coders([(trial, "fur", read(word, "fur", "has fur", "part"))], {"has fur"})
-    assert (typing.work, typing.built_in_right, typing.mended) == (Work.TYPING, 0, 1)
+    assert (typing.work, typing.built_in_right, typing.mended) == (CodingWork.TYPING, 0, 1)
 
 
 @pytest.mark.parametrize(("blind", "drawn", "drawn_blind"), [(10, 100, 10), (60, 60, 60)])
@@ -170,7 +172,7 @@ def test_an_equally_good_model_is_seldom_called_better_however_few_right_codes_p
         decided = built_in[~built_in | (dice.random(2000) < confirming)][:100].tolist()
         model = [dice.random() > spoils if right else dice.random() < mends for right in decided]
         return comparison(
-            Work.LIKELY, [Case(*pair, True, probability=0.7) for pair in zip(decided, model, strict=True)]
+            CodingWork.LIKELY, [Case(*pair, True, probability=0.7) for pair in zip(decided, model, strict=True)]
         ).is_better
 
     assert np.mean([is_better(0.35, 0.15) for _ in range(300)]) <= 0.03

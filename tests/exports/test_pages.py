@@ -15,6 +15,7 @@ from publishing.exports import FORMATS
 from publishing.exports.formats import Purpose
 from publishing.models import PredictionFile
 from tests.api.conftest import ApiClient
+from tests.blocks.asking import started
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.exports.exported import by_pair, exported, imported, released, trained
 
@@ -154,6 +155,7 @@ def test_no_download_is_empty_in_silence(project, cast, get, cli, format, option
 
 def test_each_file_is_offered_once_with_its_own_options_and_previews_its_first_rows(studied, get):
     trained(studied)
+    started(studied, ["dog", "wolf", "pear"])
     offered = [(name, form) for purpose in Purpose for name, _, form in get(purpose).context["files"]]
     assert sorted(name for name, _ in offered) == sorted(FORMATS.keys() - {"matched-means"})
     for name, form in offered:

@@ -172,7 +172,7 @@ def test_the_results_are_printed_with_a_table_and_a_figure_and_no_statistic_from
     text = release.summary["methods"]
     assert re.search(r"\| Features \| 4\.4 \(0\.8\) \| 1\.5 \(0\.5\) \| −4\.\d\d \[", text)
     assert "“visual form and surface”" in text and "form_and" not in text
-    assert max(len(block["text"].split()) for block in release.summary["blocks"]) < 100
+    assert [block["text"] for block in release.summary["blocks"] if len(block["text"].split()) >= 100] == []
     assert "Table 1. Verified-only words" in client.get(release.get_absolute_url()).text
     for address in (
         reverse("release-figure", args=[project.slug, release.pk]),

@@ -11,7 +11,7 @@ from annotation.language_model import actions
 from annotation.language_model.standing import standing_of
 from annotation.models import Code, CodingPrompt, LanguageModelCoding, RawAnswer
 from modelling.coder.prompts import INSTRUCTIONS_TEXT
-from modelling.coder.revision import BANDS, Work
+from modelling.coder.revision import BANDS, CodingWork
 from modelling.language_model.site_settings import set_language_model
 from modelling.models import Reply
 from norms.errors import UserError
@@ -67,7 +67,7 @@ def test_from_the_trial_to_its_codes_and_back_nothing_is_paid_for_twice(project,
     assert not server.requests
 
     page = press("try", most_requests=15)
-    sure = next(each for each in standing_of(project).comparisons if each.work == Work.SURE)
+    sure = next(each for each in standing_of(project).comparisons if each.work == CodingWork.SURE)
     assert (sure.cases, sure.blind, sure.built_in_right, sure.mended, sure.spoiled) == (15, 15, 1, 14, 0)
     assert ("model is better" in page, "<strong>1 request</strong>" in page) == (True, True)
     assert list(Code.objects.values()) == before

@@ -85,7 +85,8 @@ def begin(page, address, age="30"):
 def write(page, place):
     expect(page.get_by_text(f"Word {place} of 2")).to_be_visible()
     page.get_by_label("Feature 1").fill(f"is thing {place}")
-    press(page, "Next word")
+    for _ in ("reminded to list more", "handed in"):
+        press(page, "Next word")
     expect(page.get_by_text(f"Word {place} of 2")).to_be_hidden()
 
 

@@ -65,7 +65,7 @@ def test_a_lab_grows_mcrae_s_norms_by_three_words(page, site):
 
     go(page, "Export")
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download Long table (CSV)").click()
+        page.get_by_role("button", name="Download Long table").click()
     rows = pd.read_csv(download.value.path())
     verified = rows[rows.origin == "verified"]
     accepted = {(v.proposal.concept.label, v.proposal.feature.label) for v in votes if v.answer == "yes"}

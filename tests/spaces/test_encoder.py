@@ -40,7 +40,7 @@ def loads(empty_cache, monkeypatch):
 
     loaded = []
     monkeypatch.setattr(encoder, "hub_folder", lambda name, *_: name)
-    monkeypatch.setattr(encoder, "load_model", lambda _, *details: loaded.append(details) or StandIn())
+    monkeypatch.setattr(encoder, "load_model", lambda _, *details: loaded.append(details[:2]) or StandIn())
     return loaded
 
 

@@ -50,6 +50,7 @@ def assert_no_row_is_lost(then, now):
     reshaped = [
         (["norms_entry", "norms_setasideentry", "norms_calibrationentry"], ["norms_observation"]),
         (["annotation_lease", "annotation_featurelist"], ["annotation_assignment"]),
+        (["annotation_secondcode"], ["annotation_auditedcode"]),
         (["norms_source"], ["norms_source"]),
     ]
     then = dict(then)

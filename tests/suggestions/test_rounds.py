@@ -9,6 +9,7 @@ from annotation.coding.codebook import set_retired
 from annotation.models import Round, WordCheck
 from annotation.tasks.verifying.rounds.actions import active_round, continue_rounds, last_choices
 from annotation.tasks.verifying.rounds.confidence import new_feature_calibration
+from annotation.words.kinds import set_kinds
 from modelling.predictors import Calibration, create_predictor
 from modelling.suggestions.actions import set_new_percent
 from norms.counts import ProjectCounts
@@ -129,6 +130,7 @@ def test_rounds_towards_a_goal_can_be_stopped(lab, quick, cast, client_of):
 
 def test_a_word_unlike_the_norms_is_flagged_before_any_training_and_goes_to_listing(lab, cast, client_of):
     inflation, client = make_concept(lab, "inflation", added=True), client_of(cast.admin)
+    set_kinds(project=lab, kinds={inflation.pk: "count noun"}, by=None)  # so that only its vector speaks against it
 
     def flagged():
         client.get(reverse("words", args=[lab.slug]))
@@ -141,7 +143,7 @@ def test_a_word_unlike_the_norms_is_flagged_before_any_training_and_goes_to_list
     client.post(reverse("word", args=[lab.slug, inflation.pk]), {"word": "inflation"})
     assert flagged() == ["inflation"]
     client.post(reverse("list-poorly-served", args=[lab.slug]))
-    assert list(lab.listing_words.values_list("concept", "wanted")) == [(inflation.pk, 30)] and flagged() == []
+    assert list(lab.listing_words.values_list("concept", "wanted")) == [(inflation.pk, 8)] and flagged() == []
 
 
 def test_a_new_feature_s_confidence_is_on_the_scale_of_the_known_ones(lab):

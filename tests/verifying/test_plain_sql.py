@@ -62,7 +62,9 @@ class UnseenByOrm:
     def lock(self, count: int):
         columns = ("pk", "concept", "feature", "concept__word", "concept__sense", "feature__wording")
         phrase = Coalesce(KeyTextTransform(PHRASE_COLUMN, "concept__extra"), Value(""), output_field=TextField())
-        return [unseen.Pair(*row) for row in locked(self.proposals).values_list(*columns, phrase)[:count]]
+        return [
+            unseen.Pair(*row) for row in locked(self.proposals).values_list(*columns, phrase, "concept__kind")[:count]
+        ]
 
 
 @pytest.fixture
