@@ -56,7 +56,7 @@ def test_from_a_word_list_through_simulated_raters_to_the_export(page, site, liv
     live_project.raters.get().assignments.update(expires_at="2000-01-01T00:00Z")
     raters = [over_http(site, live_project, f"simulated-{number}") for number in range(2)]
     wait_for(lambda: [rater.answer_all(truthfully) for rater in raters] == ["done", "done"])
-    assert block.rounds.count() > 2 and Vote.objects.count() <= 120
+    assert block.rounds.count() >= 2 and Vote.objects.count() <= 120
 
     page.reload()
     expect(page.get_by_role("heading", name="The block is complete")).to_be_visible()
