@@ -59,7 +59,7 @@ class Reference:
 
     def _field(self, name: str, node: Node, required: bool) -> Field:
         resolved = self._resolved(node)
-        kind = " | ".join(resolved.get("enum", [])) or resolved.get("format") or resolved.get("type", "")
+        kind = " | ".join(map(str, resolved.get("enum", []))) or resolved.get("format") or resolved.get("type", "")
         if "maximum" in resolved:
             kind += f", {resolved['minimum']:,} to {resolved['maximum']:,}"
         if node.get("default") not in (None, ""):

@@ -97,7 +97,11 @@ def operations(project):
     for path, methods in ninja.get_openapi_schema()["paths"].items():
         address = path.format(slug=project.slug, id=1, number=1, format="long")
         for method, operation in methods.items():
-            yield operation["operationId"], method.upper(), address
+            yield (
+                operation["operationId"],
+                method.upper(),
+                address + "?words=5" * (operation["operationId"] == "get_plan"),
+            )
 
 
 def test_every_operation_in_a_project_obeys_its_stated_role(project, cast, api_of):

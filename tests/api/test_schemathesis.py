@@ -13,7 +13,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from annotation.models import Round
+from annotation.models import FeatureList, Round
 from modelling.language_model.site_settings import set_language_model
 from modelling.project_spaces.opening import listed_space
 from modelling.spaces import DEFAULT_SPACE
@@ -63,7 +63,8 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(api, proje
         real["id"] = ids.get(path, real["id"])
         real = {parameter.name: real[parameter.name] for parameter in operation.path_parameters}
         body = {"body": bodies.get(path, {}), "media_type": operation.body[0].media_type} if operation.body else {}
-        if (response := send(operation.Case(path_parameters=real, **body))).status_code >= 300:
+        query = {parameter.name: 5 for parameter in operation.query if parameter.is_required}
+        if (response := send(operation.Case(path_parameters=real, query=query, **body))).status_code >= 300:
             refused[operation.label] = response.text
         invalid = operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
 
@@ -111,6 +112,7 @@ def fill(api, project, cast):
         "sets": project.sources.earliest("pk").pk,
         "words": wolf,
         "listing/words": badger,
+        "listing/lists": FeatureList.objects.earliest("pk").pk,
         "spaces": listed_space(project, DEFAULT_SPACE).pk,
         "suggestions": api.json("GET", "suggestions")["items"][0]["id"],
         "suggestion-sources": source,
@@ -131,6 +133,8 @@ def fill(api, project, cast):
         "spaces/file": {"file": b"dog 1 0\ncat 0 1\n"},
         "spaces/corpus": {"file": b"the cat sat on the mat\n"},
         "listing/words": {"words": [wolf]},
+        "listing/lists/{id}/left-out": {"reason": "other"},
+        "plan": {"words": 5, "method": "full lists", "size": 30, "bridge_words": 0},
         "coding/language-model": {"most_requests": 300},
         "coding/language-model/trial": {"most_requests": 300},
         "samples/source": {"words": [badger], "use_sample": True},

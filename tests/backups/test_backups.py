@@ -99,7 +99,7 @@ def test_a_site_goes_to_sqlite_and_back_with_the_same_rows_files_and_exports(
     default_storage.save("later.txt", ContentFile(b"x"))
     replaced = restore_backup(tmp_path / "second.zip", replace=True).replaced
     assert site_contents(tmp_path) == contents(tmp_path / "first.zip")
-    assert {format: exported(Project.objects.get(), format) for format in FORMATS} == before
+    assert {format: exported(Project.objects.get(), format) for format in before} == before
     assert later.name.encode() in members(replaced)["tables/norms.project.jsonl"]
     assert make_project("New rows get new ids").pk > studied.pk
 

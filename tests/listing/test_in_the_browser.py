@@ -174,9 +174,9 @@ def test_new_words_go_from_the_plan_through_listing_and_the_coding_queue_to_a_re
 
     page.goto(f"{site}/p/{project.slug}/coding/")
     page.get_by_role("link", name="Start checking").click()
-    for _ in range(queued_groups(project).count()):
+    expect(page.locator(".group[data-current]")).to_be_focused()
+    while queued_groups(project).exists():
         press(page, "Enter")
-    assert not queued_groups(project).exists()
 
     page.goto(f"{site}/p/{project.slug}/coding/")
     page.get_by_role("link", name="Publish", exact=True).click()

@@ -114,7 +114,8 @@ def test_php_saves_as_it_goes_and_gives_nothing_out_and_a_closed_tab_resumes(pag
           clipboardData.setData("text", "has fur\\r\\n\\r\\n<?php echo 1 ?>");
           line.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
         }""")
-        press(page, "Next word")
+        for _ in ("reminded to list more", "handed in"):
+            press(page, "Next word")
         assert read(project, saved_in(results, "has fur"))["unfinished"] == 1
         assert set(RawAnswer.objects.values_list("text", "pasted")) == {("has fur", True), ("<?php echo 1 ?>", True)}
         page.close()

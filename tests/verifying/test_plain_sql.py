@@ -97,4 +97,4 @@ def test_unseen_proposals(raters):
         raw, plain = (finder(rater, have, kind, **subject) for finder in (unseen.Unseen, UnseenByOrm))
         assert (raw.first(50), raw.lock(3)) == (plain.first(50), plain.lock(3))
         sizes.add(len(raw.first(50)))
-    assert sizes >= {0, 1, 2, 4, 6}
+    assert sizes >= {0, 1, 2, 6}  # the others depend on the block’s first round

@@ -25,7 +25,7 @@ Paragraph = Callable[[ReleaseFacts, Bibliography], Iterable[str]]
 METHOD: dict[str, list[Paragraph]] = {
     "Materials": [materials.sources, contents.word_variables],
     "Participants": [raters.recruitment, raters.background, presentation.presentation],
-    "Feature listing": [listing.collection],
+    "Feature listing": [listing.collection, listing.instructions, listing.left_out],
     "Coding": [listing.coding, listing.frequencies],
     "Candidate features": [materials.proposals, materials.questions, suggestions.sources, suggestions.uses],
     "Verification": [raters.procedure, verdicts.rules],

@@ -29,11 +29,15 @@ COVERAGE = typed_reference(
 )
 
 
+def _published_lists(facts: ReleaseFacts) -> QuerySet[FeatureList]:
+    codes = published_codes(SampleWord.objects.current(facts.project).values("concept"))
+    return FeatureList.objects.filter(pk__in=codes.values("answer__feature_list"))
+
+
 def collection(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if not (words := SampleWord.objects.current(facts.project)).exists():
         return
-    codes = published_codes(words.values("concept"))
-    summary, lists = summarise(words), FeatureList.objects.filter(pk__in=codes.values("answer__feature_list"))
+    codes, summary, lists = published_codes(words.values("concept")), summarise(words), _published_lists(facts)
     found = lists.aggregate(people=Count("rater", distinct=True), named=Count("rater"))
     who = counted(found["people"], "participant") if found["named"] == summary.lists else "participants"
     if not lists.exclude(source__model_written=True).exists():
@@ -53,28 +57,21 @@ def collection(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]
         )
         written = ", which a language model wrote" if source.model_written else ""
         yield f"{which} imported from {source.name}{citation}{written}."
-    if sum(imported.values()) < summary.lists:
-        yield "Those who listed here were shown no suggested features, and nobody listed a word twice."
-        yield from _instructions(lists)
-    excluded = facts.project.raters.filter(
-        excluded=True, pk__in=FeatureList.objects.filter(concept__in=words.values("concept")).values("rater")
-    )
-    if reasons := Counter(excluded.order_by("pk").values_list("exclusion_reason", flat=True)):
-        why = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.items())
-        yield f"We left out the lists of another {counted(reasons.total(), 'participant')} ({why})."
-    yield from _left_out(FeatureList.objects.filter(concept__in=words.values("concept")), lists)
     if summary.mean_coverage is not None:
         yield f"The words’ mean estimated sample coverage was {summary.mean_coverage:.0%}{bibliography.cite(COVERAGE)}."
 
 
-def _instructions(lists: QuerySet[FeatureList]) -> Iterator[str]:
+def instructions(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     """Say what people were asked for, and how the words were dealt, by the designs and links of these lists."""
+    if not (lists := _published_lists(facts)).filter(source=None).exists():
+        return
     assignments = Assignment.objects.filter(feature_list__in=lists)
     total = assignments.count()
 
     def for_some(count: int) -> str:
         return "" if count == total else f" (for {counted(count, 'list')})"
 
+    yield "Those who listed here were shown no suggested features, and nobody listed a word twice."
     asked = assignments.filter(design__fewest_phrases__gt=0).values_list("design__fewest_phrases")
     for fewest, count in sorted(asked.annotate(Count("pk"))):
         yield (
@@ -94,7 +91,13 @@ def _instructions(lists: QuerySet[FeatureList]) -> Iterator[str]:
         )
 
 
-def _left_out(given: QuerySet[FeatureList], kept: QuerySet[FeatureList]) -> Iterator[str]:
+def left_out(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
+    words = SampleWord.objects.current(facts.project)
+    given, kept = FeatureList.objects.filter(concept__in=words.values("concept")), _published_lists(facts)
+    excluded = facts.project.raters.filter(excluded=True, pk__in=given.values("rater"))
+    if reasons := Counter(excluded.order_by("pk").values_list("exclusion_reason", flat=True)):
+        why = "; ".join(f"{reason.rstrip('.')}: {count}" for reason, count in reasons.items())
+        yield f"We left out the lists of another {counted(reasons.total(), 'participant')} ({why})."
     single = given.exclude(left_out="").exclude(rater__excluded=True)
     if reasons := Counter(dict(single.values_list("left_out").annotate(Count("pk")).order_by("left_out"))):
         why = "; ".join(f"{FeatureList.Reason(reason).label}: {count}" for reason, count in reasons.items())
