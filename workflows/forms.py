@@ -25,7 +25,7 @@ class FileForm(EditForm, ActionForm):
     continues = Id(required=False)
 
 
-class TermsForm(ActionForm):
+class TermsForm(EditForm, ActionForm):
     shareable = forms.BooleanField(required=False)
     model_written = forms.BooleanField(required=False)
 

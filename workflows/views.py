@@ -84,7 +84,8 @@ def describe_file(request: Request, project: Project, pk: int) -> HttpResponse:
 def describe_source(request: Request, project: Project, pk: int, suggests: bool = False) -> HttpResponse:
     sources: QuerySet = project.suggestion_sources.all() if suggests else project.sources.files()
     source = get_object_or_404(sources, pk=pk)
-    sets.describe_source(source=source, by=request.user, **TermsForm(request.POST).checked())
+    stored = {"shareable": source.shareable, "model_written": source.model_written}
+    sets.describe_source(source=source, by=request.user, **TermsForm(request.POST, initial=stored).checked())
     messages.success(request, f"New releases will {'hold' if source.shareable else 'leave out'} the rows of {source}.")
     return redirect(previous_page(request) or reverse("norm-sets", args=[project.slug]))
 

@@ -64,21 +64,21 @@ def study(request: Request, project: Project, pk: int) -> HttpResponse:
         links.change_study(study=form.instance, by=request.user, **form.cleaned_data)
         return redirect(study)
     link = full_url(request, reverse("study-entry", args=[study.token]))
-    parameters = conventions_of(study).parameters
+    design, parameters = study.design, conventions_of(study).parameters
     page = page_of(request, payment.listed_for_payment(study).values_list("rater", flat=True))
     context = {
         "study": study,
         "form": form,
         "budget": form.budget(),
-        "design": study.design,
+        "design": design,
         "link": link,
         "recruiter_link": link + conventions_of(study).query,
         "trial_link": link + "".join(f"?{name}=trial-{secrets.token_hex(3)}" for name in parameters[:1]),
         "missing_setting": missing_setting(study),
-        "screens_anyone": screens_anyone(study.design.background_questions),
-        "lacks_work": not study.its_task.has_work(study.design, study, None),
-        "target": WordQueue(study.design, study).progress() if study.target_precision else None,
-        "notices": study.its_task.notices(study.design),
+        "screens_anyone": screens_anyone(design.background_questions),
+        "lacks_work": not study.its_task.has_work(design, study, None),
+        "target": WordQueue(design, study).progress() if study.target_precision else None,
+        "notices": study.its_task.notices(design),
         "is_local": request.get_host().startswith(("127.", "localhost", "[::1]")) and request.get_host() in link,
         "page": page,
         "rows": participant_records(project, project.raters.filter(pk__in=list(page)), study),

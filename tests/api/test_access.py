@@ -171,6 +171,6 @@ def test_the_token_and_reference_pages_are_accessible_under_the_strict_policy(pa
     assert_accessible(page)
     page.get_by_role("link", name="API reference").click()
     page.get_by_text("Add words").click()
-    assert page.get_by_text("words[].sense").is_visible()
+    assert page.locator("details[open]").get_by_text("words[].sense").is_visible()
     assert not errors
     assert_accessible(page)

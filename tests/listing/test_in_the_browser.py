@@ -180,6 +180,7 @@ def test_new_words_go_from_the_plan_through_listing_and_the_coding_queue_to_a_re
 
     page.goto(f"{site}/p/{project.slug}/coding/")
     page.get_by_role("link", name="Publish", exact=True).click()
+    page.get_by_text("Rule and threshold").click()
     page.get_by_label("Pairs that stay out").select_option("Verify them all")
     page.get_by_role("button", name="Publish 5 words").click()
     expect(page.get_by_role("heading", name="Versions")).to_be_visible(timeout=60_000)

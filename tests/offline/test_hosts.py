@@ -112,7 +112,7 @@ def test_php_saves_as_it_goes_and_gives_nothing_out_and_a_closed_tab_resumes(pag
         page.get_by_label("Feature 1").evaluate("""(line) => {
           const clipboardData = new DataTransfer();
           clipboardData.setData("text", "has fur\\r\\n\\r\\n<?php echo 1 ?>");
-          line.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+          line.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
         }""")
         for _ in ("reminded to list more", "handed in"):
             press(page, "Next word")

@@ -13,7 +13,7 @@ from tests.site.html_forms import post_forms
 # The filled-in values of these forms are suggestions for something new, and not stored values.
 STARTS_SOMETHING = """
     build-space compare-spaces draw-calibration listing people prepare-predictions second-coder simulate
-    start-from-file start-round word-pairs new-offline-export
+    start-from-file start-round word-pairs new-offline-export download publish-sample
 """
 
 
@@ -89,3 +89,12 @@ def test_an_older_tab_takes_no_check_question_out(project, cast, client_of):
     save(client, newer, approved=list(project.proposals.values_list("pk", flat=True)))
     save(client, older)
     assert set(project.proposals.values_list("state", flat=True)) == {"check"}
+
+
+def test_an_older_tab_does_not_let_releases_pass_on_a_source_that_was_restricted_since(project, cast, client_of):
+    project.sources.update(shareable=True)
+    client, address = client_of(cast.admin), reverse("norm-sets", args=[project.slug])
+    older = form_with(client, address, "shareable")
+    project.sources.update(shareable=False)
+    save(client, older, model_written="on")
+    assert list(project.sources.values_list("shareable", "model_written")) == [(False, True)]
