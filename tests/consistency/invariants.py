@@ -151,8 +151,9 @@ def collected_only_holds_no_imported_row(seen):
     own = {pair for pair, row in seen.pairs.items() if not row["source"] or is_listed_here(row)}
     held = by_pair(exported(seen.project, include_false=True, collected_only=True)).keys()
     assert held <= own if seen.project.suggestion_sources.filter(shareable=False) else held == own
-    voted = {(vote["concept"], vote["kept_feature"]) for vote in seen.table("votes", collected_only=True)}
-    assert voted & seen.pairs.keys() <= own
+    # A check question's expected answer is a row of the norms. Any other vote is people's own, whatever a file says.
+    checks = [vote for vote in seen.table("votes", collected_only=True) if vote["expected"]]
+    assert {(vote["concept"], vote["kept_feature"]) for vote in checks} & seen.pairs.keys() <= own
 
 
 def api_agrees(seen):

@@ -100,7 +100,7 @@ class ProjectMachine:
             self.lab.enrol()
         self.answer(person=1, given=["yes", "yes", "no"], screens=2)
 
-    def step(self, name, **arguments):
+    def step(self, name, *, checked=True, **arguments):
         """Take an action, check that everything agrees, and return the product's refusal if there was one."""
         print(name, arguments)
         try:
@@ -109,10 +109,12 @@ class ProjectMachine:
             return error
         finally:
             assert_no_job_failed()
+        return self.check() if checked else None
+
+    def check(self):
         seen = Observed(self.lab)
         for check in INVARIANTS:
             check(seen)
-        return None
 
     @action(word=words, feature=FEATURES, verdict=["", "true", "false"])
     def import_a_pair(self, word, feature, verdict):

@@ -15,6 +15,8 @@ HUNT = int(os.environ.get("NORMSMITH_HUNT_WALKS", "0"))
 
 SEEDS = [random.randrange(10**6) for _ in range(HUNT)] or [1]
 FEWEST_STEPS, MOST_TRIES = 80, 1000
+# The checks take ten times as long as a step, and what disagrees seldom mends itself.
+STEPS_A_CHECK = 1 if HUNT else 4
 
 # This takes each action once, where it meets the most of the others.
 TOUR = [
@@ -88,6 +90,7 @@ TOUR = [
 
 def test_a_tour_of_every_action_leaves_everything_in_agreement():
     assert {name for name, _ in TOUR} == ACTIONS.keys()
+    random.seed(0)  # the product's own shuffling
     machine = ProjectMachine()
     for name, arguments in TOUR:
         assert machine.step(name, **arguments) is None
@@ -101,8 +104,9 @@ def test_a_random_walk_takes_every_action_and_leaves_everything_in_agreement(see
     for _ in range(MOST_TRIES):
         untaken = [name for name in ACTIONS if not taken[name]]
         if not untaken and taken.total() >= FEWEST_STEPS:
+            machine.check()
             return
         name = chance.choice(untaken if untaken and chance.random() < 0.6 else list(ACTIONS))
         arguments = {argument: chance.choice(values) for argument, values in ACTIONS[name].items()}
-        taken[name] += machine.step(name, **arguments) is None
+        taken[name] += machine.step(name, checked=taken.total() % STEPS_A_CHECK == 0, **arguments) is None
     pytest.fail(f"These actions were refused every time: {untaken}")
