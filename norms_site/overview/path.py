@@ -50,7 +50,9 @@ def _coding(status: ProjectStatus) -> str:
 
 def _verdicts(status: ProjectStatus) -> str:
     verdicts = sum(status.overall.states[state] for state in VERDICTS)
-    return f"{counted(verdicts, 'verdict')} so far." if verdicts else "People judge the pairs that a model chooses."
+    if verdicts:
+        return f"{counted(verdicts, 'verdict')} so far."
+    return "Optional: " * (status.project.goal == Goal.EXTEND) + "People judge the pairs that a model chooses."
 
 
 def _checked(status: ProjectStatus) -> str:
@@ -81,7 +83,7 @@ _LISTING = [
     Stage("Code", _coding, {"coding": "Coding", "sample": "Sample"}, ("code", "publish")),
 ]
 _VERIFY = Stage(
-    "Verify, if you wish",
+    "Verify",
     _verdicts,
     {"rounds": "Proposals", "verify": "Verifying"},
     ("train", "wait", "verify", "rule", "curate"),

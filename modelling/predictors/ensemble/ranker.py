@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits
 
 from modelling.predictors.base import Weights
 from modelling.predictors.confidence import Calibration
@@ -95,12 +96,14 @@ def _train_members(inputs: np.ndarray, true: np.ndarray, left_out_by: np.ndarray
     own = [np.flatnonzero(left_out_by != member) for member in range(MEMBERS)]
     own = [rows if len(rows) else np.arange(len(true)) for rows in own]
     targets = true.astype(np.float32)
-    for _ in range(steps):
-        chosen = np.stack([rows.take(random.integers(len(rows), size=BATCH_SIZE)) for rows in own])
-        for name, gradient in gradients(net, inputs.take(chosen, axis=0), targets.take(chosen)).items():
-            tensors[name].grad = torch.from_numpy(gradient)
-        optimiser.step()
-        schedule.step()
+    # numpy's threads and torch's would each spin while the other works, and these products are too small to share.
+    with threadpool_limits(1):
+        for _ in range(steps):
+            chosen = np.stack([rows.take(random.integers(len(rows), size=BATCH_SIZE)) for rows in own])
+            for name, gradient in gradients(net, inputs.take(chosen, axis=0), targets.take(chosen)).items():
+                tensors[name].grad = torch.from_numpy(gradient)
+            optimiser.step()
+            schedule.step()
     return net
 
 
