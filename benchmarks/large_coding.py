@@ -87,15 +87,16 @@ def measure(project: "Project", word: str, lists: list[str]) -> float:
     from annotation.audits.actions import draw_audit
     from annotation.coding import decisions
     from annotation.coding.samples.publishing import publish_sample
-    from annotation.models import CodeGroup
+    from annotation.models import CodeGroup, SamplePreview
     from norms.jobs import perform_now
     from norms.models import Feature
     from workflows.merging import merge_features, undo_merge
 
     concept = project.concepts.get(label=word)
+    time_page("publish-sample", "Publish", project)
+    report("the worker's preview", partial(perform_now, SamplePreview.objects.latest("pk")))
     time_page("publish-sample", "What this changes", project)
     report("publishing", partial(perform_now, publish_sample(project=project, by=None, queue=False)))
-    time_page("publish-sample", "What this changes", project)
     for name, expected in (("coding", "to check"), ("coding-queue", "left"), ("coded-features", "Listers")):
         time_page(name, expected, project)
     time_page("sample", "version", project)

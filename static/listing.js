@@ -51,8 +51,7 @@ function writeDraft() {
 }
 
 function readDraft() {
-  const draft = withStorage((storage) => JSON.parse(storage.getItem(draftKey()))) ?? {};
-  return Array.isArray(draft) ? { lines: draft } : draft; // 0.2.0 kept only the lines
+  return withStorage((storage) => JSON.parse(storage.getItem(draftKey()))) ?? {};
 }
 
 function withStorage(use) {

@@ -55,6 +55,12 @@ def has_role(request: Request, role: str) -> bool:
 
 
 @register.filter
+def first_few(names: list[str], shown: int = 6) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
+@register.filter
 def spaced(label: str) -> str:
     return labels.spaced(label)
 

@@ -200,7 +200,10 @@ def test_new_words_go_from_the_plan_through_listing_and_the_coding_queue_to_a_re
 def assert_wolf_stands_beside_mcrae_s(release):
     wolf = {pair[1]: row for pair, row in by_pair(release.read("measures.csv")).items() if pair[0] == "wolf"}
     figures = {feature: (row["production_frequency"], row["distinguishing"]) for feature, row in wolf.items()}
-    assert (figures["has_fur"], figures["beh_-_howls"]) == (("3", "false"), ("3", "true"))  # “furry” is McRae’s is_furry
+    assert (figures["has_fur"], figures["beh_-_howls"]) == (
+        ("3", "false"),
+        ("3", "true"),
+    )  # “furry” is McRae’s is_furry
     assert float(wolf["has_fur"]["estimated_frequency"]) > 15
     assert [row["concepts_per_feature"] for feature, row in wolf.items() if "pack" in feature] == ["1"]
     nearest = next(row for row in rows_of(release.read("listed_word_cosines.csv")) if row["concept"] == "wolf")

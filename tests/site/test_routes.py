@@ -136,6 +136,8 @@ def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(page, site, cl
         page.set_viewport_size(DESK)
         page.goto(site + address)
         assert_accessible(page)
+        prose = " ".join(page.locator("main p, main li").all_inner_texts())
+        assert not re.findall(r".{20}\w [.,;](?:\s|$)", prose), f"{address} has a space before punctuation"
         page.set_viewport_size(PHONE)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{address} scrolls sideways"
     assert errors == []

@@ -48,6 +48,7 @@ def test_a_lab_grows_mcrae_s_norms_by_three_words(page, site):
 
     go(page, "Proposals")
     page.get_by_role("navigation", name="Proposals").get_by_role("link", name="Model settings").click()
+    page.get_by_text("Other models, epochs").click()
     page.locator("[name=model][value=feature2vec]").check()
     page.get_by_label("Epochs").fill("15")
     page.get_by_role("button", name="Save").click()
