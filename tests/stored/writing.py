@@ -32,6 +32,7 @@ def fill_home():
     from tests.cast import make_project
     from tests.pictures.drawn import give_pictures
     from tests.site.furnished import furnish
+    from workflows.demo.actions import start_demo
 
     settings.ALLOWED_HOSTS.append("testserver")
     prepare_home()
@@ -43,6 +44,7 @@ def fill_home():
     Setup.objects.filter(project=project).update(settings={"text_encoder": ""})
     for model in ("feature2vec", "ensemble"):
         perform_now(start_round(project=project, by=None, model=model, queue=False))
+    perform_now(start_demo(by=None, queue=False))  # for its estimates, queue and closed block
     with connection.cursor() as cursor:
         cursor.execute("DELETE FROM django_session")
         cursor.execute("VACUUM")
