@@ -41,7 +41,7 @@ class ReleasedBlock:
         self.audit: AuditResult | None = closing_audit(self.audits)
         withheld = Entry.objects.filter(Withheld(block.project, options).entries, concept__in=list(self.grid.row_of))
         #: Whether each word's row may go out. One with gaps would show just which cells the withheld source holds.
-        self._is_shown = ~self.grid.mask(withheld).any(axis=1)
+        self._is_shown = self.grid.mask(withheld).sum(axis=1) == 0
 
     @cached_property
     def withheld_words(self) -> int:
