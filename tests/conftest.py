@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 
 import pytest
@@ -76,6 +77,12 @@ def pytest_runtest_setup(item):
     # The site stays up from test to test, until one comes that expects no worker on its database.
     if item.get_closest_marker("database") and "site" not in item.fixturenames:
         SHARED_SITE.stop()
+
+
+@pytest.fixture(autouse=True)
+def _seeded():
+    """The product shuffles and draws with `random`. A test gets the same draws each time."""
+    random.seed(0)
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,8 @@ SLOWEST_FILES = [
     "consistency/test_state_machine.py",
     "verifying/test_leasing.py",
     "studies/test_leuven_replay.py",
+    "stored/test_upgrades.py",
+    "api/test_schemathesis.py",
 ]
 
 

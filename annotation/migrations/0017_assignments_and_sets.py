@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 
 import annotation.task_table
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 CASCADE, RESTRICT = django.db.models.deletion.CASCADE, django.db.models.deletion.RESTRICT
 
@@ -146,8 +146,6 @@ def pause_listed_pairs(apps, schema_editor):
 def move_rows(apps, schema_editor):
     for step in (make_assignments, fold_duplicates, place_published_words, keep_every_verdict, pause_listed_pairs):
         step(apps, schema_editor)
-    if schema_editor.connection.vendor == "postgresql":  # it alters no table whose checks are still deferred
-        schema_editor.connection.check_constraints()
 
 
 def task_field():
@@ -190,7 +188,7 @@ class Migration(migrations.Migration):
                 "sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, null=True, related_name="+")
             ),
         ]),
-        migrations.RunPython(move_rows),
+        ChangeRows(move_rows),
         ChangeModels([
             migrations.AlterField("sampleword", "in_set", models.ForeignKey("norms.setconcept", CASCADE, related_name="+")),
             *(migrations.RemoveField("sampleword", name) for name in ("listers", "stands")),

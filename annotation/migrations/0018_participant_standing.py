@@ -1,6 +1,6 @@
 from django.db import migrations, models
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def end_stopped_participations(apps, schema_editor):
@@ -47,5 +47,5 @@ class Migration(migrations.Migration):
                 field=models.CharField(choices=[('prolific', 'Prolific'), ('sona', 'SONA'), ('connect', 'CloudResearch Connect'), ('other', 'Another, or none'), ('mturk', 'Mechanical Turk')], default='prolific', max_length=10),
             ),
         ]),
-        migrations.RunPython(end_stopped_participations, migrations.RunPython.noop),
+        ChangeRows(end_stopped_participations),
     ]

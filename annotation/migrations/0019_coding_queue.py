@@ -3,7 +3,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def carry_over(apps, schema_editor):
@@ -34,8 +34,6 @@ def carry_over(apps, schema_editor):
             )
             for old in second_codes.filter(project=project, coder=coder).order_by("pk")
         )
-    if schema_editor.connection.vendor == "postgresql":  # it alters no table while checks are pending
-        schema_editor.execute("SET CONSTRAINTS ALL IMMEDIATE")
 
 
 class Migration(migrations.Migration):
@@ -404,7 +402,7 @@ class Migration(migrations.Migration):
                 ),
             ),
         ]),
-        migrations.RunPython(carry_over),
+        ChangeRows(carry_over),
         ChangeModels([
             migrations.RemoveField(
                 model_name="codingword",

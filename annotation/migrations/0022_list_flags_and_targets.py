@@ -2,7 +2,7 @@ import django.core.validators
 from django.db import migrations, models
 from django.db.models.functions import Coalesce, Least, Length, Trim
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def sum_up_answers(apps, schema_editor):
@@ -107,5 +107,5 @@ class Migration(migrations.Migration):
                 field=models.FloatField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(0.5), django.core.validators.MaxValueValidator(1)]),
             ),
         ]),
-        migrations.RunPython(sum_up_answers, migrations.RunPython.noop),
+        ChangeRows(sum_up_answers),
     ]

@@ -2,7 +2,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models import OuterRef, Subquery
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def copy_from_sources(apps, schema_editor):
@@ -10,8 +10,6 @@ def copy_from_sources(apps, schema_editor):
     apps.get_model("modelling", "Reply").objects.update(
         project=Subquery(source.values("project")), asked_model=Subquery(source.values("name"))
     )
-    if schema_editor.connection.vendor == "postgresql":  # it alters no table while checks are deferred
-        schema_editor.connection.check_constraints()
 
 
 def mark_chosen_spaces(apps, schema_editor):
@@ -46,7 +44,7 @@ class Migration(migrations.Migration):
                 "reply", "asked_model", models.CharField(default="", max_length=255), preserve_default=False
             ),
         ]),
-        migrations.RunPython(copy_from_sources),
+        ChangeRows(copy_from_sources),
         ChangeModels([
             migrations.AlterField("reply", "project", project_field()),
             migrations.RemoveField("reply", "source"),
@@ -68,5 +66,5 @@ class Migration(migrations.Migration):
             migrations.AddField("suggestionsource", "deleted_phrases", models.JSONField(default=dict)),
             migrations.AddField("setup", "space_is_chosen", models.BooleanField(default=False)),
         ]),
-        migrations.RunPython(mark_chosen_spaces),
+        ChangeRows(mark_chosen_spaces),
     ]

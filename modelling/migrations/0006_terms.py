@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def mark_sources(apps: Any, schema_editor: Any) -> None:
@@ -20,5 +20,5 @@ class Migration(migrations.Migration):
             migrations.AddField("suggestionsource", "model_written", models.BooleanField(db_default=False, default=False)),
             migrations.AddField("suggestionsource", "shareable", models.BooleanField(db_default=True, default=True)),
         ]),
-        migrations.RunPython(mark_sources, migrations.RunPython.noop),
+        ChangeRows(mark_sources),
     ]

@@ -10,7 +10,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 CASCADE = django.db.models.deletion.CASCADE
 ORIGINS = [("listed", "Listed"), ("verified", "Verified")]
@@ -19,11 +19,6 @@ MCRAE = (
     | models.Q(sha256="fe796831232b164635c258095749320665c18c40186778e8d8baf4b0c4cdba23")
     | models.Q(citation__icontains="10.3758/bf03192726")
 )
-
-
-def run_deferred_checks(schema_editor):
-    if schema_editor.connection.vendor == "postgresql":  # it alters no table whose checks are still deferred
-        schema_editor.connection.check_constraints()
 
 
 def make_sets(apps, schema_editor):
@@ -72,7 +67,6 @@ def make_sets(apps, schema_editor):
         f"""{add_concepts} SELECT s.id, e.concept_id, MAX(e.listers), FALSE, FALSE, FALSE {in_calibration_set}
             WHERE e.origin = 'listed' GROUP BY s.id, e.concept_id"""
     )
-    run_deferred_checks(schema_editor)
 
 
 def derive_entries(apps, schema_editor):
@@ -102,7 +96,6 @@ def derive_entries(apps, schema_editor):
     remaining = entries()
     while batch := list(islice(remaining, 5000)):
         Entry.objects.bulk_create(batch)
-    run_deferred_checks(schema_editor)
 
 
 def key():
@@ -199,7 +192,7 @@ class Migration(migrations.Migration):
                 },
             ),
         ]),
-        migrations.RunPython(make_sets),
+        ChangeRows(make_sets),
         ChangeModels([
             migrations.DeleteModel("SetAsideEntry"),
             migrations.DeleteModel("CalibrationEntry"),
@@ -226,7 +219,7 @@ class Migration(migrations.Migration):
                 },
             ),
         ]),
-        migrations.RunPython(derive_entries),
+        ChangeRows(derive_entries),
         # Its table is the one that `norms_site` makes.
         migrations.SeparateDatabaseAndState(
             state_operations=[

@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models import Q
 
-from norms.migrations._operations import ChangeModels
+from norms.migrations._operations import ChangeModels, ChangeRows
 
 
 def mark_sources(apps: Any, schema_editor: Any) -> None:
@@ -34,5 +34,5 @@ class Migration(migrations.Migration):
                 ),
             ),
         ]),
-        migrations.RunPython(mark_sources, migrations.RunPython.noop),
+        ChangeRows(mark_sources),
     ]

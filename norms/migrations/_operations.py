@@ -1,14 +1,23 @@
-"""Operations that make migrating quicker. Django's loader passes over a name with an underscore.
+"""Operations that the migrations share. Django's loader passes over a name with an underscore."""
 
-After each of its own operations, Django renders again every model that is related to the changed one, which is all.
-"""
-
+from django.db.migrations import RunPython
 from django.db.migrations.operations.base import Operation
 from django.db.migrations.state import ProjectState
 from django.db.migrations.utils import resolve_relation
 
 
+class ChangeRows(RunPython):
+    """Runs a data step, and then its deferred checks: PostgreSQL alters and indexes no table while any is pending."""
+
+    def database_forwards(self, app_label, schema_editor, from_state, to_state):
+        super().database_forwards(app_label, schema_editor, from_state, to_state)
+        if schema_editor.connection.vendor == "postgresql":
+            schema_editor.connection.check_constraints()
+
+
 class _Batch(Operation):
+    """Saves time. After each operation, Django renders every model that is related to the changed one, which is all."""
+
     reversible = False
 
     def __init__(self, operations):

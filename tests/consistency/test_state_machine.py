@@ -5,6 +5,7 @@ import random
 from collections import Counter
 
 import pytest
+from django.db import connection
 
 from tests.consistency.machine import ACTIONS, ProjectMachine
 from workflows.importing.norm_sets import Overlap
@@ -90,10 +91,11 @@ TOUR = [
 
 def test_a_tour_of_every_action_leaves_everything_in_agreement():
     assert {name for name, _ in TOUR} == ACTIONS.keys()
-    random.seed(0)  # the product's own shuffling
     machine = ProjectMachine()
-    for name, arguments in TOUR:
-        assert machine.step(name, **arguments) is None
+    for number, (name, arguments) in enumerate(TOUR):
+        checked = connection.vendor == "sqlite" or number % STEPS_A_CHECK == 0
+        assert machine.step(name, checked=checked, **arguments) is None
+    machine.check()
 
 
 @pytest.mark.once

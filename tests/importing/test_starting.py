@@ -9,7 +9,6 @@ from django.urls import reverse
 
 from norms import mcrae
 from norms.models import Entry, Project
-from tests.conftest import cli
 from tests.formats.saved import CLEAN
 from tests.reference import MCRAE_ZIP
 from tests.servers import home_environment, normsmith
@@ -25,7 +24,7 @@ def mirror(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_the_sample_says_what_it_is_and_has_no_frequencies(db):
+def test_the_sample_says_what_it_is_and_has_no_frequencies(cli):
     assert "model-written" in cli("fetch", "sample").stderr
     sample = Project.objects.get(is_demo=True)
     sizes = sample.concepts.annotate(size=Count("entries")).values_list("size", flat=True)

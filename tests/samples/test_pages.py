@@ -84,7 +84,7 @@ def test_a_project_of_words_alone_is_led_through_listing_to_verdicts(cast, clien
     assert project.proposals.filter(concept__label="coyote", feature__wording="has fur").exists()
     rater_in(project, cast.admin).answer_all(lambda *_: "yes")
     note_step()
-    assert steps == ["import", "list", "collect", "code", "publish", "train", "verify", "fitness"]
+    assert steps == ["add-words", "plan", "collect", "code", "publish", "plan", "verify", "fitness"]
     assert ProjectStatus(project).can_learn_more
 
 

@@ -28,15 +28,14 @@ def add_work(project, batch, words):
     perform_now(start_round(project=project, by=None, model="frequency", queue=False, per_word=6))
     for number in range(2):
         rater = rater_in(project, f"simulated-{project.pk}-{batch}-{number}")
-        screen = rater.screen()
         rater.answer_all(lambda _, text, number=number: "no" if len(text) % (2 + number) else "yes")
-        rater.call("write-in/", assignment=screen["assignment"], text=f"is thing {number}")
+        assignment = rater.record.assignments.filter(concept__label__in=words).earliest("pk").pk
+        rater.call("write-in/", assignment=assignment, text=f"is thing {number}")
     listed = {word: [["is a thing", f"is thing {batch}"], ["is a thing", "my aunt has one"]] for word in words[:1]}
     collect(project, listed)
     code_by_text(project.concepts.get(label=words[0]))
-    rater.call(
-        "write-in/", assignment=screen["assignment"], text=f"still waits {batch}"
-    )  # the others may all be of the coded word
+    # The others may all be of the coded word.
+    rater.call("write-in/", assignment=assignment, text=f"still waits {batch}")
     publish(project)
     admin = make_user(f"admin-{project.pk}-{batch}", project, Role.ADMIN)
     invite(project=project, role=Role.PARTICIPANT, days=1, uses=1, by=admin)
