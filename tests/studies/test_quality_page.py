@@ -2,6 +2,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -32,6 +33,8 @@ def test_above_ten_thousand_votes_the_worker_counts_and_the_page_shows_its_lates
     proposals = propose(project, [f"word{number}" for number in range(MAX_VOTES_COUNTED_LIVE // RATERS // 4)])
     Proposal.objects.update(answers_at_most=RATERS, yes=RATERS, state="accepted", wanted=0)
     Vote.objects.bulk_create(Vote(proposal=p, rater=r, answer="yes", token=uuid4()) for p in proposals for r in raters)
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")  # as PostgreSQL does by itself, once rows are committed
     client = client_of(cast.researcher)
 
     def report():

@@ -122,7 +122,8 @@ def test_an_answer_that_waits_for_a_lock_beside_an_exclusion_or_erasure_decides_
     project = make_project()
     [proposal] = propose(project, features=["has_fur"])
     rater = rater_in(project, "simulated")
-    fields = {"question": rater.screen()["questions"][0]["id"], "answer": "yes", "token": uuid4()}
+    question = rater.screen()["questions"][0]["id"]
+    fields = {"question": question, "design": rater.design, "answer": "yes", "token": uuid4()}
     steps = {
         "answer": lambda: rater.post(rater.base + "answer/", fields),
         "action": lambda: ACTIONS[action](rater.record),
