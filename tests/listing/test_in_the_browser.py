@@ -207,5 +207,6 @@ def assert_wolf_stands_beside_mcrae_s(release):
     assert float(wolf["has_fur"]["estimated_frequency"]) > 15
     assert [row["concepts_per_feature"] for feature, row in wolf.items() if "as_a_pack" in feature] == ["1"]
     nearest = next(row for row in rows_of(release.read("listed_word_cosines.csv")) if row["concept"] == "wolf")
-    assert (nearest["other_concept"], "an_animal") in by_pair(release.read("norms.csv"))
+    assert nearest["other_concept"] in ("coyote", "dog", "fox", "hyena")
+    assert (nearest["other_concept"], "an_animal") not in by_pair(release.read("norms.csv"))  # McRae's terms
     assert float(nearest["cosine"]) > 0.4
