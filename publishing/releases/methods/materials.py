@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import median
 
-from annotation.models import Round
+from annotation.models import DemoFilling, Round
 from modelling.models import Run
 from modelling.models.spaces import ProjectSpace
 from modelling.predictors.settings import DEFAULT_TEXT_ENCODER
@@ -29,6 +29,8 @@ MODEL_NAMES = {
 def sources(facts: ReleaseFacts, bibliography: Bibliography) -> Iterator[str]:
     if facts.project.is_demo:
         yield DEMO_WARNING
+        if DemoFilling.objects.filter(project=facts.project).exists():
+            yield "The people who gave the demo’s lists, and those who judged its block, were simulated."
     norms = [_named(credit, bibliography) for credit in facts.credits if credit.has_listed]
     judgements = [_named(credit, bibliography) for credit in facts.credits if not credit.has_listed]
     start = f", starting from the feature norms in {joined(norms)}" if norms else ""
