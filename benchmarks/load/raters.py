@@ -39,12 +39,13 @@ class Browser:
         return reply if status == 200 else b"{}"
 
     def next_word(self) -> list[dict[str, Any]]:
-        return json.loads(self.request("next", self.base + "next/", {})).get("screen", {}).get("questions", [])
+        screen = json.loads(self.request("next", self.base + "next/", {})).get("screen", {})
+        return [question | {"design": screen["design"]} for question in screen.get("questions", [])]
 
     def answer(self, question: dict[str, Any]) -> None:
         answer = "yes" if random.random() < 0.9 else "no"
         fields = {"question": question["id"], "answer": answer, "token": uuid4(), "milliseconds": 2000}
-        self.request("answer", self.base + "answer/", fields)
+        self.request("answer", self.base + "answer/", fields | {"design": question["design"]})
 
     def work(self, start: float, end: float) -> None:
         """Keeps to the clock, so that a slow server gets no rest."""
