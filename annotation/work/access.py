@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from annotation.models import Design, Participation, Rater, Study
+from annotation.work import statements
 from norms.access import Request, View, project_for
 from norms.errors import UserError
 from norms.models import Role
@@ -35,8 +36,8 @@ def lock_rater(rater_id: int) -> Rater:
 
     So does an exclusion or an erasure, which therefore comes wholly before or wholly after the write.
     """
-    rater = Rater.objects.select_for_update(no_key=True).get(pk=rater_id)
-    if rater.withdrawn:
+    rater = statements.locked_rater(rater_id)
+    if rater is None or rater.withdrawn:
         raise UserError("This person’s data has been erased, so nothing more of theirs is stored.")
     return rater
 
@@ -77,7 +78,9 @@ def _member(request: Request, slug: str) -> Rater | None:
     if not request.user.is_authenticated:
         return None
     request.project, request.role = project_for(request.user, slug, Role.PARTICIPANT)
-    return request.project.raters.get_or_create(user=request.user)[0]
+    if rater := statements.rater_of_member(request.project.pk, request.user.pk):
+        rater.project = request.project
+    return rater or request.project.raters.get_or_create(user=request.user)[0]
 
 
 def next_step(request: Request, rater: Rater, design: Design) -> str:

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from annotation.models import Assignment, Design, Participation, Rater, Study
 from annotation.task_table import all_tasks
-from annotation.work import standing
+from annotation.work import standing, statements
 from annotation.work.access import lock_rater
 from annotation.work.standing import Event
 from annotation.work.tasks import ANY_WORK, LostRaceError, Submission, Task, Wish
@@ -64,9 +64,9 @@ def expiry(design: Design) -> datetime:
 
 
 def reclaim_expired() -> None:
-    expired = Assignment.objects.filter(expires_at__lt=timezone.now())
-    for ids in bulk.batches(expired.values_list("pk", flat=True), _BATCH):
-        release(expired.filter(pk__in=ids))
+    now = timezone.now()
+    for ids in bulk.batches(statements.expired_assignments(now), _BATCH):
+        release(Assignment.objects.filter(pk__in=ids, expires_at__lt=now))
 
 
 def release(assignments: QuerySet[Assignment]) -> None:
@@ -95,13 +95,13 @@ def submit(task: Task, submissions: Sequence[Submission]) -> None:
     for assignment, replies, _ in submissions:
         by_reply[replies.word_unknown].append(assignment.pk)
     for is_unknown, ids in by_reply.items():
-        changes: dict[str, Any] = {"answered_at": timezone.now()}
-        if is_unknown is not None:
-            changes["word_unknown"] = is_unknown
+        changes: dict[str, Any] = {} if is_unknown is None else {"word_unknown": is_unknown}
         if task.is_handed_in_whole:
             changes["expires_at"] = None
         for batch in bulk.batches(ids, _BATCH):
-            Assignment.objects.filter(pk__in=batch).update(**changes)
+            statements.mark_answered(batch, timezone.now())
+            if changes:
+                Assignment.objects.filter(pk__in=batch).update(**changes)
     task.store(submissions)
 
 
@@ -138,8 +138,8 @@ def _unfinished(task: Task, rater: Rater) -> QuerySet[Assignment]:
 @transaction.atomic
 def _lease(task: Task, rater: Rater, design: Design, wish: Wish) -> Assignment | NoWork:
     # Two tabs of one rater take turns here.
-    working = Rater.objects.select_for_update(no_key=True).filter(excluded=False, withdrawn=False)
-    if rater.has_ended or not working.filter(pk=rater.pk).values_list("pk"):
+    stored = statements.locked_rater(rater.pk)
+    if rater.has_ended or stored is None or stored.excluded or stored.withdrawn:
         return NoWork.FINISHED
     unfinished = list(_unfinished(task, rater).order_by("pk"))
     if resumable := [each for each in unfinished if each.pk not in wish.have]:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from annotation.languages.translation import script_texts, use_language
 from annotation.models import Assignment, Design, Rater
 from annotation.rule import Answer
-from annotation.work import leases
+from annotation.work import leases, statements
 from annotation.work.access import for_rater, next_step, rater_url
 from annotation.work.forms import DesignShownForm, UnknownWordForm, WishForm
 from annotation.work.leases import NoWork
@@ -55,7 +55,7 @@ def next_screen(request: Request, rater: Rater, task: Task) -> HttpResponse:
     if not isinstance(assignment, NoWork):
         reply = {"status": "ok", "screen": _screen(task, assignment, rater, design)}
     # A screen that the page fetched ahead may have been taken back since, as when a new round replaces its questions.
-    if taken_back := rater.assignments.filter(pk__in=wish.have, expires_at=None, answered_at=None):
+    if wish.have and (taken_back := rater.assignments.filter(pk__in=wish.have, expires_at=None, answered_at=None)):
         reply["taken_back"] = [each.pk for each in taken_back]
     return JsonResponse(reply)
 
@@ -85,8 +85,7 @@ def unknown_word(request: Request, rater: Rater, task: Task) -> HttpResponse:
 def design_shown(request: Request, rater: Rater, task: str) -> tuple[Design, int]:
     """Return the version of the design that the page says it showed, and the id of the latest."""
     pk = DesignShownForm(request.POST).checked()["design"]
-    designs = Design.objects.filter(project=rater.project_id, task=task, pk__gte=pk)
-    versions = list(designs.only("scale").order_by("pk"))
+    versions = statements.designs_since(pk, rater.project_id, task)
     if not versions or versions[0].pk != pk:
         raise UserError("This page is not one of this study’s: load it again.")
     return versions[0], versions[-1].pk

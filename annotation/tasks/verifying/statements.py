@@ -1,17 +1,18 @@
-"""The statements of every answer and screen that the ORM takes far longer to build than the database to run.
+"""Verifying's own plain SQL, for the reason that `annotation.work.statements` gives.
 
 Subqueries stand where joins might, since PostgreSQL takes three times as long to plan such a join as to run it.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sized
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 from uuid import UUID
 
 from django.db import connection
 
-from annotation.models import Proposal
+from annotation.models import Assignment, Proposal, Question
 from annotation.rule import VoteFacts
+from annotation.work.statements import change, fetch, placeholders, row_lock
 
 
 class StoredVote(NamedTuple):
@@ -30,34 +31,32 @@ class ShownQuestion(NamedTuple):
     answer: str | None  # the rater's own
 
 
-def fetch(sql: str, *values: Any) -> list[tuple]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchall()
+def assignment_asking(question_id: int, rater_id: int) -> Assignment | None:
+    sql = """SELECT * FROM annotation_assignment
+             WHERE id = (SELECT assignment_id FROM annotation_question WHERE id = %s) AND rater_id = %s"""
+    return next(iter(Assignment.objects.raw(sql, [question_id, rater_id])), None)
 
 
-def _changed(sql: str, *values: Any) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.rowcount
+def questions_by_id(ids: Collection[int]) -> dict[int, Question]:
+    sql = f"SELECT * FROM annotation_question WHERE id IN ({placeholders(ids)})"
+    return {each.pk: each for each in Question.objects.raw(sql, list(ids))}
 
 
-def placeholders(values: Sized) -> str:
-    """For an IN list, which may not be empty. No row has the id 0."""
-    return ", ".join(["%s"] * len(values)) or "0"
+def locked_proposals(ids: Collection[int]) -> dict[int, Proposal]:
+    """Always in the order of their ids, so that two writers cannot deadlock."""
+    sql = f"SELECT * FROM annotation_proposal WHERE id IN ({placeholders(ids)}) ORDER BY id {row_lock()}"
+    return {each.pk: each for each in Proposal.objects.raw(sql, list(ids))}
 
 
 def end_hold(proposal_id: int, rater_id: int) -> int:
     """Marks the rater's held question on this pair as answered. Returns 1, or 0 if they held none."""
     sql = """UPDATE annotation_question SET state = 'answered'
              WHERE proposal_id = %s AND rater_id = %s AND state = 'held'"""
-    return _changed(sql, proposal_id, rater_id)
+    return change(sql, proposal_id, rater_id)
 
 
 def add_holds(proposal_ids: Collection[int]) -> None:
-    _changed(
-        f"UPDATE annotation_proposal SET held = held + 1 WHERE id IN ({placeholders(proposal_ids)})", *proposal_ids
-    )
+    change(f"UPDATE annotation_proposal SET held = held + 1 WHERE id IN ({placeholders(proposal_ids)})", *proposal_ids)
 
 
 def shown_questions(assignment_id: int) -> list[ShownQuestion]:
@@ -106,4 +105,4 @@ def save_outcome(proposal: Proposal) -> None:
              ruling = %s, decided_at = %s WHERE id = %s"""
     decided_at = connection.ops.adapt_datetimefield_value(proposal.decided_at)
     counts = (proposal.wanted, proposal.held, *proposal.tally)
-    _changed(sql, str(proposal.state), *counts, proposal.ruling, decided_at, proposal.pk)
+    change(sql, str(proposal.state), *counts, proposal.ruling, decided_at, proposal.pk)

@@ -7,8 +7,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
-from django.http import QueryDict
-from django.shortcuts import get_object_or_404
+from django.http import Http404, QueryDict
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -38,6 +37,7 @@ from annotation.tasks.verifying.forms import AnswerForm
 from annotation.tasks.verifying.quality.raters import rater_rows
 from annotation.tasks.verifying.rounds.workload import pace_of
 from annotation.tasks.verifying.screens import screen_of
+from annotation.tasks.verifying.statements import assignment_asking
 from annotation.tasks.verifying.verdicts import lock_all, recount
 from annotation.tasks.verifying.votes import store_votes
 from annotation.work.tasks import ANY_WORK, Demand, Progress, Replies, Reply, Submission, Task, WaitingWord, Wish
@@ -168,7 +168,8 @@ class Verifying(Task):
 
     def read_answer(self, rater: Rater, sent: QueryDict) -> tuple[Assignment, Replies]:
         given = AnswerForm(sent).checked()
-        assignment = get_object_or_404(rater.assignments, questions=given["question"])
+        if (assignment := assignment_asking(given["question"], rater.pk)) is None:
+            raise Http404
         reply = Reply(given["answer"], given["milliseconds"], token=given["token"])
         return assignment, Replies({given["question"]: reply})
 

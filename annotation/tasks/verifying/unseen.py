@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db import connection
 
 from annotation.models import Rater
-from annotation.tasks.verifying.statements import fetch, placeholders
+from annotation.work.statements import fetch, placeholders
 from norms.formats.word_rows import PHRASE_COLUMN
 
 # A proposal `p` that this rater may be given: they know its word, and have not had it, or only on a lease that ran out

@@ -26,7 +26,9 @@ class Ballot(NamedTuple):
 def store_votes(submissions: Sequence[Submission]) -> None:
     """Store verifying's answers: votes, written-in features, and whether the word is known."""
     ballots, write_ins = [], []
-    questions = Question.objects.in_bulk([pk for each in submissions for pk in each.replies.rows])
+    questions: dict[int, Question] = {}
+    for ids in bulk.batches((pk for each in submissions for pk in each.replies.rows), BATCH):
+        questions |= statements.questions_by_id(ids)
     for assignment, replies, design_id in submissions:
         ballots += [Ballot(questions[pk], reply, design_id) for pk, reply in replies.rows.items()]
         if replies.write_in:
@@ -50,7 +52,7 @@ def vote(*, question: Question, answer: str, token: UUID, design_id: int | None 
 def _cast(ballots: Sequence[Ballot]) -> None:
     """An answer that is sent again, or that changes nothing, is not stored twice."""
     ids = {ballot.question.proposal_id for ballot in ballots}
-    proposals = {each.pk: each for each in locked(Proposal.objects.filter(pk__in=ids))}
+    proposals = statements.locked_proposals(ids)
     votes, new = statements.stored_votes(ids), []
     for question, reply, design_id in ballots:
         proposal = proposals[question.proposal_id]
