@@ -149,7 +149,9 @@ class Design(models.Model):
     def of(cls, project: Project | int, task: str = DEFAULT_TASK) -> "Design":
         """Return the latest version."""
         project_id = project if isinstance(project, int) else project.pk
-        latest = cls.objects.filter(project=project_id, task=task).order_by("-version").first()
+        # Plain SQL, since every screen reads it: see `annotation.work.statements`.
+        sql = f"SELECT * FROM {cls._meta.db_table} WHERE project_id = %s AND task = %s ORDER BY version DESC LIMIT 1"
+        latest = next(iter(cls.objects.raw(sql, [project_id, task])), None)
         defaults = task_named(task).default_design
         return latest or cls.objects.get_or_create(project_id=project_id, task=task, version=1, defaults=defaults)[0]
 

@@ -24,9 +24,13 @@ def remember(request: Request, participation: Participation) -> None:
     request.session[f"rater-{participation.study_id}"] = participation.rater_id
 
 
+def _raters_by_study(request: Request) -> dict[int, int]:
+    return {int(key.removeprefix("rater-")): pk for key, pk in request.session.items() if key.startswith("rater-")}
+
+
 def in_this_browser(request: Request, **filters: Any) -> list[Participation]:
     """Return the participations that began in this browser, with their raters, who may since have withdrawn."""
-    rater_of = {int(key.removeprefix("rater-")): pk for key, pk in request.session.items() if key.startswith("rater-")}
+    rater_of = _raters_by_study(request)
     theirs = Participation.objects.filter(rater__in=rater_of.values(), **filters).select_related("rater")
     return [each for each in theirs if rater_of.get(each.study_id) == each.rater_id]
 
@@ -67,7 +71,8 @@ def for_rater(view: Callable[..., HttpResponseBase]) -> View:
 
 def _participant(request: Request, token: str) -> Rater | None:
     request.role = Role.PARTICIPANT
-    for participation in in_this_browser(request, study__token=token, rater__withdrawn=False):
+    participation = statements.participation_on(token, _raters_by_study(request))
+    if participation and not participation.rater.withdrawn:
         participation.rater.participation = participation
         return participation.rater
     get_object_or_404(Study, token=token)  # a wrong link is not a sign-in that has run out

@@ -1,12 +1,12 @@
 """Plain SQL for the statements of every answer and screen, which the ORM takes far longer to build than to run."""
 
-from collections.abc import Collection, Sized
+from collections.abc import Collection, Mapping, Sized
 from datetime import datetime
 from typing import Any
 
 from django.db import connection
 
-from annotation.models import Design, Rater
+from annotation.models import Design, Participation, Rater
 
 
 def fetch(sql: str, *values: Any) -> list[tuple]:
@@ -39,6 +39,17 @@ def locked_rater(pk: int) -> Rater | None:
 def rater_of_member(project_id: int, user_id: int) -> Rater | None:
     sql = "SELECT * FROM annotation_rater WHERE project_id = %s AND user_id = %s"
     return next(iter(Rater.objects.raw(sql, [project_id, user_id])), None)
+
+
+def participation_on(token: str, rater_of: Mapping[int, int]) -> Participation | None:
+    """Return the part in this link of the rater that `rater_of` has for it, with the rater."""
+    sql = f"""SELECT * FROM annotation_participation WHERE rater_id IN ({placeholders(rater_of)})
+              AND study_id = (SELECT id FROM annotation_study WHERE token = %s)"""
+    for each in Participation.objects.raw(sql, [*rater_of.values(), token]):
+        if rater_of.get(each.study_id) == each.rater_id:
+            [each.rater] = Rater.objects.raw("SELECT * FROM annotation_rater WHERE id = %s", [each.rater_id])
+            return each
+    return None
 
 
 def designs_since(pk: int, project_id: int, task: str) -> list[Design]:
