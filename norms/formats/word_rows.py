@@ -103,6 +103,8 @@ def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]
         report.outline.layout = "typed"
         if at is not None:
             report.note("Read as the header", row_text(sheet.lines[at], sheet.rows[at]))
+        elif not titled and sheet.has_header is None and _first_line_stands_out(sheet):
+            report.note("Read as a word, though it may be a title", row_text(sheet.lines[0], sheet.rows[0]))
         rows = (row for line, (text,) in zip(grid.lines, grid.rows, strict=True) for row in _typed(line, text, report))
         return list(islice(rows, limits.MAX_WORDS + 1))
     if at is None:
@@ -118,6 +120,15 @@ def rows_of(sheet: Sheet, options: ReadOptions, report: Report) -> list[WordRow]
     if options.concept is None and len(grid.text_columns()) > len(roles) and plain(name) not in ("word", "concept"):
         report.note("Only one column was read as words", quoted(name))
     return list(_table_rows(grid, roles, report))
+
+
+def _first_line_stands_out(sheet: Sheet) -> bool:
+    """Tell whether the first line alone has a capital, or an empty line below it: a title, or else "Paris"."""
+    first, *others = (row[0].strip() for row in sheet.rows)
+    if len(others) < 2 or _DEFINITION_MARK.search(first) or first.startswith(("#", "```", "sep=")):
+        return False
+    is_apart = sheet.lines[1] > sheet.lines[0] + 1 and sheet.lines[-1] - sheet.lines[1] < len(others)
+    return is_apart or (first[0].isupper() and not any(text[0].isupper() for text in others))
 
 
 def _typed(line: int, text: str, report: Report) -> Iterator[WordRow]:

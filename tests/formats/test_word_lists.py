@@ -107,3 +107,19 @@ def test_such_rows_from_a_spreadsheet_are_a_question():
 def test_a_typed_table_is_still_a_table_and_says_so():
     found = parse_words("word, category\nwolf, animal\nmango, fruit\n")
     assert (labels(found), len(found.warnings)) == (["wolf", "mango"], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_doubtful"),
+    [
+        ("Animals\nwolf\nyak", True),
+        ("my stimuli\n\nwolf\nyak", True),
+        ("Wolf\nYak\nOwl", False),
+        ("wolf\n\nyak\n\nowl", False),
+        ("Wolf: a wild dog\nyak\nowl", False),
+    ],
+)
+def test_a_first_line_that_may_be_a_short_title_is_named(text, is_doubtful):
+    read = parse_words(text)
+    assert len(read.words) == 3
+    assert any("may be a title" in warning for warning in read.warnings) == is_doubtful

@@ -75,6 +75,15 @@ def test_mcrae_s_rows_are_known_not_to_be_passed_on(cli, file):
     assert "may not be passed on" in cli("release", "1", "--project", "McRae", status=1).stderr
 
 
+@pytest.mark.parametrize(("name", "is_shareable"), [("ours.csv", True), (mcrae.FILE_NAME, False), ("norms.dat", False)])
+def test_an_export_of_restricted_norms_is_restricted_in_the_next_project(cli, tmp_path, name, is_shareable):
+    (tmp_path / name).write_bytes(PAIRS)
+    cli("import", tmp_path / name, "--project", "First")
+    cli("export", "--project", "First", "--output", tmp_path / "moved.csv")
+    cli("import", tmp_path / "moved.csv", "--project", "Second")
+    assert Source.objects.get(name="moved.csv").shareable == is_shareable
+
+
 def test_the_page_asks_and_an_admin_can_change_the_answer_there_or_by_the_api(project, cast, client_of):
     client = client_of(cast.admin)
     page = client.post(

@@ -40,7 +40,8 @@ _COLUMNS = (
 _SIZE_COLUMNS = ("listers", "reference_listers")
 _CONCEPT_COLUMNS = ("label", "key", "word", "sense", "definition", "added")
 _DEMO_COLUMN = "sample_note"  # marks every export of the model-written demo project
-# Columns that mark a copy of McRae's or of CSLB's norms. Neither's authors let others pass them on.
+# Neither McRae nor CSLB lets others pass their norms on. A copy has their columns, and an export names their file.
+_RESTRICTED_FILES = {mcrae.FILE_NAME, "CONCS_FEATS_concstats_brm.txt", "norms.dat"}
 _RESTRICTED_COLUMNS = [{"WB_Maj", "Phon_1st"}, {"feature alternatives", "participant list"}]
 _LARGE_IMPORT = 5000
 
@@ -153,7 +154,7 @@ def import_table(
     if _DEMO_COLUMN in table.extra_columns:
         project.is_demo = True
         project.save(update_fields=["is_demo"])
-    if provenance.shareable is None and any(names <= set(table.extra_columns) for names in _RESTRICTED_COLUMNS):
+    if provenance.shareable is None and _is_restricted(table):
         provenance = replace(provenance, shareable=False)
     norm_set = NormSet.objects.create(
         **provenance.source_fields(project, by, {**report, "restored": additions.restored}),
@@ -172,6 +173,13 @@ def import_table(
     credit_imported(project)
     record(project, by, f"imported {counted(report['pairs'], 'pair')} from {norm_set.name}")
     return {**report, "shareable": norm_set.shareable}
+
+
+def _is_restricted(table: NormTable) -> bool:
+    columns = set(table.extra_columns)
+    if any(names <= columns for names in _RESTRICTED_COLUMNS):
+        return True
+    return "source" in columns and any(table.cell(pair, "source") in _RESTRICTED_FILES for pair in table.pairs)
 
 
 def _set_with_same_rows(project: Project, additions: Additions) -> NormSet | None:
