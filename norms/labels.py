@@ -11,8 +11,13 @@ _SENSE = re.compile(r"(?P<word>.+?)[\s_]*\((?P<sense>[^()]+)\)")
 _SENSE_NUMBER = re.compile(r"(?P<word>.*[^\W\d_]{3})_?(?P<sense>[1-9])")
 # Curly apostrophes, and the invisible marks that come along with pasted text.
 _LOOK_ALIKES = str.maketrans("’‘", "''", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
-_BEHAVIOUR_PREFIX = re.compile(r"^(?:in)?beh - ", re.IGNORECASE)
-_EXAMPLE_PREFIX = re.compile(r"^eg - ", re.IGNORECASE)
+_OPENINGS_IN_FULL = [
+    (re.compile(r"^(?:in)?beh - ", re.IGNORECASE), ""),
+    (re.compile(r"^eg - ", re.IGNORECASE), "has the example: "),
+    (re.compile(r"^(?=symbol(?: of|$))", re.IGNORECASE), "is a "),
+    (re.compile(r"^(?=king of the )", re.IGNORECASE), "is the "),
+    (re.compile(r"^a baby is ", re.IGNORECASE), "has a baby that is "),
+]
 # McRae's labels leave the verb out before these words: `a_bird`, `made_of_wood`.
 _NEEDS_IS = re.compile(
     r"(?:an?|used|worn|made|found|eaten|associated|like|different|part|hunted|bought/sold|owned|launched|killed"
@@ -57,9 +62,8 @@ def wording_of(label: str) -> str:
     """A feature's label in plain words, to follow the word that it describes: "(A wolf) has fur"."""
     # A label that already has spaces uses the underscore for "or", as in CSLB's `is big_large`.
     words = " ".join(label.replace("_", " / ").split()) if " " in label.strip() else spaced(label)
-    words = _EXAMPLE_PREFIX.sub("has the example: ", _BEHAVIOUR_PREFIX.sub("", words))
-    if words.lower().startswith("symbol of"):
-        return f"is a {words}"
+    for opening, in_full in _OPENINGS_IN_FULL:
+        words = opening.sub(in_full, words)
     return f"is {words}" if _NEEDS_IS.match(words) else words or label
 
 

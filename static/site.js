@@ -16,3 +16,9 @@ document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// A link to a fold opens it. This waits for htmx, which loads some folds' contents as they open.
+addEventListener("load", () => {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target?.matches("details")) target.open = true;
+});

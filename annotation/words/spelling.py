@@ -12,7 +12,7 @@ from modelling.spaces.headwords import singular_forms
 # On the Zipf scale, where 3 is once in a million words and each step is a factor of ten.
 MOST_FOR_A_MISSPELLING = 2.6
 LEAST_FOR_A_CORRECTION = 2.5
-# How much commoner the correction must be. Writers often double a letter or mistake a vowel, so those need less.
+# How much commoner the correction must be. Less will do for a doubled letter, f for ph, or a mistaken vowel.
 GAP_FOR_DOUBLING, GAP_FOR_COMMON_SLIP, GAP_FOR_OTHER_SLIP = 1.0, 1.3, 2.0
 # A word as frequent as this is real unless it is a common slip: `okapi` is not `okay`, nor `vole` `hole`.
 MOST_FOR_OTHER_SLIP = 1.5
@@ -36,7 +36,7 @@ def _corrected(typed: str) -> str:
         return typed
     gaps = dict.fromkeys(_one_edit_away(word), GAP_FOR_OTHER_SLIP) if frequency <= MOST_FOR_OTHER_SLIP else {}
     gaps |= dict.fromkeys(_common_slips(word), GAP_FOR_COMMON_SLIP)
-    gaps |= dict.fromkeys(_other_doublings(word), GAP_FOR_DOUBLING)
+    gaps |= dict.fromkeys([*_other_doublings(word), word.replace("f", "ph")], GAP_FOR_DOUBLING)
     found = zipf_frequencies(list(gaps))
     margins = np.where(found >= LEAST_FOR_A_CORRECTION, found - frequency - np.array(list(gaps.values())), -1)
     if margins.max() < 0:

@@ -96,6 +96,9 @@ class TextFit:
             fits[(fits < LEAST_TRANSLATED_FIT) | word.meanings.apart_from_english(word.encoded, wordings)] = NEVER
         else:
             unsaid, dropped = word_gaps(word.encoded.phrases, wordings.phrases, word.encoder)
+            # A door's "front door" does not say that it has doors.
+            itself = read_phrase(word.concept.word.lower(), codebook.language).stems
+            unsaid[:, [phrase.relation == "has" and phrase.stems == itself for phrase in wordings.phrases]] = 1
             fits -= UNSAID * unsaid + DROPPED * dropped
             # "Colour" and "size" are near "red" and "large", but name no side.
             has_a_side = np.array([bool(phrase.sides) for phrase in wordings.phrases])

@@ -28,7 +28,6 @@ MOST_FEATURES_A_TEXT = 4
 HABIT = 0.3  # the least share of words that have a broad feature beside a narrow one
 ALTERNATIVES = 5
 LIKELY_FEATURES = 40
-UNLIKELY = 0.002
 
 # The log-odds that a text means the same as its cluster's commonest, and that two groups mean the same.
 MEMBER_SIMILARITY, MEMBER_INTERCEPT = 8, 0.3
@@ -156,7 +155,7 @@ class WordGrouper:
         expected = [label for label in self._likeliest if self._expected[label] >= WITHIN / 2]
         likely = [features[label] for label in expected if label in features]
         likely += [draft.feature for draft in self._drafts.values() if self._listers(draft.rows).sum() > 1]
-        options = namer.for_word(likely, lambda label: self._expected.get(label, 1) < UNLIKELY, word.meanings)
+        options = namer.for_word(word.concept.word, likely, self._expected, word.meanings)
         for cluster in sorted(clusters, key=lambda cluster: -word.counts[cluster].sum()):
             self._name(cluster, options)
         new = [draft for label, draft in self._drafts.items() if label not in features]

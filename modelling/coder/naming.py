@@ -1,5 +1,6 @@
 """Wording the new feature of a cluster as a whole phrase, so that all words with that feature share it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -17,6 +18,19 @@ from norms.matrix import FeatureInfo
 #: The least cosine at which a bare noun takes the relation of one of the word's features: if the codebook's similar
 #: nouns have that relation too, and if the codebook is too small to tell.
 ANALOGY, CLOSE_ANALOGY = 0.42, 0.62
+#: Under this confidence, a word does not borrow a feature's wording from other words' lists.
+UNLIKELY = 0.002
+#: The least cosine with the word at which a noun is read as its kind or its part. People also list what goes with it.
+NEAR_KIND, NEAR_PART = 0.4, 0.28
+# Model-written: nouns that people seldom list in another relation. "Food", "tree" and "leaves" are often associates.
+_KINDS = """accessory amphibian animal appliance beverage bird canine carnivore container creature dessert device
+    emotion feline fruit garment herbivore insect instrument machine mammal occupation omnivore pest pet predator
+    primate profession reptile rodent shellfish snack spice structure tool toy utensil vegetable vehicle weapon"""
+_PARTS = """antennae antlers beak blade blades brakes buttons claws collar doors drawers engine engines fangs feathers
+    fins fur gills handle handlebars handles hinges hooves horns laces lid mane pages paws pedals peel petals pockets
+    propeller roof rooms scales seeds shell shelves sleeves snout spots stem strings stripes tail tentacles thorns
+    trigger trunk tusks walls wheels whiskers windows wings zipper"""
+_RELATION_OF = dict.fromkeys(_KINDS.split(), ("is", NEAR_KIND)) | dict.fromkeys(_PARTS.split(), ("has", NEAR_PART))
 _OPENINGS = {"has": "has", "material": "made of", "place": "found in"}  # the relations that a bare noun may take
 
 
@@ -34,20 +48,23 @@ class FeatureNamer:
             self._phrases[phrase.stems].append(phrase)
 
     def for_word(
-        self, likely: Sequence[FeatureInfo], is_unlikely: Callable[[str], bool], meanings: Meanings
+        self, word: str, likely: Sequence[FeatureInfo], expected: Mapping[str, float], meanings: Meanings
     ) -> Callable[[Mapping[str, int]], Iterator[FeatureInfo]]:
         """Return a function from a cluster, as texts with their listers, to its best feature and then to others.
 
-        `likely` are features that the word has or should have. `is_unlikely` says of a label that it should not.
+        `likely` are features that the word has or should have. `expected` holds the model's confidences, if any.
         """
-        completer = _Completer([] if self._codebook.is_translated else likely, self._codebook, self._encoder)
+        completer = _Completer(word, [] if self._codebook.is_translated else likely, self._codebook, self._encoder)
 
         def options(members: Mapping[str, int]) -> Iterator[FeatureInfo]:
             own = self._usual_phrases(members)
+            # Where the model knows the feature, recognition has already weighed this reading.
+            if (obvious := self._obvious(word, own, completer)) and obvious.label not in expected:
+                yield obvious
             for phrase in self._fuller_forms(own):
                 if not meanings.conflict(own[0], phrase):
                     feature = self._named(phrase.text, completer)
-                    if phrase in own or not is_unlikely(feature.label):
+                    if phrase in own or expected.get(feature.label, 1) >= UNLIKELY:
                         yield feature
             # "Ears" is a part if someone wrote "has large ears".
             phrases = [read_phrase(text, self._language) for text in members]
@@ -58,6 +75,21 @@ class FeatureNamer:
                 yield self._named(text, completer)
 
         return options
+
+    def _obvious(self, word: str, own: list[Phrase], completer: "_Completer") -> FeatureInfo | None:
+        """Return "is a weapon" for a gun's "weapon", and "has a long trunk" for an elephant's "a long trunk"."""
+        if self._language.code != "en" or self._codebook.style.is_bare:
+            return None
+        *modifiers, noun = words = words_of(re.sub("^(a|an|the) ", "", own[0].text))
+        only_nouns = all(phrase.is_bare or phrase.text.startswith(("a ", "an ", "the ")) for phrase in own)
+        if noun not in _RELATION_OF or not only_nouns or any(usual_tag(one) is not Tag.ADJECTIVE for one in modifiers):
+            return None
+        verb, least = _RELATION_OF[noun]
+        of_word, of_noun = self._encoder.vectors([word, noun])
+        if word.endswith(noun) or of_word @ of_noun < least:
+            return None
+        needs_article = verb == "is" or not (noun.endswith(("s", "ae")) or noun == "fur")
+        return self._named(" ".join([verb, *["a"] * needs_article, *words]), completer)
 
     def _usual_phrases(self, members: Mapping[str, int]) -> list[Phrase]:
         """Return those with the stems that the cluster's listers, and those of other words, use most."""
@@ -98,7 +130,8 @@ class FeatureNamer:
 class _Completer:
     """Gives a fragment such as "cockpit" or "in homes" the relation that it leaves unsaid."""
 
-    def __init__(self, likely: Sequence[FeatureInfo], codebook: Codebook, encoder: PhraseEncoder) -> None:
+    def __init__(self, word: str, likely: Sequence[FeatureInfo], codebook: Codebook, encoder: PhraseEncoder) -> None:
+        self._own_stems = read_phrase(word.lower(), encoder.language).stems
         self._codebook, self._encoder, self._language = codebook, encoder, encoder.language
         phrases = [read_phrase(feature.wording.lower(), self._language) for feature in likely]
         actions = sum(usual_tag(word) is Tag.VERB for phrase in phrases for word in phrase.text.split()[:1])
@@ -117,7 +150,7 @@ class _Completer:
 
     def _analogy(self, noun: str) -> Phrase | None:
         """Return the word's feature that is most like a noun, if one is like enough: "has wings" for "cockpit"."""
-        if self._vectors is None:
+        if self._vectors is None or self._language.stem(noun) in self._own_stems:
             return None
         vector = self._encoder.vectors([noun])[0]
         cosines = self._vectors @ vector

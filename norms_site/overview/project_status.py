@@ -73,12 +73,16 @@ class ProjectStatus:
             return "add-words"
         if goal == Goal.PREDICTIONS:
             return "predict" if self.run else "train"
-        if goal and waiting_words(self.project) and not self.rounds:
+        if goal and self.words_without_features and not self.rounds:
             return "plan"
         is_verifying = bool(self.rounds) or not goal
         if is_verifying and (self.run is None or has_unasked_words(self.project)):
             return "train"
         return "fitness" if self.fitness_step else "export"
+
+    @cached_property
+    def words_without_features(self) -> int:
+        return len(waiting_words(self.project))
 
     def _block_step(self) -> str:
         if self.block is None:

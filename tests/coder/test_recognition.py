@@ -91,6 +91,18 @@ def test_a_fragment_becomes_a_whole_phrase():
     assert labels(coding) == [[label] for label in expected]
 
 
+def test_with_no_norms_a_bare_noun_is_a_kind_or_a_part_only_of_a_word_that_it_is_near():
+    lists = lists_of("elephant", "a long trunk", "mammal") + lists_of("gun", "weapon") + lists_of("leather", "animal")
+    expected = ["has a long trunk", "is a mammal", "is a weapon", "is associated with animal"]
+    assert labels(code_answers(lists, language="en")) == [[label] for label in expected]
+
+
+def test_a_word_does_not_have_itself_as_a_part():
+    expected = expectations_from(["door"], ["has_doors"], np.array([[0.9]]))
+    coding = code_answers(lists_of("door", "front door"), features("has_doors"), language="en", expectations=expected)
+    assert labels(coding) == [["associated_with_front_door"]]
+
+
 def test_a_codebook_grows_and_finds_what_is_past_its_search_limit(monkeypatch):
     monkeypatch.setattr("modelling.coder.codebook.MOST_SEARCHED", 2)
     codebook = Codebook(ENGLISH, features("is_red", "is_round"))

@@ -106,8 +106,7 @@ def test_a_researcher_downloads_releases_and_compares_in_a_browser(site, studied
     imported(b"concept,feature,pf\nyak,has_fur,9\n", studied.name)
     sign_in(page, site, cast.researcher)
     page.set_viewport_size(PHONE)
-    page.goto(site + reverse("export", args=[studied.slug]))
-    page.get_by_text("Predictions", exact=True).click()
+    page.goto(site + reverse("export", args=[studied.slug]) + "#predictions")  # as Overview links to it
     page.get_by_role("button", name="Prepare").click()
     assert {row["origin"] for row in by_pair(download("Download Predictions")).values()} == {"predicted"}
     assert_accessible(page)
