@@ -100,7 +100,7 @@ def test_with_no_norms_a_bare_noun_is_a_kind_or_a_part_only_of_a_word_that_it_is
 def test_a_word_does_not_have_itself_as_a_part():
     expected = expectations_from(["door"], ["has_doors"], np.array([[0.9]]))
     coding = code_answers(lists_of("door", "front door"), features("has_doors"), language="en", expectations=expected)
-    assert labels(coding) == [["associated_with_front_door"]]
+    assert labels(coding) == [["is_associated_with_front_door"]]
 
 
 def test_a_codebook_grows_and_finds_what_is_past_its_search_limit(monkeypatch):
