@@ -41,6 +41,16 @@ def test_a_pasted_list_gets_the_questions_of_typed_words_and_keeps_its_order(pro
     assert [one.label for one in Grid.of_block(block).concepts] == ["pear", "wolf", "dog", "bat", "elephant", "cat"]
 
 
+def test_a_drafts_words_can_be_replaced_until_it_is_started(project, cast, client_of):
+    block, client = defined(project, "dog\ncat\nelephnat"), client_of(cast.admin)
+    address = reverse("change-block-words", args=[project.slug, block.pk])
+    for _ in range(2):
+        assert "Start asking" in client.post(address, {"words": "pear\ndog\ncat"}, follow=True).text
+    start_block(block=block, by=None)
+    assert "has been started, so its words stay" in client.post(address, {"words": "dog\ncat"}, follow=True).text
+    assert [one.label for one in Grid.of_block(block).concepts] == ["pear", "dog", "cat"]
+
+
 def test_a_word_keeps_its_place_in_each_block(project):
     words = ["dog", "pear", "cat"]
     first, second = started(project, words), started(project, words[::-1])

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from modelling.evaluation import metrics
-from modelling.evaluation.splits import lasting_test_labels, named_split, random_split
+from modelling.evaluation.splits import drawn_splits, lasting_test_labels, named_split, random_split
 from modelling.predictors import create_predictor
 from modelling.predictors.confidence import Calibration
 from norms.errors import UserError
@@ -79,3 +79,10 @@ def test_the_lasting_test_concepts_survive_new_words_and_verdicts():
     grown = norms_from({"first": []} | listed_in(NORMS, range(60)), {("new", "flies"): 1})
     assert lasting_test_labels(grown) == lasting_test_labels(NORMS)
     assert len(lasting_test_labels(NORMS)) == 12
+
+
+def test_holding_out_categories_tests_each_concept_once_and_never_trains_on_it():
+    splits, every_row = drawn_splits(NORMS, "categories", None, seed=0), list(range(len(NORMS.concepts)))
+    assert sorted(np.concatenate([split.test for split in splits])) == every_row
+    assert all(sorted([*split.train, *split.test]) == every_row for split in splits)
+    assert len(drawn_splits(NORMS, "categories", len(splits) + 2, seed=0)) == len(splits) + 2

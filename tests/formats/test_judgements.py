@@ -148,3 +148,8 @@ def test_columns_of_judgements_that_share_no_value_can_be_named():
     with pytest.raises(ReadError, match="--frequency FIRST-LAST"):
         decided(IN_OTHER_WORDS["a row a person"])
     assert decided(IN_OTHER_WORDS["a row a person"], frequency="4-5", true="agree", false="disagree") == AGREEMENT
+
+
+def test_a_matrix_whose_words_come_again_and_again_asks_who_voted():
+    with pytest.raises(ReadError, match=r"come again and again, as votes do.*--participant.*--count-rows"):
+        decided("word,flies,boils\nowl,1,0\nowl,1,0\nowl,0,0\n")

@@ -8,6 +8,7 @@ import frictionless
 import pytest
 from click.testing import CliRunner
 from django.core.files.storage import FileSystemStorage
+from django.urls import reverse
 
 from annotation.tasks.verifying.verdicts import recount, rule_on
 from norms.errors import UserError
@@ -104,6 +105,15 @@ def test_a_release_keeps_its_bytes_and_its_name_and_the_next_shows_what_differs(
     assert not list(differences(first, first))
     with pytest.raises(UserError, match="already a release called"):
         released(studied, " one ")
+
+
+def test_the_differences_download_as_a_table_in_which_text_stays_text(studied, cast, client_of):
+    released(studied, "One")
+    imported(b"concept,feature,pf\n=yak,has_fur,9\n", studied.name)
+    released(studied, "Two")
+    response = client_of(cast.admin).get(reverse("download-differences", args=[studied.slug]))
+    _, *rows = b"".join(response.streaming_content).decode("utf-8-sig").splitlines()
+    assert rows == ["'=yak,has_fur,added,,listed (frequency 9)"]
 
 
 def test_a_release_is_offered_only_once_it_is_whole(project, cast, client_of):
