@@ -63,7 +63,6 @@ def test_from_a_word_list_through_simulated_raters_to_the_export(page, site, liv
     expect(page.get_by_text("By the closing audit of 40 random cells")).to_be_visible()
     assert_accessible(page)
     page.get_by_role("link", name="Export it").click()
-    page.locator("#completed summary").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download Completed block", exact=True).click()
     cells = pd.read_csv(download.value.path())
