@@ -32,7 +32,7 @@ def django_db_keepdb(django_db_keepdb, django_db_createdb, django_db_modify_db_s
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup, glove, _empty_database):
+def django_db_setup(django_db_setup, django_db_blocker, glove, _empty_database):
     """Pages check words only once the default space is ready, so every test with a database starts with it ready."""
     name = connection.settings_dict["NAME"]
     was_made = connection.vendor == "sqlite" and name == connection.settings_dict["TEST"]["NAME"]
@@ -41,6 +41,11 @@ def django_db_setup(django_db_setup, glove, _empty_database):
         with closing(sqlite3.connect(name)) as database:
             database.execute("VACUUM INTO ?", [str(partial)])
         partial.replace(_empty_database)
+    if connection.vendor == "postgresql":
+        # A test's rows are never committed, so autovacuum would tell the planner that full tables are empty.
+        with django_db_blocker.unblock(), connection.cursor() as cursor:
+            for table in connection.introspection.table_names():
+                cursor.execute(f'ALTER TABLE "{table}" SET (autovacuum_enabled = false)')
 
 
 @pytest.fixture(scope="session")
