@@ -118,8 +118,8 @@ def assert_is_whole(release, original, tmp_path, transactional_db, cli):
 
 
 @each_release
-@pytest.mark.postgresql
 def test_a_backup_keeps_every_row_file_and_export(release, assert_is_whole, cli):
+    """On PostgreSQL, the next test restores and migrates the same backups."""
     cli("restore", release / "backup.zip")
     assert_is_whole()
 
