@@ -58,8 +58,9 @@ def seed_study(proposals: int) -> Project:
         project = create_project(name=f"study-{proposals}", by=None)
         Design.objects.create(project=project, **PRESETS["Blind study"])
         _fill(project, proposals // QUESTIONS_A_WORD)
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM ANALYZE" if connection.vendor == "postgresql" else "ANALYZE")
+    if connection.vendor == "postgresql":  # as autovacuum would. A user's SQLite has no statistics.
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
     return project
 
 
