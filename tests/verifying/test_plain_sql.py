@@ -4,9 +4,11 @@ from collections.abc import Collection
 from itertools import product
 
 import pytest
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q, TextField, Value
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Coalesce
+from django.test.utils import CaptureQueriesContext
 
 from annotation.models import Assignment, Proposal, Question, Rater
 from annotation.models.proposals import FREE
@@ -98,3 +100,15 @@ def test_unseen_proposals(raters):
         assert (raw.first(50), raw.lock(3)) == (plain.first(50), plain.lock(3))
         sizes.add(len(raw.first(50)))
     assert sizes >= {0, 1, 2, 6}  # the others depend on the block’s first round
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by its statistics")
+@pytest.mark.parametrize("subject", ["concept", "feature", "screen"])
+def test_sqlite_finds_the_proposals_of_one_subject_by_that_subject(project, subject):
+    rater = Rater(pk=1, project=project)
+    for kind, find in product(UnseenByOrm.KINDS, (unseen.Unseen.first, unseen.Unseen.lock)):
+        with CaptureQueriesContext(connection) as queries:
+            find(unseen.Unseen(rater, [], kind, unplanned_only=subject == "concept", **{subject: 1}), 5)
+        plan = connection.connection.execute(f"EXPLAIN QUERY PLAN {queries[0]['sql']}")
+        (step,) = [detail for *_, detail in plan if detail.split()[1:2] == ["p"]]
+        assert f"({subject}_id=?" in step

@@ -75,7 +75,10 @@ class Unseen:
                 self.where += f" AND p.{column} = %s"
                 self.values.append(value)
         self.table = "annotation_proposal p"
-        if connection.vendor == "sqlite" and not (concept or feature or screen):
+        if connection.vendor == "sqlite" and (concept or feature or screen):
+            # The plus rules out the project's indexes, by which it would read every free proposal to find a few.
+            self.where = self.where.replace("p.project_id", "+p.project_id")
+        elif connection.vendor == "sqlite":
             # Left to itself, it would read the whole table in the order of ids.
             self.table += f" INDEXED BY {_INDEXES.get(kind, 'proposals_by_state')}"
 
