@@ -1,10 +1,13 @@
 """Simulated listers, who answer through the HTTP routes, and model-written lists for them to give."""
 
+from django.utils import timezone
+
 from annotation.coding import decisions
 from annotation.coding.groups import UNCODED, word_groups
-from annotation.models import Rater
+from annotation.models import CodingJob, Rater
 from annotation.tasks.listing.words import ask_for_lists
 from norms.labels import label_key
+from norms.models import JobState
 from tests.cast import make_concept
 from tests.rating import SimulatedRater, rater_in
 
@@ -68,6 +71,11 @@ def collect(project, lists=LISTS):
     for number, lister in enumerate(listers):
         lister.list_all(lambda word, number=number: lists[word][number])
     return listers
+
+
+def pause_coding(project):
+    """A real worker would code lists as they come, over a test's own codes. After a cancel it waits to be asked."""
+    CodingJob.objects.create(project=project, state=JobState.CANCELLED, finished_at=timezone.now())
 
 
 def code_by_text(concept, features=None, by=None):

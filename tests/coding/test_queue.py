@@ -14,7 +14,7 @@ from norms.models import Role
 from tests.browser import assert_accessible, sign_in
 from tests.cast import make_user
 from tests.coding.test_decisions import frequencies, item
-from tests.listers import code_by_text, collect
+from tests.listers import code_by_text, collect, pause_coding
 from workflows.merging import merge_features
 
 LISTS = {
@@ -105,6 +105,7 @@ def press(page, key):
 
 
 def test_the_queue_works_by_keyboard_and_keys_typed_during_a_save_are_text(page, site, live_project):
+    pause_coding(live_project)
     wolf, mango = as_proposed(live_project)
     sign_in(page, site, make_user("lead", live_project, Role.ADMIN))
     page.goto(f"{site}/p/{live_project.slug}/coding/")

@@ -5,16 +5,15 @@ import pytest
 from playwright.sync_api import expect
 
 from annotation.coding.groups import word_groups
-from annotation.coding.proposing import start_coding
 from annotation.coding.queue import queued_groups
-from annotation.models import CodingJob, RawAnswer
+from annotation.models import RawAnswer
 from norms.models import Feature, Role
 from tests.browser import PHONE, assert_accessible, sign_in
 from tests.cast import make_user
 from tests.coding.test_decisions import frequencies
 from tests.coding.test_queue import press
 from tests.exports.exported import by_pair, imported, rows_of
-from tests.listers import LISTS, lister_in
+from tests.listers import LISTS, lister_in, pause_coding
 from tests.reference import MCRAE
 
 # Model-written. The accuracy of estimates is measured from five words up.
@@ -118,9 +117,7 @@ def plan_and_add_words(page, address):
 def test_new_words_go_from_the_plan_through_listing_and_the_coding_queue_to_a_release_of_estimates(page, site):
     project = imported(MCRAE.read_bytes())
     lead = make_user("lead", project, Role.ADMIN)
-    # Stopped, so that the worker waits to be asked and does not code each list as it comes.
-    start_coding(project=project, by=None, queue=False)
-    CodingJob.objects.update(state="cancelled")
+    pause_coding(project)
     page.on("dialog", lambda dialog: dialog.accept())
     sign_in(page, site, lead)
     link = plan_and_add_words(page, f"{site}/p/{project.slug}")

@@ -9,6 +9,7 @@ from django.urls import resolve
 from norms_site.limits import UPLOAD_LIMITS
 from tests.browser import DESK, PHONE, assert_accessible, sign_in
 from tests.cast import Cast, make_project
+from tests.listers import pause_coding
 from tests.servers import free_port
 from tests.site.furnished import add_work, addresses, furnish
 from tests.site.routes import RULE_OF, routes
@@ -127,6 +128,7 @@ def test_no_page_makes_more_queries_as_the_project_grows(project, cast, client_o
 def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(page, site, client_of):
     project = make_project()
     admin = Cast(project).admin
+    pause_coding(project)
     furnish(project)
     sign_in(page, site, admin)
     errors = []
