@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from annotation.models import Block, Proposal, Vote
 from norms.models import Entry
 from tests.blocks.asking import WORDS, is_true, without_text_encoder
-from tests.browser import DESK, PHONE, assert_accessible, sign_in
+from tests.browser import DESK, PHONE, assert_accessible, expect_settled, sign_in
 from tests.rating import over_http
 from tests.servers import wait_for
 
@@ -44,7 +44,7 @@ def test_from_a_word_list_through_simulated_raters_to_the_export(page, site, liv
     page.get_by_label("Most questions").fill("120")
     expect(page.locator("#cost")).to_contain_text("8 minutes")
     page.get_by_role("button", name="Start asking").click()
-    expect(page.get_by_text("of this round’s answers to change a verdict")).to_be_visible()
+    expect_settled(page, "of this round’s answers to change a verdict")
     block = Block.objects.get()
 
     page.get_by_role("link", name="Answer questions").click()
@@ -60,7 +60,7 @@ def test_from_a_word_list_through_simulated_raters_to_the_export(page, site, liv
 
     page.reload()
     expect(page.get_by_role("heading", name="The block is complete")).to_be_visible()
-    expect(page.get_by_text("By the closing audit of 40 random cells")).to_be_visible()
+    expect_settled(page, "By the closing audit of 40 random cells")
     assert_accessible(page)
     page.get_by_role("link", name="Export it").click()
     with page.expect_download() as download:

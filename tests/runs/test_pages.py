@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from annotation.models import Round
 from modelling.models import Run, Setup, Simulation
-from tests.browser import PHONE, assert_accessible, sign_in
+from tests.browser import PHONE, assert_accessible, expect_settled, sign_in
 
 SETTINGS = {"model": "mlp", "text_encoder": "", "verified_weight": 2, "epochs": 7, "seed": 1, "device": "cpu"}
 STUDY = {"models": "frequency", "seed_concepts": 4, "rounds": 2, "words_per_round": 2, "questions_per_word": 3}
@@ -89,9 +89,8 @@ def test_an_admin_trains_reads_the_run_and_simulates_a_study_on_a_phone(site, pa
     expect(page.get_by_text("with 15 questions about 3 words")).to_be_visible(timeout=90_000)
     assert_accessible(page)
     page.get_by_role("link", name="Round 1").click()
-    expect(page.get_by_text("The model before")).to_be_visible()
+    expect_settled(page, "The model before")
     assert_accessible(page)
-    page.go_back()
     page.goto(site + at("simulate"))
     assert_accessible(page)
     page.get_by_role("button", name="Simulate").click()

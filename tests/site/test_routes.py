@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from norms_site.limits import UPLOAD_LIMITS
-from tests.browser import DESK, PHONE, assert_accessible, sign_in
+from tests.browser import DESK, PHONE, assert_accessible, sign_in, stop_polling
 from tests.cast import Cast, make_project
 from tests.listers import pause_coding
 from tests.servers import free_port
@@ -131,6 +131,7 @@ def test_every_page_passes_axe_in_light_and_dark_and_fits_a_phone(page, site, cl
     pause_coding(project)
     furnish(project)
     sign_in(page, site, admin)
+    stop_polling(page)
     errors = []
     page.on("pageerror", lambda error: errors.append((page.url, error)))
     page.on("console", lambda line: "Content Security Policy" in line.text and errors.append((page.url, line.text)))
