@@ -20,7 +20,9 @@ def sign_in(page, site, user):
 
 def expect_settled(page, text):
     """Waits until the page says this and awaits no job. One that does will reload, whatever the test is doing."""
-    expect(page.locator("main", has_text=text, has_not=page.locator(POLLING))).to_be_visible(timeout=90_000)
+    said = page.get_by_text(text)
+    expect(said).to_be_visible()
+    expect(page.locator("main", has=said, has_not=page.locator(POLLING))).to_be_visible(timeout=90_000)
 
 
 def stop_polling(page):
