@@ -17,13 +17,12 @@ def _fill(words):
     from django.contrib.auth.models import User
     from django.db import transaction
 
-    from annotation.models import CodingJob
     from modelling.models import Setup
     from norms.people.accounts import ensure_site_admin, password_path
     from norms_site.api.actions import make_token
     from norms_site.preparing import prepare_home
     from tests.cast import make_concept, make_project
-    from tests.listers import ask, lister_in
+    from tests.listers import ask, lister_in, pause_coding
     from tests.rating import propose, rater_in, set_design
 
     prepare_home()
@@ -36,7 +35,7 @@ def _fill(words):
         people = [rater_in(lab, admin), *(rater_in(crowd, f"rater{n}") for n in range(RATERS))]
         sessions = [person.client.cookies["sessionid"].value for person in people]
         ask(crowd, [f"word{n}" for n in range(words)], 1)
-        CodingJob.objects.create(project=crowd, state="cancelled")  # so that no worker loads an encoder for the lists
+        pause_coding(crowd)  # so that no worker loads an encoder for the lists
         admin.refresh_from_db()
         return {
             "admin_session": sessions[0],
